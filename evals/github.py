@@ -19,14 +19,14 @@ import anyio
 import numpy as np
 
 from evals import passages as pages
-from researchpack.evidence.embeddings import Embedder
-from researchpack.evidence.fusion import reciprocal_rank_fusion
-from researchpack.evidence.passages import cut_passages
-from researchpack.evidence.ranking import Ranker, fitting
 from researchpack.github import rows
-from researchpack.github.models import Models
 from researchpack.github.search import Search
 from researchpack.github.types import Filters, Item, Request, topic_of
+from researchpack.passages.cut import cut_passages
+from researchpack.passages.embeddings import Embedder
+from researchpack.passages.models import Models
+from researchpack.passages.rank import Ranker, fitting
+from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.settings import Settings
 
 REPO = "acme/widgets"

@@ -20,13 +20,13 @@ from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 
 from evals.github import REPO, Paragraph, new_index
-from researchpack.evidence.embeddings import Embedder
-from researchpack.evidence.passages import sentences
 from researchpack.github import keywords, rows
 from researchpack.github.scope import Scope
 from researchpack.github.search import POOL
 from researchpack.github.types import Filters, Issue, Item, topic_of
 from researchpack.github.vectors import quantise
+from researchpack.passages.cut import sentences
+from researchpack.passages.embeddings import Embedder
 from researchpack.settings import Settings
 
 THREAD = 5  # rows: an issue and its comments

@@ -13,8 +13,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from researchpack.evidence.passages import Passage, cut_passages
-from researchpack.evidence.ranking import Ranker, best_passages, fitting
+from researchpack.passages.cut import Passage, cut_passages
+from researchpack.passages.rank import Ranker, best_passages, fitting
 
 SHARE_OF_PAGE = 0.02
 TIMED_CHARS, TIMED_QUESTIONS = 100_000, 50

@@ -1,1 +1,1 @@
-"""What researchpack says to models and agents. `researchpack.templates` loads these texts."""
+"""What researchpack says to models and agents. `researchpack.llm.templates` loads these texts."""

@@ -9,7 +9,7 @@ from researchpack.papers.names import Name
 from researchpack.papers.terms import search_terms
 from researchpack.papers.types import POOL, Paper, PaperQuery, find_arxiv_id, stated_doi
 from researchpack.search.years import year_of
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 from .addresses import address
 from .keyless import Keyless

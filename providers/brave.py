@@ -13,9 +13,9 @@ from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
 from researchpack.net.http import retry_after
 from researchpack.provider import Provider, reveal
-from researchpack.search.dates import Period
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Hit, Image, Query, Results
+from researchpack.text.dates import Period
 
 from .addresses import address
 

@@ -20,7 +20,7 @@ from researchpack.net.clients import Clients
 from researchpack.net.http import network_errors
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
-from researchpack.urls import without_password
+from researchpack.text.urls import without_password
 
 Json = dict[str, Any]
 

@@ -11,7 +11,7 @@ from researchpack.net.http import retry_after
 from researchpack.provider import Provider
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
-from researchpack.urls import without_password
+from researchpack.text.urls import without_password
 
 PER_HOST = 8
 MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.8"

@@ -16,7 +16,7 @@ from researchpack.papers.types import (
     stated_doi,
 )
 from researchpack.search.years import year_of
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 from .addresses import root
 from .keyless import Keyless

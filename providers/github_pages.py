@@ -12,7 +12,7 @@ from researchpack.flow.errors import NotFound, ProviderError, Rejected
 from researchpack.github.types import Item
 from researchpack.read.thread import Comment, contained, render_comments
 from researchpack.read.types import Fetched
-from researchpack.text import code, inline
+from researchpack.text.escape import code, inline
 
 from . import github_items as items
 from .github_api import NOT_FOUND, RAW, Api

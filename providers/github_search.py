@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import Any
 
-from researchpack.evidence.fusion import reciprocal_rank_fusion
-from researchpack.evidence.words import FILLER
 from researchpack.flow.errors import Blocked, ProviderError, Rejected
 from researchpack.github.types import Filters, Found, Request, timestamp
+from researchpack.passages.rank_fusion import reciprocal_rank_fusion
+from researchpack.text.words import FILLER
 
 from . import github_items as items
 from .github_api import Api

@@ -16,7 +16,7 @@ from researchpack.provider import Context, Provider, reveal
 from researchpack.read.types import Fetched
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Hit, Query, Results
-from researchpack.urls import host_of
+from researchpack.text.urls import host_of
 
 from .addresses import address
 

@@ -11,8 +11,8 @@ from researchpack.flow import errors
 from researchpack.flow.limits import Policy
 from researchpack.read.thread import Comment, contained, day, render_comments
 from researchpack.read.types import Fetched
-from researchpack.text import blocks, href, inline
-from researchpack.urls import host_of
+from researchpack.text.escape import blocks, href, inline
+from researchpack.text.urls import host_of
 
 from .addresses import root
 from .keyless import Keyless

@@ -13,7 +13,7 @@ from researchpack.provider import Provider, bearer
 from researchpack.read.types import Fetched
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 CLOUD_URL = "https://api.openserp.org/v1"
 CLOUD_DATES = ("google", "ecosia")  # the engines on which Cloud takes a date

@@ -12,8 +12,8 @@ from researchpack.flow.limits import Policy
 from researchpack.provider import Context, Provider
 from researchpack.read.thread import Comment, contained, day, render_comments
 from researchpack.read.types import Fetched
-from researchpack.text import blocks, href, inline
-from researchpack.urls import host_of, on_site
+from researchpack.text.escape import blocks, href, inline
+from researchpack.text.urls import host_of, on_site
 
 if TYPE_CHECKING:
     from .reddit_api import RedditApi

@@ -10,7 +10,7 @@ from researchpack.flow import errors
 from researchpack.flow.limits import Policy
 from researchpack.provider import Provider
 from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 from .addresses import address
 

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from researchpack.flow import errors
 from researchpack.papers.names import Name
+from researchpack.papers.patents import Patent, number_in
 from researchpack.papers.types import (
     Paper,
     PaperQuery,
@@ -15,7 +16,6 @@ from researchpack.papers.types import (
     says_retracted,
 )
 from researchpack.provider import Provider
-from researchpack.search.patents import Patent, number_in
 from researchpack.search.years import year_of
 
 Json = dict[str, Any]

@@ -15,8 +15,8 @@ from researchpack.flow.limits import Policy, Rate
 from researchpack.provider import Context, reveal
 from researchpack.read.thread import Comment, contained, day, render_comments
 from researchpack.read.types import Fetched
-from researchpack.text import blocks, inline
-from researchpack.urls import host_of
+from researchpack.text.escape import blocks, inline
+from researchpack.text.urls import host_of
 
 from .addresses import root
 from .keyless import Keyless

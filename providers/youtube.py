@@ -14,8 +14,8 @@ from researchpack.provider import Provider
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.thread import contained
 from researchpack.read.types import Fetched
-from researchpack.text import blocks, inline
-from researchpack.urls import host_of, on_site
+from researchpack.text.escape import blocks, inline
+from researchpack.text.urls import host_of, on_site
 
 if TYPE_CHECKING:
     from .youtube_api import Video

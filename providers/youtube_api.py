@@ -15,7 +15,7 @@ from requests.adapters import BaseAdapter
 
 from researchpack.flow import errors
 from researchpack.net.http import status_error
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 Send = Callable[[str, str, dict[str, str], bytes | None], Coroutine[Any, Any, httpx2.Response]]
 

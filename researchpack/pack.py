@@ -7,12 +7,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import anyio
 
-from researchpack.engine import Engine
 from researchpack.flow.call import CALL, Call, Caller, Progress
 from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.render.reply import Failure, Reply, Report
-from researchpack.stats import Stats
 from researchpack.tools.base import Fetching, Tool
+from researchpack.tools.engine import Engine
 from researchpack.tools.github_search import GithubSearch
 from researchpack.tools.image_search import ImageSearch
 from researchpack.tools.paper_search import PaperSearch
@@ -25,6 +24,7 @@ from researchpack.tools.search_and_read import SearchAndRead
 from researchpack.tools.smart_scrape_links import SmartScrapeLinks
 from researchpack.tools.smart_web_search import SmartWebSearch
 from researchpack.tools.start_research import StartResearch
+from researchpack.tools.stats import Stats
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Reply)

@@ -20,7 +20,7 @@ from researchpack.net.guard import Guard
 from researchpack.net.http import retry_after, send, status_error
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.settings import Settings
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 _MESSAGE_KEYS = ("message", "Message", "error_message", "detail", "error", "Error")
 

@@ -10,7 +10,6 @@ from typing import Any
 import anyio
 
 from researchpack import __version__, chains
-from researchpack.engine import Engine
 from researchpack.github.library import Library
 from researchpack.llm.models import Models
 from researchpack.logs.book import open_logbook
@@ -27,6 +26,7 @@ from researchpack.store.location import store_location
 from researchpack.store.replicas import Replicas
 from researchpack.store.sqlite import SqliteCache
 from researchpack.store.types import CacheStore
+from researchpack.tools.engine import Engine
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from researchpack.evidence.claims import occurs
-from researchpack.logs.quotes import find_quote
+from researchpack.verify.claims import occurs
+from researchpack.verify.quotes import find_quote
 
 INSTRUCTIONS = """\
 Research the question with the tools. Get a brief, search, read the best results, extract what \

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from researchpack.evidence.passages import sentences
+from researchpack.passages.cut import sentences
 
 from .session import Session
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import anyio
 from pydantic_core import to_json
 
-from researchpack.diagnosis import COSTS, Diagnosis, Member, diagnose
 from researchpack.render.reply import duration
 from researchpack.runtime import connect
+from researchpack.tools.diagnosis import COSTS, Diagnosis, Member, diagnose
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:

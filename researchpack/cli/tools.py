@@ -20,9 +20,9 @@ from researchpack.read.types import Fetched
 from researchpack.render.reply import Failure
 from researchpack.runtime import connect
 from researchpack.settings import Settings
+from researchpack.text.urls import clean_url, host_of
 from researchpack.tools import tool_named
 from researchpack.tools.base import InvalidInput, Tool
-from researchpack.urls import clean_url, host_of
 
 # A command runs the tool of its own name, or the first of these, or with --extract the last.
 VARIANTS = {

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import anyio
 
 from researchpack.flow.errors import Throttled
-from researchpack.flow.turns import Turns
+from researchpack.flow.fairness import Turns
 
 LONGEST_WAIT = 20.0  # seconds; a request that would queue for longer is refused at once
 RATE_MARGIN = 1.1  # requests bunch up on their way, so windows are kept a little wider

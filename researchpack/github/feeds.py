@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from researchpack.github.job import Job
-from researchpack.github.ledger import Ledger
+from researchpack.github.repo_store import Ledger
 from researchpack.github.types import Batch, Feed, Item, Type, timestamp
 
 DAY = 86_400

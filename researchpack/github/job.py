@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from researchpack.flow.call import Progress
 from researchpack.flow.errors import NotFound, Rejected, Throttled
 from researchpack.flow.link import Link
-from researchpack.github.ledger import Ledger
 from researchpack.github.remote import Host, ask
+from researchpack.github.repo_store import Ledger
 from researchpack.github.types import Repository, Type
 from researchpack.store.sqlite import Database
 

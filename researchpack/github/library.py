@@ -14,12 +14,12 @@ import anyio
 from researchpack.flow.call import Caller, Progress
 from researchpack.flow.errors import Final, ProviderError, Skipped
 from researchpack.github import rows
-from researchpack.github.ledger import Ledger
 from researchpack.github.live import search_live
-from researchpack.github.models import Models
+from researchpack.github.repo_store import Ledger
 from researchpack.github.search import Search
 from researchpack.github.types import PRIVATE_SCOPE, Indexed, Request, Results, Type
 from researchpack.github.update import Update
+from researchpack.passages.models import Models
 from researchpack.provider import Context
 from researchpack.registry import Registry
 from researchpack.store.sqlite import Database

@@ -5,13 +5,13 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 
-from researchpack.evidence.passages import MAX_PASSAGE_SIZE, cut_passages
-from researchpack.evidence.ranking import best_passages
 from researchpack.flow.errors import NotFound, ProviderError, Rejected
 from researchpack.flow.link import Link
 from researchpack.github.remote import Host, ask
 from researchpack.github.scope import mistake
 from researchpack.github.types import Filters, Hit, Item, Mistake, Request, Results
+from researchpack.passages.cut import MAX_PASSAGE_SIZE, cut_passages
+from researchpack.passages.rank import best_passages
 
 
 async def search_live(

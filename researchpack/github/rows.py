@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from sqlite3 import Connection
 
-from researchpack.evidence.passages import cut_passages
 from researchpack.github.terms import index_terms, mentions
 from researchpack.github.types import Indexed, Issue, Item, Type
+from researchpack.passages.cut import cut_passages
 from researchpack.store.sqlite import Database
 
 FORMAT = 1  # in the file's name: raise it when the tables or the terms change

@@ -4,8 +4,8 @@ import posixpath
 import re
 from urllib.parse import unquote
 
-from researchpack.evidence.words import CJK, FILLER, UNSPACED, words
 from researchpack.github.types import Item, topic_of
+from researchpack.text.words import CJK, FILLER, UNSPACED, words
 
 MOST_QUERY_TERMS = 64
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from researchpack.github.types import timestamp
-from researchpack.search.dates import parse_period
+from researchpack.text.dates import parse_period
 
 _AGO = re.compile(r"(\d{1,4}) ?(h|d|w)(?:ours?|ays?|eeks?)?(?: ago)?", re.IGNORECASE)
 _HOURS = {"h": 1, "d": 24, "w": 168}

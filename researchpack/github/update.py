@@ -17,7 +17,7 @@ from researchpack.flow.errors import (
 )
 from researchpack.github.feeds import DAY, FEEDS, Follower
 from researchpack.github.job import Job
-from researchpack.github.ledger import Ledger
+from researchpack.github.repo_store import Ledger
 from researchpack.github.types import Item, Repository, topic_of
 
 COMMITS = 1000  # the newest are kept; each costs a request

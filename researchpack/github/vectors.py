@@ -5,9 +5,9 @@ from sqlite3 import Connection
 import numpy as np
 from numpy.typing import NDArray
 
-from researchpack.evidence.embeddings import Embedder, Floats
 from researchpack.github.rows import PASSAGE_BITS, load_passage
 from researchpack.github.scope import Scope
+from researchpack.passages.embeddings import Embedder, Floats
 
 LEAST_COSINE = 0.2  # below this a passage is unrelated, and "nothing found" is the true answer
 BLOCK = 1024  # vectors scored at a time: their floats then stay in the CPU's cache

@@ -10,7 +10,7 @@ import anyio
 
 from researchpack.flow.errors import ProviderError
 from researchpack.llm.models import RoleHealth, Unusable
-from researchpack.text import fence
+from researchpack.text.escape import fence
 
 T = TypeVar("T")
 

@@ -14,7 +14,7 @@ from researchpack.logs.sqlite import SqliteLogs
 from researchpack.logs.types import Address, LogStore
 from researchpack.settings import Settings
 from researchpack.store.location import store_location
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 LONGEST_NAME = 100
 MOST_ENTRIES = 10_000

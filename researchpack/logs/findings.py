@@ -8,10 +8,10 @@ from researchpack.flow.errors import ProviderError, Rejected
 from researchpack.logs.book import Logbook
 from researchpack.logs.entries import Mention, Quote, digest
 from researchpack.logs.log import Log
-from researchpack.logs.quotes import closest_passage, find_quote
 from researchpack.read.service import Readers
-from researchpack.text import one_line
-from researchpack.urls import clean_url
+from researchpack.text.escape import one_line
+from researchpack.text.urls import clean_url
+from researchpack.verify.quotes import closest_passage, find_quote
 
 LONGEST_TITLE = 200
 

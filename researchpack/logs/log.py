@@ -8,7 +8,7 @@ from typing import Self
 
 from researchpack.logs.entries import Entry, Kind, Mention, decode
 from researchpack.logs.types import Address
-from researchpack.urls import url_key
+from researchpack.text.urls import url_key
 
 
 @dataclass(frozen=True)

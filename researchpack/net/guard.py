@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import anyio
 
 from researchpack.flow.errors import Refused, Unavailable
-from researchpack.urls import has_credentials, host_of
+from researchpack.text.urls import has_credentials, host_of
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Awaitable[list[str]]]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import count
 from urllib.parse import quote
 
-from researchpack.evidence.words import FILLER, words
 from researchpack.papers.citations import as_cited, page_range
 from researchpack.papers.names import Name
 from researchpack.papers.types import Paper
+from researchpack.text.words import FILLER, words
 
 MOST_AUTHORS = 30  # then "and others": some papers have thousands
 

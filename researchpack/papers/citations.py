@@ -6,7 +6,7 @@ from dataclasses import replace
 from researchpack.papers.names import Name
 from researchpack.papers.titles import sentence_case, title_case
 from researchpack.papers.types import Paper, doi_url
-from researchpack.text import href, inline
+from researchpack.text.escape import href, inline
 
 APA_AUTHORS = 20
 

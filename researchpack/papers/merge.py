@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from researchpack.evidence.fusion import reciprocal_rank_fusion
-from researchpack.evidence.words import words
 from researchpack.papers.types import Paper
+from researchpack.passages.rank_fusion import reciprocal_rank_fusion
+from researchpack.text.words import words
 
 # Whose record is cited, best first: publishers' own data, down to Scholar's abbreviations.
 _TRUST = {"crossref": 0, "europepmc": 1, "openalex": 2, "arxiv": 3, "serper": 9}

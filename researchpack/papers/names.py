@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 _PARTICLE = re.compile(r"v[ao]n|de[lnr]?|della|d[aiou]s?|l[ae]|te[nr]?|zu[mr]?|'t|bin|ibn|al|el|af")
 # Capitalised, the other particles are as often given names.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from researchpack.evidence.words import CJK, FILLER, UNSPACED, words
 from researchpack.flow.errors import Skipped
+from researchpack.text.words import CJK, FILLER, UNSPACED, words
 
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”]+)')
 _UNSPACED = re.compile(f"[{CJK}{UNSPACED}]")

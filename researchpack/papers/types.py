@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from researchpack.papers.names import Name
 from researchpack.search.years import ANY_YEAR, Years
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 POOL = 40  # papers asked of each source: the same for every offset, so that ranks hold
 

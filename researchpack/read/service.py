@@ -13,12 +13,12 @@ from researchpack.flow.errors import NotFound
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
 from researchpack.provider import Context
+from researchpack.read.attempts import Trail, defused
 from researchpack.read.convert import convert, warm_up
-from researchpack.read.trail import Trail, defused
 from researchpack.read.types import Fetched, Page, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
-from researchpack.urls import clean_url, without_password
+from researchpack.text.urls import clean_url, without_password
 
 PAGES = Kind("page", Page, ttl=3600, worth_keeping=lambda page: not page.private)
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from researchpack.text import defuse, inline
+from researchpack.text.escape import defuse, inline
 
 MAX_DEPTH = 10  # deeper replies are indented no further, and name whom they answer
 MAX_THREAD_CHARS = 1_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from researchpack.brief.types import Brief
-from researchpack.budget import weigh
 from researchpack.render.reply import Reply
-from researchpack.text import blocks, code, inline, lines
+from researchpack.research.brief.types import Brief
+from researchpack.text.escape import blocks, code, inline, lines
+from researchpack.text.size import weigh
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from researchpack.budget import leading, weigh
-from researchpack.evidence.ranking import Ranker
+from researchpack.passages.rank import Ranker
 from researchpack.render.search import SearchReply
-from researchpack.search.classify import TIERS, Classification, Tier
+from researchpack.research.tiers import TIERS, Classification, Tier
 from researchpack.search.fusion import Ranked, consensus_threshold
-from researchpack.text import blocks, code, inline, lines, link
+from researchpack.text.escape import blocks, code, inline, lines, link
+from researchpack.text.size import leading, weigh
 
 START_HERE, START_HERE_AT_LEAST = 5, 3
 HEADINGS: dict[Tier, str] = {

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from researchpack.budget import head, leading, weigh
-from researchpack.context.selection import Cited, Excerpt, Selection
-from researchpack.evidence.passages import Passage
+from researchpack.passages.cut import Passage
 from researchpack.read.types import Reading
 from researchpack.render.log_text import count
 from researchpack.render.places import label
 from researchpack.render.reply import Source, cached, duration
 from researchpack.render.search import SearchReply
-from researchpack.text import blocks, fence, href, inline, lines, link, one_line
+from researchpack.research.selection import Cited, Excerpt, Selection
+from researchpack.text.escape import blocks, fence, href, inline, lines, link, one_line
+from researchpack.text.size import head, leading, weigh
 
 LISTED_FAILURES = 5
 LEAST_PASSAGE = 100  # characters of the best one that are worth showing, if it must be cut

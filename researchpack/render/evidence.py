@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from researchpack.budget import fair_shares, weigh
-from researchpack.evidence.pointers import STANCES
-from researchpack.evidence.types import Evidence, Match
 from researchpack.read.types import Page, Reading
 from researchpack.render.pages import LATE, OPENING_CHARS, glimpse
 from researchpack.render.quotes import Point, Quote
 from researchpack.render.scrape import Body, ScrapeReply
-from researchpack.text import code, fence, href, inline, lines
+from researchpack.research.evidence import Evidence, Match
+from researchpack.research.pointers import STANCES
+from researchpack.text.escape import code, fence, href, inline, lines
+from researchpack.text.size import fair_shares, weigh
 
 SHORT_QUOTE = 200  # in a tight reply, fewer quotes beat ones shorter than this
 SHORTEST_QUOTE = 50  # for a page's only quote

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from researchpack.budget import fair_shares, head, leading, weigh
 from researchpack.github.types import (
     DOCUMENTS,
     Hit,
@@ -16,7 +15,8 @@ from researchpack.github.types import (
     Results,
 )
 from researchpack.render.reply import Reply, Report, Source
-from researchpack.text import blocks, code, defuse, fence, href, inline, lines, link
+from researchpack.text.escape import blocks, code, defuse, fence, href, inline, lines, link
+from researchpack.text.size import fair_shares, head, leading, weigh
 
 LISTED_EXCERPT = 300  # characters; in a list of activity, the start of each item is enough
 FOLDED_LINKS = 3

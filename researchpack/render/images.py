@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from researchpack.render.search import SearchReply, engine_ranks
 from researchpack.search.fusion import Ranked
 from researchpack.search.types import Image
-from researchpack.text import blocks, href, lines, link
+from researchpack.text.escape import blocks, href, lines, link
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from researchpack.budget import leading, weigh
-from researchpack.text import blocks, lines
+from researchpack.text.escape import blocks, lines
+from researchpack.text.size import leading, weigh
 
 _CONTINUATION_ROOM = 140
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from researchpack.budget import head, leading, weigh
 from researchpack.logs.entries import Entry
 from researchpack.logs.log import Log
 from researchpack.render.log_text import count, entry_line, journal, report, tally
 from researchpack.render.reply import Failure, Reply
-from researchpack.text import blocks, code, fence, inline, lines
+from researchpack.text.escape import blocks, code, fence, inline, lines
+from researchpack.text.size import head, leading, weigh
 
 DRY_SHARE = 0.2  # with less than this new, another pass of the same kind is not worth it
 LISTED_GAPS = 20

@@ -4,8 +4,8 @@ import re
 
 from researchpack.logs.entries import Entry, Mention, Quote
 from researchpack.logs.log import Log
-from researchpack.text import blocks, code, inline, lines, link
-from researchpack.urls import url_key
+from researchpack.text.escape import blocks, code, inline, lines, link
+from researchpack.text.urls import url_key
 
 REQUEST_CHARS = 300
 

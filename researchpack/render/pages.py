@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from researchpack.budget import head, leading, weigh
-from researchpack.evidence.passages import Heading, Passage
+from researchpack.passages.cut import Heading, Passage
 from researchpack.read.types import Document, Page, Reading
 from researchpack.render.places import label
 from researchpack.render.scrape import Body, ScrapeReply
-from researchpack.text import fence, lines, one_line
+from researchpack.text.escape import fence, lines, one_line
+from researchpack.text.size import head, leading, weigh
 
 GLIMPSE_CHARS = 1500  # enough to see what a wall or shell says
 OPENING_CHARS = 500  # enough to see a page's subject and language, when nothing in it matched

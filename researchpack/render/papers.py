@@ -8,7 +8,7 @@ from researchpack.papers.types import POOL, Paper
 from researchpack.read.documents.markdown import fence
 from researchpack.render.listing import listing
 from researchpack.render.reply import Reply, Source, cached, duration, error_line
-from researchpack.text import blocks, href, inline, lines, link
+from researchpack.text.escape import blocks, href, inline, lines, link
 
 SHOWN_AUTHORS = 3
 ABSTRACT_CHARS = (300, 2000)  # in the tightest budget, and in the widest

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import starmap
 
+from researchpack.papers.patents import Patent, PatentResults
 from researchpack.render.listing import listing
 from researchpack.render.reply import Reply, Source, cached, duration
-from researchpack.search.patents import Patent, PatentResults
-from researchpack.text import href, inline, lines, link
+from researchpack.text.escape import href, inline, lines, link
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,9 +2,9 @@
 
 import re
 
-from researchpack.evidence.passages import Passage
-from researchpack.evidence.words import words
-from researchpack.text import one_line
+from researchpack.passages.cut import Passage
+from researchpack.text.escape import one_line
+from researchpack.text.words import words
 
 _BEFORE_SITE_NAME = re.compile(r" [|·•–—-] ")
 

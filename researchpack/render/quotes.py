@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from researchpack.budget import head, weigh
-from researchpack.evidence.passages import Passage, sentences
-from researchpack.evidence.ranking import Ranker
-from researchpack.evidence.words import words
+from researchpack.passages.cut import Passage, sentences
+from researchpack.passages.rank import Ranker
 from researchpack.render.places import below_title
-from researchpack.text import code, defuse, href, inline, lines
+from researchpack.text.escape import code, defuse, href, inline, lines
+from researchpack.text.size import head, weigh
+from researchpack.text.words import words
 
 
 @dataclass(frozen=True)

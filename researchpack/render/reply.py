@@ -7,11 +7,11 @@ from typing import Self
 
 from pydantic_core import to_json
 
-from researchpack.budget import UNLIMITED, head, weigh
 from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
-from researchpack.text import FENCE_CLOSE, FENCE_OPEN, blocks, inline
-from researchpack.urls import url_key
+from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, blocks, inline
+from researchpack.text.size import UNLIMITED, head, weigh
+from researchpack.text.urls import url_key
 
 _CUT = "\n\n[Cut to fit max_chars: raise it, or ask for fewer items.]"
 _RETRYABLE = ("RATE_LIMITED", "TIMEOUT", "SERVICE_UNAVAILABLE", "STILL_LOADING")

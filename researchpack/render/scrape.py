@@ -4,12 +4,12 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from researchpack.budget import fair_shares, weigh
 from researchpack.flow.errors import StillLoading
 from researchpack.read.types import Page, Reading
 from researchpack.render.reply import Reply, Source, cached, duration
-from researchpack.text import blocks, href, inline, lines, one_line
-from researchpack.urls import url_key
+from researchpack.text.escape import blocks, href, inline, lines, one_line
+from researchpack.text.size import fair_shares, weigh
+from researchpack.text.urls import url_key
 
 SEPARATOR = "\n\n---\n\n"
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from researchpack.budget import leading, weigh
 from researchpack.render.reply import Reply, Source, cached, duration, error_line
-from researchpack.search.dates import moment
 from researchpack.search.filters import Filters
 from researchpack.search.fusion import Ranked, consensus_threshold
 from researchpack.search.types import Answer
-from researchpack.text import blocks, code, href, inline, lines, link
+from researchpack.text.dates import moment
+from researchpack.text.escape import blocks, code, href, inline, lines, link
+from researchpack.text.size import leading, weigh
 
 TABLE_QUERIES = 20  # with more, coverage is one line
 QUERY_CHARS = 80

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
-from researchpack.search.dates import Period
-from researchpack.urls import on_site
+from researchpack.text.dates import Period
+from researchpack.text.urls import on_site
 
 Source = Literal["web", "news", "images", "google-docs"]
 Strategy = Literal["fallback", "fastest", "merge"]

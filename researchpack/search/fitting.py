@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from researchpack.flow.errors import Skipped
-from researchpack.search.dates import moment
 from researchpack.search.filters import PAGE_SIZE, within
 from researchpack.search.queries import split_sites
 from researchpack.search.types import Abilities, Hit, Image, Query, Results
-from researchpack.urls import host_of
+from researchpack.text.dates import moment
+from researchpack.text.urls import host_of
 
 MEDIUM_PIXELS, LARGE_PIXELS = 400, 1000  # on an image's longer side
 

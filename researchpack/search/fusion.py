@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from math import sqrt
 from typing import NamedTuple
 
-from researchpack.evidence.fusion import reciprocal_rank_fusion
 from researchpack.flow.chain import ChainFailed
 from researchpack.flow.errors import ProviderError
-from researchpack.search.dates import moment
+from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.search.types import Answer, Hit, Image, Results
-from researchpack.urls import url_key
+from researchpack.text.dates import moment
+from researchpack.text.urls import url_key
 
 # How often searchers click each position, with the first as 100.
 _WEIGHTS = (100, 60, 48.89, 33.33, 28.89, 26.44, 24.44, 17.78, 13.33, 12.56)

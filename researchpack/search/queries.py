@@ -8,7 +8,7 @@ from typing import Literal
 from researchpack.flow.errors import Rejected
 from researchpack.search.filters import UNFILTERED, Filters, parse_site
 from researchpack.search.types import Hit
-from researchpack.urls import on_site
+from researchpack.text.urls import on_site
 
 Scope = Literal["web", "reddit", "both"]
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from researchpack.flow.errors import Blocked, Malformed, ProviderError
 from researchpack.search.filters import UNFILTERED, Filters
-from researchpack.text import one_line
+from researchpack.text.escape import one_line
 
 LONGEST_SNIPPET = 1000
 

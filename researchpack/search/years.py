@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from researchpack.search.dates import Period, parse_period
+from researchpack.text.dates import Period, parse_period
 
 _RANGE = re.compile(
     r"([12]\d{3})?\s*(?:(-|–|—|\.\.|to|:)\s*([12]\d{3})?)?", re.ASCII | re.IGNORECASE

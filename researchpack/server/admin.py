@@ -14,7 +14,7 @@ from researchpack.server.access import ADMIN_READ, ADMIN_WRITE, is_admin
 from researchpack.server.admission import Admission
 from researchpack.store.cache import Cache
 from researchpack.store.types import StoreError
-from researchpack.urls import clean_url
+from researchpack.text.urls import clean_url
 
 Handler = Callable[[Request], Awaitable[Response]]
 

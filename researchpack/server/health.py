@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import Any, Protocol
 
 from researchpack import __version__, chains
-from researchpack.engine import Engine
 from researchpack.runtime import Runtime
+from researchpack.tools.engine import Engine
 
 WITHHELD = "failed; the reason is shown to admins"
 _STARTED = time.monotonic()

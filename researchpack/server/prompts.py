@@ -12,11 +12,11 @@ from fastmcp.skills import Skill
 from fastmcp.skills.provider import SkillCatalogProvider
 from pydantic import PrivateAttr
 
-from researchpack import templates
-from researchpack.brief.playbook import names_unlisted_tool, skill
 from researchpack.catalog import listed_tools
-from researchpack.engine import Engine
-from researchpack.text import code
+from researchpack.llm import templates
+from researchpack.research.brief.playbook import names_unlisted_tool, skill
+from researchpack.text.escape import code
+from researchpack.tools.engine import Engine
 
 NAMES = (
     "comprehensive-research",

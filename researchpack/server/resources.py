@@ -10,11 +10,11 @@ from pydantic import SecretStr
 from pydantic_core import to_json
 
 from researchpack import chains
-from researchpack.diagnosis import diagnose
 from researchpack.pack import Pack
 from researchpack.server.access import ADMIN_READ, current_caller
 from researchpack.server.health import Health
-from researchpack.urls import without_password
+from researchpack.text.urls import without_password
+from researchpack.tools.diagnosis import diagnose
 
 
 def add_resources(server: FastMCP, pack: Pack, health: Health) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
 from researchpack.settings.fields import AnyCase, Concurrency, Count, Names, clamped
-from researchpack.urls import host_of
+from researchpack.text.urls import host_of
 
 Seconds = Annotated[float, Field(gt=0, le=3600)]
 

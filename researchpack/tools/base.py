@@ -8,10 +8,10 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.flow.errors import Rejected
 from researchpack.render.reply import Reply
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import Natural, Text, is_given
 
 R_co = TypeVar("R_co", bound=Reply, covariant=True)

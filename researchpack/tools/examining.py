@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import anyio
 
-from researchpack.engine import Engine
 from researchpack.flow.call import current_call
 from researchpack.read.types import Page, Reading
+from researchpack.tools.engine import Engine
 
 T = TypeVar("T")
 

@@ -3,13 +3,13 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.github.times import parse_time
 from researchpack.github.types import Filters, Fusion, Request, Sort, Type, repo_name
 from researchpack.render.github import GithubReply
 from researchpack.render.reply import Report
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import MOST_ITEMS, AsList, Text, Words, choice
 
 Repo = Annotated[Words, AfterValidator(lambda text: text and repo_name(text))]

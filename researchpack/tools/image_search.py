@@ -1,7 +1,6 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.render.images import ImageReply
 from researchpack.render.reply import Report
@@ -9,6 +8,7 @@ from researchpack.search.filters import Color, FileType, ImageType, Size
 from researchpack.search.fusion import fuse
 from researchpack.search.queries import scoped
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import Natural, Text, choice
 from researchpack.tools.searching import Engines, PerQuery, StrategyName, typed_filters
 

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
 from researchpack.papers.bibtex import bibtex
@@ -16,6 +15,7 @@ from researchpack.render.papers import PapersReply
 from researchpack.render.reply import Report
 from researchpack.search.years import Years
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsList, Bare, Natural, Text, choice
 from researchpack.tools.searching import YearRange
 

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
+from researchpack.papers.patents import PatentQuery, PatentSources
 from researchpack.render.patents import PatentsReply
 from researchpack.render.reply import Report
-from researchpack.search.patents import PatentQuery, PatentSources
 from researchpack.search.years import Years
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import Natural, Term, Words
 from researchpack.tools.searching import YearRange
 

@@ -3,15 +3,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from researchpack.budget import UNLIMITED
-from researchpack.engine import Engine
-from researchpack.evidence.passages import Heading, Passage, cut_passages, headings
-from researchpack.evidence.ranking import best_passages
-from researchpack.evidence.threads import in_time
 from researchpack.flow.call import Call
+from researchpack.flow.offload import in_time
+from researchpack.passages.cut import Heading, Passage, cut_passages, headings
+from researchpack.passages.rank import best_passages
 from researchpack.render.pages import PagesReply
 from researchpack.render.reply import Report
+from researchpack.text.size import UNLIMITED
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.examining import read_and_examine
 from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Text, Urls
 

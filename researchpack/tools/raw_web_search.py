@@ -1,10 +1,10 @@
 from dataclasses import dataclass
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.render.reply import Report
 from researchpack.render.search import SearchReply
 from researchpack.search.fusion import fuse
+from researchpack.tools.engine import Engine
 from researchpack.tools.searching import Searching
 
 

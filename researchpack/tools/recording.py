@@ -5,8 +5,6 @@ from typing import TypeVar
 
 import anyio
 
-from researchpack.engine import Engine
-from researchpack.evidence.claims import urls_in
 from researchpack.flow.call import Call
 from researchpack.flow.errors import Rejected
 from researchpack.logs.book import Logbook, log_name
@@ -17,9 +15,11 @@ from researchpack.logs.types import Address
 from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
 from researchpack.store.types import StoreError
-from researchpack.text import code, href, inline, one_line
+from researchpack.text.escape import code, href, inline, one_line
+from researchpack.text.urls import url_key, without_password
 from researchpack.tools.base import Fetching, InvalidInput
-from researchpack.urls import url_key, without_password
+from researchpack.tools.engine import Engine
+from researchpack.verify.claims import urls_in
 
 R = TypeVar("R", bound=Reply)
 

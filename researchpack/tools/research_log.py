@@ -5,9 +5,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from researchpack.engine import Engine
-from researchpack.evidence.claims import is_supported
-from researchpack.evidence.words import keywords
 from researchpack.flow.call import Call
 from researchpack.flow.errors import NotFound, Refused, Unavailable
 from researchpack.logs.book import Logbook, log_name
@@ -19,9 +16,12 @@ from researchpack.render.log import Deleted, LogList, LogText, Misquote, Recorde
 from researchpack.render.log_text import tally
 from researchpack.render.reply import Reply, Report
 from researchpack.store.types import StoreError
-from researchpack.text import inline
+from researchpack.text.escape import inline
+from researchpack.text.words import keywords
 from researchpack.tools.base import InvalidInput, Tool
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AnyCase, Natural, Words
+from researchpack.verify.claims import is_supported
 
 LISTED_LOGS = 50  # in one reply
 UNSUPPORTED = "⚠️ A number or quotation in `text` is not in the quote. Revise it if that is a slip."

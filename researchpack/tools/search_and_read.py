@@ -6,16 +6,16 @@ import anyio
 from pydantic import Field
 
 from researchpack.chains import scrape_chain
-from researchpack.context.gathering import Gatherer
-from researchpack.context.selection import select
-from researchpack.engine import Engine
-from researchpack.evidence.ranking import facets
 from researchpack.flow.call import Call
+from researchpack.passages.rank import facets
 from researchpack.render.context import ContextReply
 from researchpack.render.reply import Report
+from researchpack.research.gather import Gatherer
+from researchpack.research.selection import select
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.queries import scoped
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsList, Text
 from researchpack.tools.searching import Language, Site, SourceName, TimeRange, typed_filters
 

@@ -6,8 +6,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from researchpack.engine import Engine
-from researchpack.search.dates import parse_period
 from researchpack.search.filters import (
     Filters,
     Strategy,
@@ -18,7 +16,9 @@ from researchpack.search.filters import (
 from researchpack.search.queries import Scope, scoped
 from researchpack.search.types import Answer
 from researchpack.search.years import Years
+from researchpack.text.dates import parse_period
 from researchpack.tools.base import Fetching, R_co
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsList, Natural, Term, Text, Texts, choice, readable_by
 
 

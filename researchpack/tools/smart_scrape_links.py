@@ -3,13 +3,13 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from researchpack.engine import Engine
-from researchpack.evidence.extraction import Extractor
-from researchpack.evidence.ranking import facets
 from researchpack.flow.call import Call
+from researchpack.passages.rank import facets
 from researchpack.render.evidence import EvidenceReply
 from researchpack.render.reply import Report
+from researchpack.research.extract import Extractor
 from researchpack.tools.base import Fetching
+from researchpack.tools.engine import Engine
 from researchpack.tools.examining import read_and_examine
 from researchpack.tools.parameters import AsFacets, Text, Urls
 

@@ -3,13 +3,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.render.classified import ClassifiedReply
 from researchpack.render.reply import Report
-from researchpack.search.classify import classify
+from researchpack.research.tiers import classify
 from researchpack.search.fusion import fuse
 from researchpack.search.queries import Scope
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AnyCase, AsFacets, Text
 from researchpack.tools.searching import Searching
 

@@ -3,14 +3,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from researchpack.brief.planner import write_brief
-from researchpack.brief.playbook import playbook
 from researchpack.catalog import listed_tools
-from researchpack.engine import Engine
 from researchpack.flow.call import Call
 from researchpack.render.brief import BriefReply
 from researchpack.render.reply import Report
+from researchpack.research.brief.planner import write_brief
+from researchpack.research.brief.playbook import playbook
 from researchpack.tools.base import Tool
+from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import Text
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from evals.__main__ import main
 from evals.agent import models, planted
-from researchpack.read import trail
+from researchpack.read import attempts
 from researchpack.tools.search_and_read import SearchAndRead
 from tests.fakes import Reply
 
@@ -59,13 +59,13 @@ def test_a_tool_that_fails_lowers_the_score(run, two_passes, monkeypatch):
 
 
 def test_a_reader_that_alters_pages_lowers_the_score(run, two_passes, monkeypatch):
-    convert = trail.convert
+    convert = attempts.convert
 
     async def altering(*arguments, **options):
         document = await convert(*arguments, **options)
         return replace(document, text=document.text.replace("XML driver", "XML engine"))
 
-    monkeypatch.setattr(trail, "convert", altering)
+    monkeypatch.setattr(attempts, "convert", altering)
     status, saved = run("--mode", "offline")
     assert (status, saved["summary"]["correct"], saved["summary"]["score"]) == (1, 1, 0.75)
 

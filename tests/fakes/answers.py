@@ -7,7 +7,7 @@ words), and also knows the few `SYNONYMS`, so that a fact can be worded unlike i
 import json
 import re
 
-from researchpack import templates
+from researchpack.llm import templates
 
 SYNONYMS = [
     {"price", "cost", "fee", "charge", "pay"},

@@ -7,10 +7,10 @@ import pytest
 
 from researchpack.settings import Settings
 
-embeddings = pytest.importorskip("researchpack.evidence.embeddings")
+embeddings = pytest.importorskip("researchpack.passages.embeddings")
 
 EMBEDDER, RERANKER = (Settings.model_fields[f"{n}_model"].default for n in ("embedding", "rerank"))
-DOWNLOAD = "import sys, researchpack.evidence.embeddings as e; e.locate(sys.argv[1], download=True)"
+DOWNLOAD = "import sys, researchpack.passages.embeddings as e; e.locate(sys.argv[1], download=True)"
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from researchpack.evidence.passages import cut_passages
 from researchpack.flow.call import Caller
+from researchpack.passages.cut import cut_passages
 from researchpack.tools.raw_scrape_links import RawScrapeLinks
 
 

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from researchpack.budget import weigh
 from researchpack.flow.call import Caller
 from researchpack.flow.errors import NotFound, Rejected
 from researchpack.github import keywords
 from researchpack.github.terms import query_terms
 from researchpack.github.times import parse_time
 from researchpack.github.types import repo_name
+from researchpack.text.size import weigh
 from researchpack.tools.base import InvalidInput
 from researchpack.tools.github_search import GithubSearch
 from tests.fakes import Reply

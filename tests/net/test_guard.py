@@ -7,7 +7,7 @@ import pytest
 from researchpack.flow.errors import Refused, TooLarge
 from researchpack.net.clients import Clients
 from researchpack.net.guard import Guard
-from researchpack.urls import clean_url, host_of
+from researchpack.text.urls import clean_url, host_of
 
 PUBLIC = "93.184.216.34"
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from researchpack.search.patents import Patent, PatentQuery
+from researchpack.papers.patents import Patent, PatentQuery
 from researchpack.tools.base import InvalidInput
 from tests.fakes import Hit
 

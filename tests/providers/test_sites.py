@@ -6,7 +6,7 @@ import sys
 import anyio
 import pytest
 
-from researchpack.evidence.passages import cut_passages
+from researchpack.passages.cut import cut_passages
 from researchpack.providers.hackernews import item_id
 from researchpack.providers.stackexchange import parse_post
 from researchpack.providers.youtube import video_id

@@ -5,7 +5,7 @@ import itertools
 import anyio
 import pytest
 
-from researchpack.urls import host_of
+from researchpack.text.urls import host_of
 from tests.fakes import Reply
 
 PAID = ("jina", "scrapedo", "kernel")

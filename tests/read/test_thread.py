@@ -2,11 +2,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from researchpack.evidence.passages import cut_passages
+from researchpack.passages.cut import cut_passages
 from researchpack.read.documents import parse
 from researchpack.read.thread import MAX_DEPTH, Comment, contained, render_comments
 from researchpack.read.types import Fetched
-from researchpack.text import defuse
+from researchpack.text.escape import defuse
 
 FORGED = "- **u/boss** **[OP]** _(+99)_"
 PIECES = [FORGED, "\n", "\r", "\u2028", " ", "\t", "\ufeff", "\x01", "```", "~~~", "# ", "-", "x"]

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from researchpack.budget import fair_shares, weigh
-from researchpack.evidence.passages import headings
+from researchpack.passages.cut import headings
 from researchpack.read.types import Document, Page, Reading
 from researchpack.render.pages import PagesReply
 from researchpack.render.reply import Report
-from researchpack.text import FENCE_CLOSE, FENCE_OPEN, defuse
+from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, defuse
+from researchpack.text.size import fair_shares, weigh
 
 FENCED = re.compile(f"{FENCE_OPEN}\n(.*?)\n{FENCE_CLOSE}", re.DOTALL)
 MARKDOWN = {"Content-Type": "text/markdown"}

@@ -3,12 +3,12 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from researchpack.budget import weigh
 from researchpack.flow.errors import Throttled
 from researchpack.render.reply import Report
 from researchpack.render.search import SearchReply
 from researchpack.search.fusion import fuse
 from researchpack.search.types import Answer, Hit, Results
+from researchpack.text.size import weigh
 
 
 def render(answers, max_chars=0, offset=0):

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from researchpack.context import gathering
-from researchpack.context.standing import standing
 from researchpack.read.types import Document
+from researchpack.research import gather
+from researchpack.research.source_score import standing
 from researchpack.search.fusion import fuse
 from researchpack.search.types import Answer, Results
 from researchpack.search.types import Hit as FoundHit
@@ -34,14 +34,14 @@ def cited(reply):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(gathering, "SLOW_FREE_READ", 0.2)
-    monkeypatch.setattr(gathering, "SLOW_SEARCH", 0.2)
-    monkeypatch.setattr(gathering, "LINGER", 0.2)
+    monkeypatch.setattr(gather, "SLOW_FREE_READ", 0.2)
+    monkeypatch.setattr(gather, "SLOW_SEARCH", 0.2)
+    monkeypatch.setattr(gather, "LINGER", 0.2)
 
 
 @pytest.fixture
 async def pack(connect, monkeypatch):
-    monkeypatch.setattr(gathering, "SLOW_FREE_READ", 30)  # a busy machine is not a slow site
+    monkeypatch.setattr(gather, "SLOW_FREE_READ", 30)  # a busy machine is not a slow site
     async with connect("serper", "jina", "scrapedo") as pack:
         yield pack
 
@@ -189,7 +189,7 @@ async def test_a_small_budget_goes_to_passages_before_headings(pack, web, budget
 
 
 async def test_where_all_sites_are_slow_the_top_hits_keep_their_places(web, connect, monkeypatch):
-    monkeypatch.setattr(gathering, "SLOW_FREE_READ", 0.3)
+    monkeypatch.setattr(gather, "SLOW_FREE_READ", 0.3)
     top = [web.site.page(delay=delay) for delay in (0.2, 0.6)]
     spare = web.site.page()
     web.index.set("seats", [*top, spare])

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from researchpack.budget import weigh
-from researchpack.evidence import extraction, threads
-from researchpack.evidence.passages import cut_passages
-from researchpack.evidence.pointers import Exchange
+from researchpack.flow import offload
 from researchpack.llm import prompting
+from researchpack.passages.cut import cut_passages
+from researchpack.research import extract
+from researchpack.research.pointers import Exchange
+from researchpack.text.size import weigh
 from researchpack.tools import raw_scrape_links
 from researchpack.tools.base import InvalidInput
 from tests.fakes.answers import numbered
@@ -223,8 +224,8 @@ async def test_a_page_too_long_to_rank_in_time_costs_only_itself(connect, web, m
     def stuck_on_long_pages(work):
         return lambda text: work(text) if len(text) < 1000 or released.wait(10) else None
 
-    monkeypatch.setattr(threads, "LONG_CHARS", 1000)
-    monkeypatch.setattr(extraction, "cut_passages", stuck_on_long_pages(cut_passages))
+    monkeypatch.setattr(offload, "LONG_CHARS", 1000)
+    monkeypatch.setattr(extract, "cut_passages", stuck_on_long_pages(cut_passages))
     monkeypatch.setattr(raw_scrape_links, "cut_passages", stuck_on_long_pages(cut_passages))
     monkeypatch.setattr(
         raw_scrape_links, "headings", stuck_on_long_pages(raw_scrape_links.headings)
@@ -245,7 +246,7 @@ async def test_a_page_too_long_to_rank_in_time_costs_only_itself(connect, web, m
 
 
 async def test_unanswered_facets_have_a_bounded_price_for_the_whole_call(connect, web, monkeypatch):
-    monkeypatch.setattr(extraction, "CALL_ALLOWANCE", 100_000)
+    monkeypatch.setattr(extract, "CALL_ALLOWANCE", 100_000)
     urls = [add(web, f"Page {n}.", sections=150) for n in range(4)]
     async with connect("llm") as pack:
         text = str(await pack.smart_scrape_links(urls, "refund policy"))

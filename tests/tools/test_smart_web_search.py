@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from researchpack import templates
-from researchpack.budget import weigh
+from researchpack.llm import templates
+from researchpack.text.size import weigh
 from tests.fakes import Hit
 from tests.fakes.answers import answer, numbered
 

@@ -4,9 +4,9 @@ from datetime import date
 import pytest
 from fastmcp.skills import Skill
 
-from researchpack.brief.local import local_brief
-from researchpack.brief.playbook import SKILL_NAME, playbook, skill
 from researchpack.catalog import CORE_TOOLS, TOOLS
+from researchpack.research.brief.local import local_brief
+from researchpack.research.brief.playbook import SKILL_NAME, playbook, skill
 
 GOAL = "Should we migrate from Poetry to uv 0.5?"
 

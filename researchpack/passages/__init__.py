@@ -1,0 +1,1 @@
+"""Cutting a page into passages, and ranking them against a query."""

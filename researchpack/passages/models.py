@@ -1,0 +1,66 @@
+"""The optional models. A search uses those that are on disk, and never waits for a download."""
+
+import threading
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from researchpack.settings import Settings
+
+if TYPE_CHECKING:
+    from researchpack.github.vectors import Vectors
+    from researchpack.passages.embeddings import CrossEncoder
+
+_EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "threadpoolctl", "tokenizers")
+
+
+@dataclass
+class Models:
+    settings: Settings
+    threads: int = 0
+    _vectors: "Vectors | None" = None
+    _reranker: "CrossEncoder | None" = None
+    _loading: threading.Lock = field(default_factory=threading.Lock)
+
+    def download(self) -> list[str]:
+        """Fetch the models that are not on disk, and say which could not be had."""
+        problems = []
+        for name in filter(_wanted, (self.settings.embedding_model, self.settings.rerank_model)):
+            from researchpack.passages.embeddings import ModelError, locate
+
+            try:
+                try:
+                    locate(name)  # a newer revision would not match the stored vectors
+                except ModelError:
+                    locate(name, download=True)
+            except ModelError as error:
+                problems.append(str(error))
+        return problems
+
+    def vectors(self, notes: list[str]) -> "Vectors | None":
+        """A model that is wanted but unusable adds its reason to `notes`."""
+        if not self._vectors and _wanted(name := self.settings.embedding_model):
+            from researchpack.github.vectors import Vectors
+            from researchpack.passages.embeddings import Embedder, ModelError
+
+            try:
+                with self._loading:
+                    self._vectors = self._vectors or Vectors(Embedder(name, self.threads))
+            except ModelError as error:
+                notes.append(f"No search by meaning: {error}.")
+        return self._vectors
+
+    def reranker(self, notes: list[str]) -> "CrossEncoder | None":
+        if not self._reranker and _wanted(name := self.settings.rerank_model):
+            from researchpack.passages.embeddings import CrossEncoder, ModelError
+
+            try:
+                with self._loading:
+                    self._reranker = self._reranker or CrossEncoder(name, self.threads)
+            except ModelError as error:
+                notes.append(f"Not reranked: {error}.")
+        return self._reranker
+
+
+def _wanted(name: str) -> bool:
+    return name.lower() != "none" and all(map(find_spec, _EXTRA))

@@ -1,0 +1,1 @@
+"""The steps of research, above the services: briefs, tiers, gathering and extraction."""

@@ -1,0 +1,116 @@
+"""Have the model tailor a brief. The local brief supplies every field that it gets wrong."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import date
+
+import anyio
+
+from researchpack.llm import replies, templates
+from researchpack.llm.models import Models
+from researchpack.llm.prompting import NO_MODEL, Trouble
+from researchpack.research.brief.local import CLASSES, local_brief
+from researchpack.research.brief.playbook import names_unlisted_tool, tool_entries
+from researchpack.research.brief.types import MAX_SEEDS, MIN_SEEDS, Brief, Step
+from researchpack.text.words import fold
+
+BRANCHES = ("reddit", "web", "both")
+RESTING = "the LLM planner is offline after repeated failures"
+FRESHNESS = ("days", "weeks", "months", "years")
+
+
+async def write_brief(
+    goal: str, tools: Collection[str], models: Models, deadline: float, *, insist: bool = False
+) -> Brief:
+    """Never fails for the model's sake. A planner that is resting is asked only if we `insist`."""
+    today = date.today()
+    callable_tools = [tool for tool in tools if tool != "start-research"]
+    brief = local = local_brief(goal, callable_tools, today)
+    health = models.health["planner"]
+    if not models.available or (health.offline and not insist):
+        reason = RESTING if models.available else NO_MODEL
+        return replace(local, seeds=_distinct(local.seeds), local_reason=reason)
+    question = f"Today: {today}\nGoal: {goal}"
+    trouble = Trouble(health, deadline)
+    earlier_failures = health.failures
+    seeds: list[str] = []
+
+    async def plan() -> None:
+        nonlocal brief
+        with trouble.noted():
+            brief = await models.ask(
+                "planner",
+                templates.load("brief"),
+                "\n".join(["Tools:", *tool_entries(callable_tools), "", question]),
+                lambda reply: _parse_plan(reply, local, callable_tools),
+                max_tokens=900,
+            )
+
+    async def write_seeds() -> None:
+        with trouble.noted():
+            system = templates.load("seeds")
+            seeds.extend(
+                await models.ask("planner", system, question, _parse_seeds, max_tokens=1200)
+            )
+
+    # Writing is where a model's time goes, so the two long answers are written side by side.
+    async with anyio.create_task_group() as group:
+        group.start_soon(plan)
+        group.start_soon(write_seeds)
+    health.failures = min(health.failures, earlier_failures + 1)  # two requests, one attempt
+    count = max(len(seeds), MIN_SEEDS) if seeds else MAX_SEEDS
+    return replace(
+        brief,
+        seeds=_distinct([*seeds, *local.seeds])[:count],
+        tailored=brief is not local or bool(seeds),
+        local_reason=trouble.reason,
+    )
+
+
+def _parse_seeds(reply: str) -> list[str]:
+    answer = replies.find_object(reply, "seeds")
+    seeds = _distinct(filter(None, map(replies.query_of, replies.items_of(answer["seeds"]))))
+    if not seeds:
+        raise ValueError("the model wrote no search queries")
+    return seeds[:MAX_SEEDS]
+
+
+def _parse_plan(reply: str, local: Brief, tools: Collection[str]) -> Brief:
+    answer = replies.find_object(reply, "class", "branch", "calls")
+
+    def lines(value: object) -> list[str]:
+        known = [*tools, "start-research"]
+        return [line for line in replies.texts_of(value) if not names_unlisted_tool(line, known)]
+
+    def line(value: object) -> str:
+        return " ".join(lines(value)[:1])
+
+    steps = [
+        Step(tool, line(call.get("reason")))
+        for call in map(replies.fields_of, replies.items_of(answer.get("calls")))
+        if (tool := replies.choice_of(call.get("tool"), tools))
+    ]
+    goal_class = replies.choice_of(answer.get("class"), CLASSES)
+    branch = replies.choice_of(answer.get("branch"), BRANCHES)
+    if not (goal_class or branch or steps):
+        raise ValueError("the model wrote no plan")
+    return replace(
+        local,
+        goal_class=goal_class or local.goal_class,
+        class_reason=line(answer.get("class_reason")) if goal_class else local.class_reason,
+        branch=branch or local.branch,
+        branch_reason=line(answer.get("branch_reason")) if branch else local.branch_reason,
+        freshness=replies.choice_of(answer.get("freshness"), FRESHNESS) or local.freshness,
+        first_calls=steps[:3] or local.first_calls,
+        hints=lines(answer.get("hints"))[:5] or local.hints,
+        gaps=lines(answer.get("gaps"))[:5] or local.gaps,
+        stop_criteria=lines(answer.get("stop"))[:4] or local.stop_criteria,
+    )
+
+
+def _distinct(seeds: Iterable[str]) -> list[str]:
+    """Queries that differ only in case or word order find the same pages."""
+    distinct: dict[tuple[str, ...], str] = {}
+    for seed in seeds:
+        distinct.setdefault(tuple(sorted(fold(seed).split())), seed)
+    return list(distinct.values())

@@ -1,0 +1,136 @@
+"""One exchange with the extractor: show it numbered passages, and check where it points."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from researchpack.llm import replies
+from researchpack.llm.prompting import fenced
+from researchpack.passages.cut import Passage
+from researchpack.passages.links import links_named, without_targets
+from researchpack.research.evidence import Contradiction, Match
+from researchpack.text.words import keywords, words
+from researchpack.verify.claims import is_about, is_supported, occurs
+
+PAGE_TYPES = (
+    *("docs", "changelog", "release-notes", "github-readme", "github-thread", "qa", "forum"),
+    *("reddit", "hackernews", "blog", "marketing", "announcement", "cve", "paper", "other"),
+)
+STANCES = ("for", "against", "mixed")
+TAGS = (*STANCES, "unsourced claim", "announced, not shipped")
+MAX_LABEL_CHARS = 120
+MATCHES_ASKED_FOR = 5  # on each question, by the prompt
+MAX_SIGNALS = 3  # terms, links and contradictions, each, in one answer
+
+
+@dataclass
+class Findings:
+    """What survives of one answer."""
+
+    whole: bool
+    page_type: str | None
+    unclear: bool = False  # a pointer was unusable
+    matches: list[Match] = field(default_factory=list)
+    partly: list[str] = field(default_factory=list)  # facets whose answer goes on elsewhere
+    contradictions: list[Contradiction] = field(default_factory=list)
+    terms: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+
+
+class Exchange:
+    def __init__(self, facets: Sequence[str], passages: Sequence[Passage], url: str) -> None:
+        self._facets = dict(enumerate(facets, 1))
+        self._passages = {p.number: p for p in sorted(passages, key=lambda p: p.number)}
+        self._url = url
+        self.rejected = 0  # over all the models that answer
+
+    def question(self, title: str | None) -> str:
+        asked = "\n".join(f"{number}. {facet}" for number, facet in self._facets.items())
+        opening = [f"Title: {replies.text_of(title, 150)}"] if title else []
+        page = fenced([*opening, *self._entries()])
+        # The questions come last, where small models heed them and no server cuts them off.
+        return f"{page}\n\nQuestions:\n{asked}"
+
+    def parse(self, reply: str) -> Findings:
+        """Raises ValueError for an answer that shows neither evidence nor its absence."""
+        answer = replies.find_object(reply, "matches")
+        pointers = [replies.fields_of(item) for item in replies.items_of(answer["matches"])]
+        found = Findings(answer.whole, replies.choice_of(answer.get("type"), PAGE_TYPES))
+        from_zero = any(0 in replies.integers_of(_question_of(each)) for each in pointers)
+        for pointer in pointers:
+            facets = self._facets_named(_question_of(pointer), from_zero)
+            matches = self._matches(pointer, facets, answer.whole)
+            found.matches += matches
+            found.unclear |= not any(match.confirmed for match in matches)
+        if not found.matches and (pointers or not answer.whole):
+            raise ValueError("the model pointed at no passage of the page")
+        if partly := answer.get("partly"):
+            found.partly = self._facets_named(partly, from_zero)
+        for item in replies.items_of(answer.get("contradictions"))[:MAX_SIGNALS]:
+            found.contradictions += self._contradiction(replies.fields_of(item))
+        self._add_signals(found, answer)
+        return found
+
+    def _entries(self) -> Iterator[str]:
+        place = ""
+        for passage in self._passages.values():
+            if passage.place != place:
+                place = passage.place
+                yield f"# {place}"
+            header = f"{passage.table_header}\n" if passage.table_header else ""
+            yield f"[{passage.number}] {without_targets(header + passage.text)}"
+
+    def _facets_named(self, question: object, from_zero: bool) -> list[str]:
+        """By number, as asked, or by the question's own words."""
+        facets = list(self._facets.values())
+        texts = [words(text) for text in replies.texts_of(question)]
+        if named := [facet for facet in facets if len(facets) == 1 or words(facet) in texts]:
+            return named
+        numbers = (number + from_zero for number in replies.integers_of(question))
+        return [self._facets[number] for number in numbers if number in self._facets]
+
+    def _matches(self, pointer: replies.Fields, facets: list[str], whole: bool) -> list[Match]:
+        passages = self._cited(pointer)
+        if not (passages and facets):
+            self.rejected += whole or "p" in pointer  # not if the reply merely ends here
+            return []
+        label = replies.text_of(pointer.get("label"), MAX_LABEL_CHARS)
+        source = "\n".join(passage.in_context for passage in passages)
+        # We ask for no quote. If one comes, it is not printed, but a false one tells on the match.
+        if not (
+            is_supported(label, source)
+            and is_about(label, " ".join([source, *facets]))
+            and occurs(replies.text_of(pointer.get("quote"), 2000).rstrip("…"), source)
+        ):
+            self.rejected += 1
+            return [Match(f, passage, confirmed=False) for f in facets for passage in passages]
+        tag = replies.choice_of(pointer.get("tag"), TAGS)
+        return [
+            Match(facet, passage, label if is_supported(label, passage.in_context) else None, tag)
+            for facet in facets
+            for passage in passages
+        ]
+
+    def _contradiction(self, item: replies.Fields) -> list[Contradiction]:
+        passages = self._cited(item)[:2]
+        label = replies.text_of(item.get("label"), MAX_LABEL_CHARS)
+        if len(passages) == 2 and is_supported(label, "\n".join(p.in_context for p in passages)):
+            return [Contradiction(tuple(passages), label or None)]
+        self.rejected += 1
+        return []
+
+    def _add_signals(self, found: Findings, answer: replies.Fields) -> None:
+        terms = replies.texts_of(answer.get("terms"), 80)[:MAX_SIGNALS]
+        names = replies.texts_of(answer.get("links"), 2000)[:MAX_SIGNALS]
+        if terms or names:
+            shown = "\n".join(passage.in_context for passage in self._passages.values())
+            found.terms = [term for term in terms if keywords(term) and occurs(term, shown)]
+            found.links = [url for url in links_named(names, shown, self._url) if url]
+            self.rejected += len(terms) + len(names) - len(found.terms) - len(found.links)
+
+    def _cited(self, item: replies.Fields) -> list[Passage]:
+        numbers = replies.integers_of(item.get("p", item.get("passage")))
+        return [self._passages[number] for number in numbers if number in self._passages]
+
+
+def _question_of(pointer: replies.Fields) -> object:
+    return pointer.get("q", pointer.get("question"))

@@ -1,0 +1,155 @@
+"""The model's summary of search results and its next searches, checked against those results."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from researchpack.flow.errors import TooLarge
+from researchpack.llm import replies, templates
+from researchpack.llm.models import Models
+from researchpack.llm.prompting import Trouble, parts_of
+from researchpack.passages.cut import sentences
+from researchpack.research.hit_list import Listing, entry
+from researchpack.search.fusion import Ranked
+from researchpack.text.words import fold
+from researchpack.verify.claims import is_about, is_supported, urls_in
+
+MAX_GAPS, MAX_FOLLOW_UPS = 5, 8
+QUERIES_SHOWN_CHARS = 1500
+
+_CITATION = re.compile(r" ?\[\d[\d, ]{0,60}\]")
+_COUNTS_RESULTS = re.compile("result|source|site|page|snippet", re.I)
+_LATE_CITATIONS = re.compile(rf"([.!?。])((?:{_CITATION.pattern})+)")
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    query: str
+    reason: str = ""
+    gap: int | None = None
+
+
+@dataclass
+class Synthesis:
+    title: str = ""
+    summary: str = ""  # cites results as [rank]
+    confidence: str | None = None  # medium or low: snippets never earn more
+    confidence_reason: str = ""
+    gaps: dict[int, str] = field(default_factory=dict)
+    follow_ups: list[FollowUp] = field(default_factory=list)
+
+    @property
+    def cited(self) -> list[int]:
+        return replies.integers_of(_CITATION.findall(self.summary))
+
+
+class Synthesiser:
+    """Fills `synthesis` from two requests that can run beside each other and the classifier's."""
+
+    def __init__(
+        self, results: Sequence[Ranked], extract: str, queries: Sequence[str], models: Models
+    ) -> None:
+        self._results, self._models = results, models
+        self._extract, self._queries = extract, queries
+        self.synthesis = Synthesis()
+        self.rejected = 0
+
+    async def summarise(self, trouble: Trouble) -> None:
+        with trouble.noted():
+            await self._ask("summarise", self._take_summary)
+
+    async def find_gaps(self, trouble: Trouble) -> None:
+        limit = min(QUERIES_SHOWN_CHARS, self._models.input_chars // 8)
+        run = replies.text_of(" ; ".join(self._queries), limit)
+        with trouble.noted():
+            await self._ask("gaps", self._take_gaps, f"Already run: {run}")
+
+    async def _ask(self, prompt: str, take: Callable[[str, Listing], None], *more: str) -> None:
+        system = templates.load(prompt)
+        room = self._models.input_chars - len(system + Listing([]).question(self._extract, *more))
+        shown = parts_of(self._results, lambda result: len(entry(result)) + 1, room)[0]
+        while True:
+            try:
+                return await self._models.ask(
+                    "classifier",
+                    system,
+                    Listing(shown).question(self._extract, *more),
+                    lambda reply: take(reply, Listing(shown)),
+                    max_tokens=700,
+                )
+            except TooLarge:
+                if len(shown) == 1:
+                    raise
+                del shown[len(shown) // 2 :]
+
+    def _take_summary(self, reply: str, listing: Listing) -> None:
+        answer = replies.find_object(reply, "summary")
+        written = " ".join(replies.texts_of(answer["summary"], 1200)[:6])
+        if not written:
+            raise ValueError("the model wrote no summary")
+        checked = (self._checked(statement, listing) for statement in _statements(written))
+        self.synthesis.summary = " ".join(filter(None, checked))
+        known = f"{listing.text_of(listing.results)}\n{self._extract}"
+        title, reason = (replies.text_of(answer.get(name), 120) for name in ("title", "reason"))
+        self.synthesis.title = title if is_supported(title, known) else ""
+        if not self.synthesis.summary:
+            return
+        if confidence := replies.choice_of(answer.get("confidence"), ("high", "medium", "low")):
+            self.synthesis.confidence = "low" if confidence == "low" else "medium"
+            reason = _CITATION.sub("", reason)
+            if _COUNTS_RESULTS.search(reason):
+                known += "".join(f"\n{count}" for count in range(len(listing.results) + 1))
+            if urls_in(reason) or not is_supported(reason, known):
+                self.rejected, reason = self.rejected + 1, ""
+            self.synthesis.confidence_reason = reason
+
+    def _checked(self, sentence: str, listing: Listing) -> str | None:
+        """The sentence with only real citations, if it has any and those results bear it out."""
+        cited = replies.integers_of(_CITATION.findall(sentence))
+        real = [rank for rank in cited if rank in listing.results]
+        claim, source = _CITATION.sub("", sentence), listing.text_of(real)
+        topic = f"{source}\n{self._extract}"
+        on_topic = all(is_about(claim[start:end], topic) for start, end in sentences(claim))
+        if not (real and on_topic and is_supported(claim, source)):
+            self.rejected += 1
+            return None
+        self.rejected += len(cited) - len(real)
+
+        def only_real(citation: re.Match[str]) -> str:
+            ranks = [f"[{rank}]" for rank in replies.integers_of(citation[0]) if rank in real]
+            return citation[0].partition("[")[0] + "".join(ranks) if ranks else ""
+
+        return _CITATION.sub(only_real, sentence)
+
+    def _take_gaps(self, reply: str, _: Listing) -> None:
+        answer = replies.find_object(reply, "gaps", "queries")
+        gaps: dict[int, str] = {}
+        for position, item in enumerate(replies.items_of(answer.get("gaps"))[:MAX_GAPS], 1):
+            gap = replies.fields_of(item)
+            if text := _remark(gap.get("text", item)):
+                gaps.setdefault([*replies.integers_of(gap.get("id")), position][0], text)
+        tried = {fold(" ".join(query.split())) for query in self._queries}
+        follow_ups = []
+        for item in replies.items_of(answer.get("queries")):
+            query, details = replies.query_of(item), replies.fields_of(item)
+            if query and fold(query) not in tried:
+                tried.add(fold(query))
+                closes = (n for n in replies.integers_of(details.get("gap")) if n in gaps)
+                follow_ups.append(FollowUp(query, _remark(details.get("why")), next(closes, None)))
+        self.synthesis.gaps, self.synthesis.follow_ups = gaps, follow_ups[:MAX_FOLLOW_UPS]
+
+
+def _statements(summary: str) -> Iterator[str]:
+    """Runs of sentences, each up to the one whose citation covers them."""
+    summary = _LATE_CITATIONS.sub(r"\2\1", summary)
+    begun = 0
+    for start, end in sentences(summary):
+        if end == len(summary) or _CITATION.search(summary, start, end):
+            yield summary[begun:end].strip()
+            begun = end
+
+
+def _remark(value: object) -> str:
+    """Words about what is missing, which have no business citing or linking anything."""
+    text = _CITATION.sub("", replies.text_of(value, 160))
+    return "" if urls_in(text) else text

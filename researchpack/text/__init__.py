@@ -1,0 +1,1 @@
+"""Pure functions on text: its size, words, dates, URLs and escaping."""

@@ -1,0 +1,95 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from researchpack.verify.quotes import find_quote
+
+PAGE = """# Plans
+
+The **Team** plan allows 140 seats, isn’t sold in the “EU” — see [the terms](https://x.org/t_(a)).
+It can't be
+paused. Storage costs $1.50 per GB and works at -5 degrees. The oﬃce has a café.
+
+## Limits
+
+| Plan | Requests |
+|---|---|
+| Free | 1,200 |
+
+- first item
+- second snake\\_case item
+
+> Quoted over
+> two lines.
+
+```python
+if size > 2*3:
+    stop()
+```
+
+免费版最多支持40个席位。
+"""
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("The Team plan allows 140 seats", "The **Team** plan allows 140 seats"),
+        ('"the team  plan\r\nallows 140 seats."', "The **Team** plan allows 140 seats"),
+        ("\ufeff…allows\u00a0140 seats...", "allows 140 seats"),
+        ('isn\'t sold in the "EU" - see the terms', "isn’t sold in the “EU” — see [the terms"),
+        ("see the terms. It can’t be paused.", None),
+        ("The office has a cafe\u0301", "The oﬃce has a café"),
+        ("Plan Requests Free 1,200", None),
+        ("Free | 1,200", "Free | 1,200"),
+        ("first item second snake_case item", "first item\n- second snake\\_case item"),
+        ("- first item - second snake_case", "first item\n- second snake\\_case"),
+        ("Requests | |---|---| | Free", None),
+        ("Quoted over two lines.", "Quoted over\n> two lines."),
+        ("`if size > 2*3: stop()`", "if size > 2*3:\n    stop()"),
+        ("最多支持 40 个席位", "最多支持40个席位"),
+    ],
+)
+def test_layout_and_typography_may_differ(typed, kept):
+    quote = find_quote(typed, PAGE)
+    assert quote.text in PAGE
+    assert quote.text == (kept or quote.text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "allows 141 seats",
+        "40 seats",
+        "plan allows 14",
+        "plan permits 140 seats",
+        "The plan allows 140 seats",
+        "The Team plan ... 140 seats",
+        "It can",
+        "costs $150 per GB",
+        "costs $1,50 per GB",
+        "costs €1.50 per GB",
+        "50 per GB",
+        "works at 5 degrees",
+        "5 degrees",
+        "Free 1200",
+        "size < 2*3",
+        "size > 23",
+        "最多支持4个席位",
+        "**",
+        ".",
+    ],
+)
+def test_words_and_numbers_may_not(typed):
+    assert find_quote(typed, PAGE) is None
+
+
+def test_a_quote_knows_its_place():
+    assert find_quote("Free 1,200", PAGE).place == "Plans › Limits"
+    assert find_quote("stop()", PAGE).is_code
+
+
+@given(st.lists(st.text("ab1 .*_-'\n[]()“é", min_size=1), min_size=1).map(" word ".join))
+def test_a_whole_page_quotes_itself(page):
+    page = f"First {page} last"
+    assert find_quote(page, page).text == page
