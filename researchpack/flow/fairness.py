@@ -7,7 +7,7 @@ import anyio
 from researchpack.flow.call import current_call
 
 
-class Turns:
+class FairSemaphore:
     """A semaphore that serves its callers in rotation, so that no one's batch holds up the rest."""
 
     def __init__(self, places: int) -> None:

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import anyio
 
 from researchpack.flow.errors import Throttled
-from researchpack.flow.fairness import Turns
+from researchpack.flow.fairness import FairSemaphore
 
 LONGEST_WAIT = 20.0  # seconds; a request that would queue for longer is refused at once
 RATE_MARGIN = 1.1  # requests bunch up on their way, so windows are kept a little wider
@@ -66,7 +66,7 @@ class Pacer:
         self._held_until = -math.inf
         self._spacing = 0.0
         self._accepted: deque[float] = deque(maxlen=200)  # recent starts, less those throttled
-        self._turnstile = Turns(1)
+        self._turnstile = FairSemaphore(1)
 
     def delay(self) -> float:
         others = self._turnstile.ahead()
@@ -126,8 +126,8 @@ class LocalGate:
 
     def __init__(self, name: str, policy: Policy) -> None:
         self._per_key = policy.per_key
-        self._all = Turns(policy.concurrency)
-        self._keyed: WeakValueDictionary[str, Turns] = WeakValueDictionary()
+        self._all = FairSemaphore(policy.concurrency)
+        self._keyed: WeakValueDictionary[str, FairSemaphore] = WeakValueDictionary()
         self._pacer = Pacer(policy.rate)
 
     def delay(self) -> float:
@@ -147,6 +147,6 @@ class LocalGate:
 
     @asynccontextmanager
     async def _place(self, key: str) -> AsyncIterator[None]:
-        keyed = self._per_key and self._keyed.setdefault(key, Turns(self._per_key))
+        keyed = self._per_key and self._keyed.setdefault(key, FairSemaphore(self._per_key))
         async with keyed or nullcontext(), self._all:
             yield

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from researchpack.github.job import Job
-from researchpack.github.repo_store import Ledger
+from researchpack.github.repo_store import RepoStore
 from researchpack.github.types import Batch, Feed, Item, Type, timestamp
 
 DAY = 86_400
@@ -39,7 +39,7 @@ class Cursor:
 
 
 @dataclass
-class Follower:
+class FeedSync:
     job: Job
     feed: Feed
     percent: float  # of the whole update
@@ -49,16 +49,16 @@ class Follower:
         cursor, seen = await self._cursor(), set[str]()
         async for items, reached in self._pages(cursor.since):
             cursor.since = reached
-            await self.job.ledger(partial(self._store, items, cursor))
+            await self.job.store(partial(self._store, items, cursor))
             seen |= {item.name for item in items}
             await self.job.report(self.percent, f"{self.feed}: {len(seen):,} read")
         if cursor.sweeping:
-            await self.job.ledger(partial(self._end_sweep, cursor))
+            await self.job.store(partial(self._end_sweep, cursor))
 
     async def notice_deletions(self) -> None:
         """Takes one request at most, unless something has gone."""
         cursor = await self._cursor()
-        counts = await self.job.ledger(Ledger.counts)
+        counts = await self.job.store(RepoStore.counts)
         size = sum(counts.get(kind, 0) for kind in FEEDS[self.feed])
         if size < PAGE:
             if size and cursor.swept < self._began:
@@ -110,12 +110,12 @@ class Follower:
     async def _list_again(self, start: str | None, end: str | None) -> None:
         began, cursor = time.time(), await self._cursor()
         async for items, reached in self._pages(start and _second_before(start)):
-            await self.job.ledger(partial(self._store, items, cursor))
+            await self.job.store(partial(self._store, items, cursor))
             if end and reached and reached >= end:
                 break
         await self.catch_up()  # an entry that was edited meanwhile has moved, not gone
         kinds = FEEDS[self.feed]
-        await self.job.ledger(lambda ledger: ledger.drop_unseen(kinds, began, start, end))
+        await self.job.store(lambda store: store.drop_unseen(kinds, began, start, end))
 
     async def _sweep(self) -> None:
         await self._amend(since=None, sweeping=time.time())
@@ -142,7 +142,7 @@ class Follower:
         return await self.job.ask(lambda host: host.count(self.job.repo, self.feed, since))
 
     async def _times(self) -> list[str]:
-        return await self.job.ledger(lambda ledger: ledger.times(FEEDS[self.feed][0]))
+        return await self.job.store(lambda store: store.times(FEEDS[self.feed][0]))
 
     async def _cursor(self) -> Cursor:
         return Cursor(**await self.job.mark(self.feed) or {})
@@ -150,17 +150,17 @@ class Follower:
     async def _amend(self, **changes: object) -> None:
         await self.job.set_mark(self.feed, vars(await self._cursor()) | changes)
 
-    def _store(self, items: list[Item], cursor: Cursor, ledger: Ledger) -> None:
-        for item in ledger.store(items):
+    def _store(self, items: list[Item], cursor: Cursor, store: RepoStore) -> None:
+        for item in store.store(items):
             if item.issue and cursor.swept:
-                ledger.postpone("threads", item.name, item.issue.comments)
+                store.postpone("threads", item.name, item.issue.comments)
             if item.type == "pull_request":
-                ledger.postpone("reviews", item.name)
-        ledger.set_mark(self.feed, cursor)
+                store.postpone("reviews", item.name)
+        store.set_mark(self.feed, cursor)
 
-    def _end_sweep(self, cursor: Cursor, ledger: Ledger) -> None:
-        ledger.drop_unseen(FEEDS[self.feed], cursor.sweeping or 0)
-        ledger.set_mark(self.feed, replace(cursor, sweeping=None, swept=time.time(), unplaced=0))
+    def _end_sweep(self, cursor: Cursor, store: RepoStore) -> None:
+        store.drop_unseen(FEEDS[self.feed], cursor.sweeping or 0)
+        store.set_mark(self.feed, replace(cursor, sweeping=None, swept=time.time(), unplaced=0))
 
 
 def _second_before(moment: str) -> str:

@@ -1,4 +1,4 @@
-"""What each part of an update works with: the host, the repository's ledger and the user."""
+"""What each part of an update works with: the host, the repository's store and the user."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -9,7 +9,7 @@ from researchpack.flow.call import Progress
 from researchpack.flow.errors import NotFound, Rejected, Throttled
 from researchpack.flow.link import Link
 from researchpack.github.remote import Host, ask
-from researchpack.github.repo_store import Ledger
+from researchpack.github.repo_store import RepoStore
 from researchpack.github.types import Repository, Type
 from researchpack.store.sqlite import Database
 
@@ -30,15 +30,15 @@ class Job:
             raise Throttled("paused, to leave some of the rate limit for reading")
         return await ask(self.link, work)
 
-    async def ledger(self, work: Callable[[Ledger], T]) -> T:
+    async def store(self, work: Callable[[RepoStore], T]) -> T:
         """Run `work` in one transaction."""
-        return await self.index.run(lambda db: work(Ledger(db, self.repo)))
+        return await self.index.run(lambda db: work(RepoStore(db, self.repo)))
 
     async def mark(self, name: str) -> Any:
-        return await self.ledger(lambda ledger: ledger.mark(name))
+        return await self.store(lambda store: store.mark(name))
 
     async def set_mark(self, name: str, value: object) -> None:
-        await self.ledger(lambda ledger: ledger.set_mark(name, value))
+        await self.store(lambda store: store.set_mark(name, value))
 
     async def report(self, percent: float, message: str) -> None:
         if self.on_progress:
@@ -49,7 +49,7 @@ class Job:
         try:
             return await self.ask(lambda host: host.repository(self.repo))
         except NotFound:
-            await self.ledger(Ledger.hide)  # it may have been made private
+            await self.store(RepoStore.hide)  # it may have been made private
             raise
 
     @asynccontextmanager
@@ -66,4 +66,4 @@ class Job:
     async def note_gap(self, kind: Type, name: str, gap: str | None) -> None:
         """Tell the user now, and later any search that it could mislead. None closes the gap."""
         self.notes += [gap] if gap else []
-        await self.ledger(lambda ledger: ledger.set_mark(f"gap {kind} {name}", gap))
+        await self.store(lambda store: store.set_mark(f"gap {kind} {name}", gap))

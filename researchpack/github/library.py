@@ -15,7 +15,7 @@ from researchpack.flow.call import Caller, Progress
 from researchpack.flow.errors import Final, ProviderError, Skipped
 from researchpack.github import rows
 from researchpack.github.live import search_live
-from researchpack.github.repo_store import Ledger
+from researchpack.github.repo_store import RepoStore
 from researchpack.github.search import Search
 from researchpack.github.types import PRIVATE_SCOPE, Indexed, Request, Results, Type
 from researchpack.github.update import Update
@@ -86,7 +86,7 @@ class Library:
         update = Update(repo, link, self._writer, on_progress, frugal, full=full, commits=commits)
         with self._usable(), self._alone_with(repo):
             await update.run()
-            counts = await self._writer.run(lambda db: Ledger(db, repo).counts())
+            counts = await self._writer.run(lambda db: RepoStore(db, repo).counts())
         return Updated(counts, update.notes)
 
     async def embed(self, on_progress: Progress | None = None) -> list[str]:
@@ -106,7 +106,7 @@ class Library:
 
     async def remove(self, repo: str) -> bool:
         with self._usable(), self._alone_with(repo):
-            removed = await self._writer.run(lambda db: Ledger(db, repo).unregister())
+            removed = await self._writer.run(lambda db: RepoStore(db, repo).unregister())
             await self._writer.run(lambda db: db.executescript(rows.COMPACT))
         return removed
 

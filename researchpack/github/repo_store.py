@@ -12,7 +12,7 @@ from researchpack.github.types import Item, Repository, Type, topic_of
 UNFINISHED = "it is still running, or was interrupted"
 
 
-class Ledger:
+class RepoStore:
     def __init__(self, db: Connection, repo: str) -> None:
         self._db = db
         self._repo = repo

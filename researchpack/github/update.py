@@ -15,9 +15,9 @@ from researchpack.flow.errors import (
     Rejected,
     Unavailable,
 )
-from researchpack.github.feeds import DAY, FEEDS, Follower
+from researchpack.github.feeds import DAY, FEEDS, FeedSync
 from researchpack.github.job import Job
-from researchpack.github.repo_store import Ledger
+from researchpack.github.repo_store import RepoStore
 from researchpack.github.types import Item, Repository, topic_of
 
 COMMITS = 1000  # the newest are kept; each costs a request
@@ -33,17 +33,17 @@ class Update(Job):
         try:
             await self._run()
         except ProviderError as error:
-            await self.ledger(partial(Ledger.note_problem, problem=str(error)))
+            await self.store(partial(RepoStore.note_problem, problem=str(error)))
             raise
-        await self.ledger(lambda ledger: ledger.note_problem(None))
+        await self.store(lambda store: store.note_problem(None))
 
     async def _run(self) -> None:
         repository = await self.repository()
-        await self.ledger(lambda ledger: ledger.register(repository))
+        await self.store(lambda store: store.register(repository))
         if repository.moved_to:
             self.notes.append(f"it is now {repository.moved_to}, which is cheaper to index")
         if self.full:
-            await self.ledger(_start_over)
+            await self.store(_start_over)
         await self._threads()
         async with self.optional("release", "releases"):
             await self._releases()
@@ -57,7 +57,7 @@ class Update(Job):
             await self._work_off("commits", self._commit, percent=80)
 
     async def _threads(self) -> None:
-        issues, *replies = (Follower(self, feed, 15 * n) for n, feed in enumerate(FEEDS))
+        issues, *replies = (FeedSync(self, feed, 15 * n) for n, feed in enumerate(FEEDS))
         await issues.catch_up()
         readable = [issues]
         for follower in replies:
@@ -68,19 +68,19 @@ class Update(Job):
             await follower.notice_deletions()
         async with self.optional("issue_comment", "changed threads"):
             await self._work_off("threads", self._recount_thread, percent=45)
-        await self.ledger(Ledger.note_checked)
+        await self.store(RepoStore.note_checked)
 
     async def _recount_thread(self, number: str, theirs: int) -> None:
         """Finds a deleted comment by its issue's count, where the host gives no other."""
         topic = topic_of(self.repo, "issue", number)
-        if len(await self.ledger(lambda ledger: ledger.ids("issue_comment", topic))) > theirs:
+        if len(await self.store(lambda store: store.ids("issue_comment", topic))) > theirs:
             comments = await self.ask(lambda host: host.comments(self.repo, int(number)))
-            await self.ledger(lambda ledger: ledger.replace("issue_comment", comments, topic))
+            await self.store(lambda store: store.replace("issue_comment", comments, topic))
 
     async def _reviews(self, number: str, _: None) -> None:
         reviews = await self.ask(lambda host: host.reviews(self.repo, int(number)))
         topic = topic_of(self.repo, "issue", number)
-        await self.ledger(lambda ledger: ledger.replace("pr_review", reviews, topic))
+        await self.store(lambda store: store.replace("pr_review", reviews, topic))
 
     async def _releases(self) -> None:
         etag, listed = await self.mark("releases") or (None, 0)
@@ -88,7 +88,7 @@ class Update(Job):
             etag = None
         if answer := await self.ask(lambda host: host.releases(self.repo, etag)):
             releases, new_etag = answer
-            await self.ledger(lambda ledger: ledger.replace("release", releases))
+            await self.store(lambda store: store.replace("release", releases))
             await self.set_mark("releases", (new_etag, time.time()))
             await self.report(49, f"releases: {len(releases):,} read")
 
@@ -111,28 +111,28 @@ class Update(Job):
         too_many = f"only the newest {depth:,} commits are indexed; --commits sets how many"
         await self.note_gap("diff", "depth", too_many if len(commits) >= depth else None)
 
-        def plan(ledger: Ledger) -> None:
-            ledger.strike("docs")
-            ledger.keep("doc", {document.name for document in documents})
-            versions = {name: item.version for name, item in ledger.items("doc").items()}
+        def plan(store: RepoStore) -> None:
+            store.strike("docs")
+            store.keep("doc", {document.name for document in documents})
+            versions = {name: item.version for name, item in store.items("doc").items()}
             for document in documents:
                 if versions.get(document.name) != document.version:
-                    ledger.postpone("docs", document.name, document)
-            ledger.strike("commits")
+                    store.postpone("docs", document.name, document)
+            store.strike("commits")
             hashes = dict.fromkeys(sha for sha, is_merge in reversed(commits) if not is_merge)
-            for sha in ledger.keep_commits(hashes):
-                ledger.postpone("commits", sha)
-            ledger.set_mark("head", head)
+            for sha in store.keep_commits(hashes):
+                store.postpone("commits", sha)
+            store.set_mark("head", head)
 
-        await self.ledger(plan)
+        await self.store(plan)
 
     async def _document(self, _: str, fields: dict[str, Any]) -> None:
         document = await self.ask(lambda host: host.with_text(Item(**fields)))
-        await self.ledger(lambda ledger: ledger.store([document]))
+        await self.store(lambda store: store.store([document]))
 
     async def _commit(self, sha: str, _: None) -> None:
         diffs = await self.ask(lambda host: host.diffs(self.repo, sha))
-        await self.ledger(lambda ledger: ledger.date_documents(ledger.store(diffs)))
+        await self.store(lambda store: store.date_documents(store.store(diffs)))
 
     async def _wiki(self, repository: Repository) -> None:
         """The wiki is on another host, so trouble with it holds up nothing else."""
@@ -141,9 +141,9 @@ class Update(Job):
             wiki = self.link.provider.wiki(repository)
             head = await wiki.head() if repository.has_wiki else ""
             if head != await self.mark("wiki"):
-                known = await self.ledger(lambda ledger: ledger.items("wiki_doc"))
+                known = await self.store(lambda store: store.items("wiki_doc"))
                 pages = await wiki.pages(known) if head else []
-                await self.ledger(lambda ledger: ledger.replace("wiki_doc", pages))
+                await self.store(lambda store: store.replace("wiki_doc", pages))
                 await self.set_mark("wiki", head)
                 await self.report(64, f"wiki: {len(pages):,} read")
         except ProviderError as error:
@@ -154,13 +154,13 @@ class Update(Job):
         self, chore: str, do: Callable[[str, Any], Awaitable[None]], percent: float
     ) -> None:
         """An entry that fails holds up no other, and is tried again if it may yet work."""
-        backlog = await self.ledger(lambda ledger: ledger.backlog(chore))
+        backlog = await self.store(lambda store: store.backlog(chore))
         failures = 0
         for done, (name, detail) in enumerate(backlog, 1):
             try:
                 await do(name, detail)
             except (Unavailable, Malformed) as error:
-                await self.ledger(partial(Ledger.put_last, chore=chore, name=name))
+                await self.store(partial(RepoStore.put_last, chore=chore, name=name))
                 if (failures := failures + 1) == MOST_FAILURES:
                     raise
                 self.notes.append(f"{chore}: {name} waits for the next update: {error}")
@@ -172,13 +172,13 @@ class Update(Job):
             except Rejected as error:  # such as a diff too large for GitHub to make
                 self.notes.append(f"{chore}: left out {name}: {error}")
             failures = 0
-            await self.ledger(partial(Ledger.strike, chore=chore, name=name))
+            await self.store(partial(RepoStore.strike, chore=chore, name=name))
             share = done / len(backlog)
             await self.report(percent + 3 * share, f"{chore}: {done:,} of {len(backlog):,}")
 
 
-def _start_over(ledger: Ledger) -> None:
+def _start_over(store: RepoStore) -> None:
     for mark in (*FEEDS, "releases", "head", "wiki"):
-        ledger.set_mark(mark, None)
-    for number in ledger.ids("pull_request"):
-        ledger.postpone("reviews", number)
+        store.set_mark(mark, None)
+    for number in store.ids("pull_request"):
+        store.postpone("reviews", number)

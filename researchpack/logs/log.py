@@ -27,7 +27,7 @@ class Log:
     @property
     def start(self) -> Entry | None:
         """The latest, which is the one in force."""
-        return next(reversed(self.standing("start").values()), None)
+        return next(reversed(self.current("start").values()), None)
 
     @property
     def question(self) -> str:
@@ -41,7 +41,7 @@ class Log:
     def revised_by(self) -> dict[int, int]:
         return {entry.revises: n for n, entry in self.entries.items() if entry.revises}
 
-    def standing(self, kind: Kind) -> dict[int, Entry]:
+    def current(self, kind: Kind) -> dict[int, Entry]:
         """The entries of a kind that no later one has replaced."""
         return {
             n: e for n, e in self.entries.items() if e.kind == kind and n not in self.revised_by
@@ -56,7 +56,7 @@ class Log:
 
     @property
     def open_gaps(self) -> dict[int, Entry]:
-        return {n: gap for n, gap in self.standing("gap").items() if n not in self.closed_by}
+        return {n: gap for n, gap in self.current("gap").items() if n not in self.closed_by}
 
     @cached_property
     def sources(self) -> dict[str, list[Mention]]:

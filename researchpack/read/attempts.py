@@ -16,7 +16,7 @@ from researchpack.text.urls import host_of
 
 
 @dataclass
-class Trail:
+class Attempts:
     """What each reader has made of the URL so far. It outlives a deadline that cuts the chain."""
 
     guard: Guard

@@ -13,7 +13,7 @@ from researchpack.flow.errors import NotFound
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
 from researchpack.provider import Context
-from researchpack.read.attempts import Trail, defused
+from researchpack.read.attempts import Attempts, defused
 from researchpack.read.convert import convert, warm_up
 from researchpack.read.types import Fetched, Page, Reading, SiteReader
 from researchpack.registry import Registry
@@ -29,7 +29,7 @@ class Readers:
         self._context = context
         self._registry = registry
         self._cache = cache
-        self._trails: WeakValueDictionary[str, Trail] = WeakValueDictionary()
+        self._in_flight: WeakValueDictionary[str, Attempts] = WeakValueDictionary()
 
     async def read_all(
         self,
@@ -40,11 +40,13 @@ class Readers:
     ) -> list[Reading]:
         """One reading for each URL, in order. `on_page(url, page)` gets good ones as they come."""
         # Calls that share a read in flight also share what is learned on the way.
-        trails = {url: self._trails.setdefault(url, Trail(self._context.guard)) for url in urls}
+        tried = {
+            url: self._in_flight.setdefault(url, Attempts(self._context.guard)) for url in urls
+        }
         listening = True
 
         async def read(url: str) -> Reading:
-            reading = await self.read(url, trail=trails[url])
+            reading = await self.read(url, attempts=tried[url])
             if on_page and listening and reading.page:
                 on_page(url, reading.page)
             return reading
@@ -56,26 +58,28 @@ class Readers:
         return [
             result
             if isinstance(result, Reading)
-            else Reading(without_password(url), *trails[url].outcome(result))
+            else Reading(without_password(url), *tried[url].outcome(result))
             for url, result in zip(urls, results, strict=True)
         ]
 
-    async def read(self, url: str, *, paid: bool = True, trail: Trail | None = None) -> Reading:
+    async def read(
+        self, url: str, *, paid: bool = True, attempts: Attempts | None = None
+    ) -> Reading:
         """A good page, or a `ProviderError`. Without `paid`, no hosted reader is asked."""
         if self.read_file and (file := await anyio.to_thread.run_sync(self.read_file, url)):
             return Reading(url, Page(file.url, defused(await convert(file)), "file"))
         address, call = clean_url(url), current_call()
-        fetch = partial(self._fetch, address, paid, trail or Trail(self._context.guard))
+        fetch = partial(self._fetch, address, paid, attempts or Attempts(self._context.guard))
         name = page_name(address)
         page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=paid)
         if page.private and not call.caller.may(f"{page.reader}:private"):
             raise NotFound("not found, or private")
         return Reading(without_password(url), page, age=age)
 
-    async def _fetch(self, url: str, paid: bool, trail: Trail) -> Page:
+    async def _fetch(self, url: str, paid: bool, attempts: Attempts) -> Page:
         sites = [link for link in self._sites if link.provider.handles(url)]
         readers = [link for link in self._chain if paid or not link.provider.reader_url]
-        return await trail.follow(url, sites, readers)
+        return await attempts.follow(url, sites, readers)
 
     @cached_property
     def _chain(self) -> list[Link[Any]]:

@@ -24,7 +24,7 @@ def count(number: int, noun: str) -> str:
 
 def tally(log: Log) -> str:
     counts = (
-        count(len(log.standing("finding")), "finding"),
+        count(len(log.current("finding")), "finding"),
         count(len(log.open_gaps), "open gap"),
         f"{count(len(log.sources), 'source')} seen",
         f"{len(log.pages)} read",
@@ -64,7 +64,7 @@ def entry_line(number: int, entry: Entry, fate: str = "", *, quoting: bool = Tru
 def report(log: Log) -> str:
     cited: dict[str, tuple[int, Mention, Entry]] = {}  # by URL key, in order of first citation
     findings = []
-    for entry in log.standing("finding").values():
+    for entry in log.current("finding").values():
         source = entry.sources[0]
         number = cited.setdefault(url_key(source.url), (len(cited) + 1, source, entry))[0]
         branch = entry.branch and f" (branch {code(entry.branch)})"
@@ -72,7 +72,7 @@ def report(log: Log) -> str:
         findings.append(lines(f"- {_prose(entry.text)} [{number}]{branch}", quotation))
     closed = [
         f"- {_prose(gap.text)} Closed by: {inline(log.entries[log.closed_by[number]].text)}"
-        for number, gap in log.standing("gap").items()
+        for number, gap in log.current("gap").items()
         if number in log.closed_by
     ]
     sources = [
@@ -85,7 +85,7 @@ def report(log: Log) -> str:
         f"# {inline(log.question or log.name)}",
         tally(log),
         _section(
-            "Conclusion", [_prose(e.text) for e in log.standing("conclusion").values()], "\n\n"
+            "Conclusion", [_prose(e.text) for e in log.current("conclusion").values()], "\n\n"
         ),
         _section("Findings", findings, "\n\n"),
         _section("Open gaps", [f"- {_prose(gap.text)}" for gap in log.open_gaps.values()]),

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from researchpack.passages.cut import Passage, cut_passages, sentences
 from researchpack.passages.rank import Ranker, facets
 from researchpack.read.types import Page, Reading
-from researchpack.research.source_score import date_of, standing
+from researchpack.research.source_score import date_of, source_score
 from researchpack.search.fusion import Ranked
 from researchpack.text.size import weigh
 from researchpack.text.words import fold
@@ -55,7 +55,7 @@ def select(read: Sequence[tuple[Ranked, Reading]], question: str, *, news: bool)
 
     def merit(owner: int) -> float:
         hit, _, page = pages[owner]
-        return standing(hit, page.document, matches[owner], question, news=news)
+        return source_score(hit, page.document, matches[owner], question, news=news)
 
     order = sorted(range(len(pages)), key=merit, reverse=True)
     numbers = {owner: number for number, owner in enumerate(order, 1)}

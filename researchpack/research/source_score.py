@@ -17,7 +17,7 @@ _INSTITUTION = re.compile(r"\.(gov|edu|mil|int|europa\.eu|(gov|edu|ac|gouv|go|go
 _REFERENCE = re.compile(r"^(docs?|developers?|learn|support|help)\.|\.readthedocs\.io$")
 
 
-def standing(hit: Ranked, page: Document, match: float, question: str, *, news: bool) -> float:
+def source_score(hit: Ranked, page: Document, match: float, question: str, *, news: bool) -> float:
     """`match` is how well its best passage fits the question, with the best of all pages as 1."""
     relevance = 0.7 * match + 0.3 * hit.score / 100
     freshness = _freshness(date_of(hit, page), NEWS_HALF_LIFE_DAYS if news else HALF_LIFE_DAYS)

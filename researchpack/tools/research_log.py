@@ -146,7 +146,7 @@ class ResearchLog(Tool[Reply]):
 
     def _note(self, kind: Kind, log: Log) -> Entry:
         entry = Entry(kind, self.text, branch=self.branch, revises=self.revises, closes=self.closes)
-        if self.closes and self.closes not in log.standing("gap"):
+        if self.closes and self.closes not in log.current("gap"):
             gaps = ", ".join(f"#{number}" for number in log.open_gaps) or "none"
             raise InvalidInput(f"closes: #{self.closes} is not a gap. Open gaps: {gaps}")
         if not self.revises:

@@ -5,7 +5,7 @@ import pytest
 
 from researchpack.read.types import Document
 from researchpack.research import gather
-from researchpack.research.source_score import standing
+from researchpack.research.source_score import source_score
 from researchpack.search.fusion import fuse
 from researchpack.search.types import Answer, Results
 from researchpack.search.types import Hit as FoundHit
@@ -123,7 +123,7 @@ async def test_the_page_that_answers_comes_before_a_better_ranked_one(pack, web)
 def test_freshness_authority_and_content_each_count():
     def score(url="https://blog.example/a", date=None, chars=3000, news=False):
         [hit] = fuse([Answer("q", Results((FoundHit(url, date=date),)))])
-        return standing(hit, Document("x" * chars), 1, "acme seats", news=news)
+        return source_score(hit, Document("x" * chars), 1, "acme seats", news=news)
 
     today = f"{datetime.now(UTC):%Y-%m-%d}"
     assert score(date=today) > score() > score(date="Mar 3, 2011")
