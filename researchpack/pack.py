@@ -3,7 +3,7 @@
 import inspect
 import logging
 from collections.abc import Callable, Coroutine, Mapping
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_type_hints
 
 import anyio
 
@@ -35,13 +35,23 @@ log = logging.getLogger(__name__)
 
 
 def _method(tool: Callable[P, Tool[R]]) -> Callable[Concatenate["Pack", P], Coroutine[Any, Any, R]]:
-    signature = inspect.signature(tool)
+    kind, signature = cast(type[Tool[R]], tool), inspect.signature(tool)
 
     async def method(pack: "Pack", /, *args: P.args, **kwargs: P.kwargs) -> R:
         positional = signature.bind_partial(*args).arguments
-        return await pack.run(cast(type[Tool[R]], tool).parse({**positional, **kwargs}))
+        return await pack.run(kind.parse({**positional, **kwargs}))
 
-    method.__doc__ = tool.__doc__
+    # What `help` and `inspect.signature` show: the tool's parameters, without their validators.
+    types = get_type_hints(tool)
+    parameters = [
+        each.replace(annotation=types[each.name]) for each in signature.parameters.values()
+    ]
+    self = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    reply = get_type_hints(kind.run)["return"]
+    shown = inspect.Signature([self, *parameters], return_annotation=reply)
+    name = kind.name.replace("-", "_")
+    vars(method)["__signature__"] = shown
+    method.__name__, method.__qualname__, method.__doc__ = name, f"Pack.{name}", tool.__doc__
     return method
 
 

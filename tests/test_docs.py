@@ -3,6 +3,8 @@
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -63,6 +65,15 @@ def test_the_python_on_a_page_runs(page, everything, capsys):
     for source in examples(page, "python"):
         exec(source, {})
     assert "❌" not in capsys.readouterr().out
+
+
+def test_the_python_examples_pass_mypy(tmp_path):
+    sources = [source for page in PAGES for source in examples(page, "python")]
+    for number, source in enumerate(sources):
+        (tmp_path / f"example_{number}.py").write_text(source, "utf-8")
+    command = [sys.executable, "-m", "mypy", "--strict", *tmp_path.glob("example_*.py")]
+    checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -64,6 +64,11 @@ class Reading:
     error: ProviderError | None = None
     age: float | None = None  # seconds in the cache
 
+    @property
+    def text(self) -> str:
+        """The page as Markdown, or "" if there is none."""
+        return self.page.document.text if self.page else ""
+
 
 class Reader(Protocol):
     async def read(self, url: str) -> Fetched: ...

@@ -119,6 +119,9 @@ class Deleted(Reply):
         return f"✓ Deleted log {code(self.log)}, with its pages and {count(self.entries, 'entry')}."
 
 
+LogReply = Recorded | Misquote | LogText | LogList | Deleted
+
+
 def summary(log: Log) -> Summary:
     last = log.entries[max(log.entries)].at
     return Summary(name=log.name, question=log.question, state=f"{last:%Y-%m-%d}: {tally(log)}")

@@ -12,9 +12,18 @@ from researchpack.logs.entries import Entry, Kind, Unreadable, now
 from researchpack.logs.findings import Misquoted, cite
 from researchpack.logs.log import Log
 from researchpack.logs.types import Address
-from researchpack.render.log import Deleted, LogList, LogText, Misquote, Recorded, Summary, summary
+from researchpack.render.log import (
+    Deleted,
+    LogList,
+    LogReply,
+    LogText,
+    Misquote,
+    Recorded,
+    Summary,
+    summary,
+)
 from researchpack.render.log_text import tally
-from researchpack.render.reply import Reply, Report
+from researchpack.render.reply import Report
 from researchpack.store.types import StoreError
 from researchpack.text.escape import inline
 from researchpack.text.words import keywords
@@ -53,7 +62,7 @@ Number = Annotated[Natural, BeforeValidator(_without_hash)]
 
 
 @dataclass(frozen=True)
-class ResearchLog(Tool[Reply]):
+class ResearchLog(Tool[LogReply]):
     """Keep an investigation's state outside your context. `start` a log, then pass its name as
     `log` to searches and reads: they are recorded and say how much was new. Add a `step` (your
     reasoning), `finding` (needs url and quote), `gap` (open question) or `conclusion`; each gets a
@@ -88,7 +97,7 @@ class ResearchLog(Tool[Reply]):
         if self.log:
             log_name(self.log)
 
-    async def run(self, engine: Engine, call: Call) -> Reply:
+    async def run(self, engine: Engine, call: Call) -> LogReply:
         try:
             return await self._act(engine, call)
         except Misquoted as error:
@@ -100,7 +109,7 @@ class ResearchLog(Tool[Reply]):
             reason = engine.settings.redact(str(error))
             raise Unavailable(f"{self.action} failed: {reason}") from None
 
-    async def _act(self, engine: Engine, call: Call) -> Reply:
+    async def _act(self, engine: Engine, call: Call) -> LogReply:
         if self.action == "list":
             return await self._list(engine.logs, call)
         address = Address(call.caller.id, log_name(self.log or _name_for(self.text)))

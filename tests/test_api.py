@@ -1,0 +1,38 @@
+"""The Python API, as a program and its editor see it."""
+
+import inspect
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+import researchpack
+from researchpack.catalog import TOOLS
+from researchpack.tools import tool_named
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_method_shows_its_parameters_and_an_exported_reply(tool):
+    method = getattr(researchpack.Pack, tool.replace("-", "_"))
+    signature = inspect.signature(method)
+    assert signature.parameters.keys() == {"self", *tool_named(tool).schema()["properties"]}
+    assert "Annotated" not in str(signature)
+    for reply in get_args(signature.return_annotation) or [signature.return_annotation]:
+        assert reply is not researchpack.Reply
+        assert getattr(researchpack, reply.__name__) is reply
+
+
+def test_every_listed_name_loads_and_no_other():
+    assert {"connect", "Reading"} <= set(dir(researchpack))
+    assert all(getattr(researchpack, name) for name in researchpack.__all__)
+    assert not hasattr(researchpack, "Engine")
+
+
+async def test_a_reading_gives_its_text(web, connect):
+    url = web.site.page(fact="The tide turns at noon.")
+    async with connect() as pack:
+        read, failed = (await pack.raw_scrape_links([url, "not a URL"])).readings
+    assert "The tide turns at noon." in read.text
+    assert failed.text == ""
