@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from researchpack.text.words import count_cjk
+from researchpack.text.markdown import LINK, open_ticks
+from researchpack.text.size import text_size
 
-# Sizes are in characters. A Chinese, Japanese or Korean one says more, so it counts as three.
-MAX_PASSAGE_SIZE = 1000
+MAX_PASSAGE_SIZE = 1000  # by `text_size`
 _JOIN_BELOW_SIZE = 160  # a label, a lead-in or a list item says little without what follows
 _MAX_TITLE_CHARS = 200
 
 Kind = Literal["text", "table", "code", "heading", "marker", "comment", "byline"]
 
-_FENCE = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _MARKER = re.compile(r"\[(page|slide) (\d{1,9})\]")
@@ -24,7 +23,6 @@ _COMMENT = re.compile(
     r"- \*\*([^*\n]{1,100})\*\*(?= \*\*\[| _\()"
     r"((?: \*\*\[[^\]\n]{1,40}\]\*\*)*)(?: _\(.*\)_)?\s*$"
 )
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _TABLE_RULE = re.compile(r"[ \t|:-]+\r?\n")
 _SENTENCE_END = re.compile(r"""[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？；।॥؟۔።။។]["”’」』）]*\s*|\n""")
 _BREAKS = (_SENTENCE_END, re.compile(r"[,;:]\s+|[，、،]"), re.compile(r"\s+"))
@@ -113,19 +111,19 @@ def sentences(text: str) -> list[tuple[int, int]]:
 def _blocks(text: str) -> Iterator[_Block]:
     """Runs of lines of one kind. A block starts at its first visible character."""
     current: _Block | None = None
-    fence = ""
+    ticks = ""
     offset = 0
     for line in text.split("\n"):
         content = line.strip().lstrip("\ufeff")
         end = offset + len(line.rstrip())
         start, offset = end - len(content), offset + len(line) + 1
-        if current and fence and _is_indented(text, current) and _COMMENT.match(content):
-            fence = ""  # one comment's unclosed code must not swallow the next comment
-        if current and fence:
+        if current and ticks and _is_indented(text, current) and _COMMENT.match(content):
+            ticks = ""  # one comment's unclosed code must not swallow the next comment
+        if current and ticks:
             current = current._replace(end=end) if content else current
-            if content.startswith(fence) and not content.strip(fence[0]):
+            if not (ticks := open_ticks(content, ticks)):
                 yield current
-                current, fence = None, ""
+                current = None
             continue
         if current and _is_underlined(text, current, line):
             current = _Block("heading", current.start, end)
@@ -138,8 +136,7 @@ def _blocks(text: str) -> Iterator[_Block]:
         if current:
             yield current
         current = _Block(kind, start, end) if kind else None
-        if kind == "code" and (opening := _FENCE.match(content)):
-            fence = opening[1]
+        ticks = open_ticks(content) if kind == "code" else ""
     if current:
         yield current
 
@@ -151,7 +148,7 @@ def _kind(line: str, content: str) -> Kind | None:
         return "text"
     if content[0] == "|":
         return "table"
-    if _FENCE.match(content):
+    if open_ticks(content):
         return "code"
     if _HEADING.match(line.lstrip("\ufeff")):
         return "heading"
@@ -177,7 +174,7 @@ def _heading(text: str, block: _Block) -> Heading:
             title = unclosed
     else:
         level, title = 1 if source.endswith("=") else 2, source.partition("\n")[0]
-    title = _LINK.sub(lambda link: link[1].strip("#¶"), title[: 5 * _MAX_TITLE_CHARS])
+    title = LINK.sub(lambda link: link["text"].strip("#¶"), title[: 5 * _MAX_TITLE_CHARS])
     title = title.replace("**", "")
     return Heading(level, " ".join(title.split())[:_MAX_TITLE_CHARS], block.start)
 
@@ -225,7 +222,7 @@ def _join_short(text: str, blocks: list[_Block]) -> list[_Block]:
         if (
             last
             and last.kind == block.kind == "text"
-            and _size(text, last.start, last.end) < _JOIN_BELOW_SIZE
+            and text_size(text[last.start : last.end]) < _JOIN_BELOW_SIZE
         ):
             joined[-1] = _Block("text", last.start, block.end)
         else:
@@ -243,7 +240,7 @@ def _split(
     text: str, start: int, end: int, breaks: tuple[re.Pattern[str], ...]
 ) -> Iterator[tuple[int, int]]:
     """Slices of about equal size, each ending at the best kind of break within its reach."""
-    size = _size(text, start, end)
+    size = text_size(text[start:end])
     reach = (end - start) * MAX_PASSAGE_SIZE // size
     aim = (end - start) // math.ceil(size / MAX_PASSAGE_SIZE)
     while end - start > reach:
@@ -256,11 +253,6 @@ def _split(
             yield _trim(text, start, cut)
         start = cut
     yield _trim(text, start, end)
-
-
-def _size(text: str, start: int, end: int) -> int:
-    part = text[start:end]
-    return len(part) + 2 * count_cjk(part)
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

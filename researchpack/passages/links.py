@@ -5,27 +5,20 @@ from collections.abc import Iterable
 from urllib.parse import parse_qsl, quote, urldefrag, urlencode, urljoin, urlsplit
 
 from researchpack.passages.cut import Passage
+from researchpack.text.markdown import LINK, urls_in, without_targets
+from researchpack.text.size import byte_size
 from researchpack.text.words import words
-from researchpack.verify.claims import urls_in
 
-_TARGET = r"""\(<?((?:[^\s()<>]|\([^\s()]*\))*)>?(?: "[^"\n]*")?\)"""
-_LINK_TARGET = re.compile(rf"\]{_TARGET}")
-_LINK = re.compile(rf"(?<!!)\[([^\[\]]+)\]{_TARGET}")
 # Browsers look for text as they show it, so only a stretch without markup can be found.
 _MARKUP = re.compile(r"[\n*_`|\\<>#~\[\]]|^[ \t]*(?:[-+]|\d+\.) ", re.M)
 _ANCHOR_WORDS, _ANCHOR_CHARS, _ANCHOR_MIN_BYTES = 5, 60, 12
 
 
-def without_targets(markdown: str) -> str:
-    """`[text](url)` as `[text]`: addresses cost a model many tokens and mislead a ranker."""
-    return _LINK_TARGET.sub("]", markdown)
-
-
 def links_named(names: Iterable[str], markdown: str, page_url: str) -> list[str | None]:
     """For each link text or URL, the address that the page gives; None if it has no such link."""
     by_text: dict[str, str] = {}
-    for text, target in _LINK.findall(markdown):
-        if url := _web_address(page_url, target):
+    for image, text, target in LINK.findall(markdown):
+        if text and not image and (url := _web_address(page_url, target)):
             by_text.setdefault(" ".join(words(text)), url)
     by_url = {url.rstrip("/"): url for url in (*urls_in(markdown), *by_text.values())}
     return [by_url.get(name.rstrip("/")) or by_text.get(" ".join(words(name))) for name in names]
@@ -52,13 +45,13 @@ def link_to(passage: Passage, url: str, page_format: str) -> str | None:
 def _anchor(passage: Passage) -> str | None:
     lines = passage.text.split("\n")
     if lines[0].startswith(("```", "~~~")) or (passage.author and lines[0].startswith("- **")):
-        lines = lines[1:]  # the fence, or the line about the comment's author
+        lines = lines[1:]  # the opening of code, or the line about the comment's author
     for stretch in _MARKUP.split(without_targets("\n".join(lines))):
         # A fragment must end where a word does, which in Chinese is known only at punctuation.
         anchor = re.split(
             "[，。、；：！？]", " ".join(stretch.lstrip(" :;,.)").split()[:_ANCHOR_WORDS])
         )[0]
-        is_telling = len(anchor.encode(errors="replace")) >= _ANCHOR_MIN_BYTES and words(anchor)
+        is_telling = byte_size(anchor) >= _ANCHOR_MIN_BYTES and words(anchor)
         if is_telling and len(anchor) <= _ANCHOR_CHARS:
             return anchor
     return None

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
 
 from researchpack.passages.cut import Passage
-from researchpack.passages.links import without_targets
+from researchpack.text.markdown import without_targets
 from researchpack.text.words import CJK, UNSPACED, keywords, normalise
 
 MAX_QUERY_PIECES = 400  # a query of a paragraph or so; later words add time and no precision
@@ -82,6 +82,18 @@ class Ranker:
         """The positions of the matching texts, best first, with `|` facets taking turns."""
         turns = zip_longest(*(self._best_first(facet) for facet in facets(query)))
         return list(dict.fromkeys(index for turn in turns for index in turn if index is not None))
+
+    def best(self, query: str) -> int:
+        """The position of the best text, or of the first if none matches."""
+        return next(iter(self.ranked(query)), 0)
+
+    def closeness(self, query: str) -> list[float]:
+        """From 0 to 1 for each text: how near it comes to the best one, on any one facet."""
+        closeness = [0.0] * len(self._texts)
+        for scores in map(self.scores, facets(query)):
+            top = max(scores, default=0) or 1
+            closeness = [max(old, new / top) for old, new in zip(closeness, scores, strict=True)]
+        return closeness
 
     def _best_first(self, facet: str) -> list[int]:
         scores = self.scores(facet)

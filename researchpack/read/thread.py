@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from researchpack.text.escape import defuse, inline
+from researchpack.text.markdown import open_ticks
 
 MAX_DEPTH = 10  # deeper replies are indented no further, and name whom they answer
 MAX_THREAD_CHARS = 1_000_000
@@ -24,7 +25,6 @@ _POSING = re.compile(
 )
 # Conversion puts an embedded image's description in its place, and that could be a header too.
 _EMBEDDED = re.compile(r"\](?=\(<?data:)")
-_FENCE = re.compile(r"\s*(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,10 @@ def contained(body: str) -> str:
     """Someone's Markdown, unable to pose as another comment or to swallow what follows it."""
     visible = _EMBEDDED.sub("] ", defuse(body.replace("\ufeff", ""))).strip("\r\n").rstrip()
     lines = [_POSING.sub(r"\1\\", line) for line in visible.splitlines()]
-    fence = ""
+    ticks = ""
     for line in lines:
-        content = line.strip()
-        if not fence:
-            fence = opening[1] if (opening := _FENCE.match(content)) else ""
-        elif content.startswith(fence) and not content.strip(fence[0]):
-            fence = ""
-    return "\n".join([*lines, fence] if fence else lines)
+        ticks = open_ticks(line.strip(), ticks)
+    return "\n".join([*lines, ticks] if ticks else lines)
 
 
 def day(timestamp: float | None) -> str:

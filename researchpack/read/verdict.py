@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 
 from researchpack.read.types import Document, Fetched, Verdict
+from researchpack.text.markdown import LINK
+from researchpack.text.size import byte_size
 
 _MISSING_STATUSES = {404, 410}
 _WALL_STATUSES = {401, 403, 429, 999}
@@ -95,7 +97,6 @@ _NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript|\Z)", re.IGNORECASE | re.DO
 _LEAVES = re.compile(r"\s*(?:\w+\.)?location(?:\.href)?(?:\s*=[^=]|\.(?:replace|assign)\()")
 _SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
 
-_LINK = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)")
 _SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?…])\s+|(?<=[。！？])")
 _TITLE_BREAK = re.compile(r" [-|–—·•/] ")
 
@@ -135,11 +136,11 @@ class _ShortPage:
         text = document.text
         if document.format not in _PAGE_FORMATS or len(text) > _LONGEST_MARKDOWN:
             return None
-        visible = _LINK.sub(r"\1", text)
-        if _size([visible]) > _LONGEST_WALL:
+        visible = LINK.sub(r"\g<text>", text)
+        if byte_size(visible) > _LONGEST_WALL:
             return None
         title = (document.title or "").replace("’", "'")
-        unlinked = (line for line in _LINK.sub("", text).splitlines() if not line.startswith("#"))
+        unlinked = (line for line in LINK.sub("", text).splitlines() if not line.startswith("#"))
         notices = (_WALL_SENTENCE, _SHELL_SENTENCE, _SMALL_PRINT)
         markup = fetched.body[:_MARKUP_SEARCHED] if document.format == "html" else ""
         return cls(
@@ -158,7 +159,7 @@ class _ShortPage:
 
     @property
     def size(self) -> int:
-        return _size(self.prose)
+        return byte_size(*self.prose)
 
     def is_titled(self, pattern: re.Pattern[str]) -> bool:
         return any(pattern.fullmatch(part.strip(" .!?")) for part in _TITLE_BREAK.split(self.title))
@@ -168,7 +169,7 @@ class _ShortPage:
 
     def is_mostly(self, pattern: re.Pattern[str]) -> bool:
         """Whether such notices make up a fair part of the page, rather than an aside."""
-        return 3 * _size([s for s in self.sentences if pattern.match(s)]) > self.size
+        return 3 * byte_size(*filter(pattern.match, self.sentences)) > self.size
 
 
 def _is_wall(page: _ShortPage) -> bool:
@@ -191,7 +192,7 @@ def _is_wall(page: _ShortPage) -> bool:
 def _is_shell(page: _ShortPage) -> bool:
     if page.size < _NEXT_TO_NOTHING and page.is_mostly(_SHELL_SENTENCE):
         return True
-    if _size(page.sentences) >= _LITTLE:
+    if byte_size(*page.sentences) >= _LITTLE:
         return False
     scripts = _SCRIPT.findall(page.html)
     if page.size < _NEXT_TO_NOTHING and (
@@ -200,12 +201,12 @@ def _is_shell(page: _ShortPage) -> bool:
         return True  # it sends its visitor elsewhere
     root = _APP_ROOT.search(page.html) if scripts else None
     text = " ".join(page.prose or page.sentences)
-    is_notice = _size([text]) < _ONE_NOTICE and not any(map(str.isdigit, text))
+    is_notice = byte_size(text) < _ONE_NOTICE and not any(map(str.isdigit, text))
     if scripts and is_notice and (text.endswith(("...", "…")) or (root and not root["empty"])):
         return True  # a placeholder for the script to replace
     if page.prose:
         return False
-    is_heavy = len(scripts) >= _HEAVY_SCRIPT_COUNT or _size(scripts) >= _HEAVY_SCRIPT_BYTES
+    is_heavy = len(scripts) >= _HEAVY_SCRIPT_COUNT or byte_size(*scripts) >= _HEAVY_SCRIPT_BYTES
     return bool(scripts) and bool(is_heavy or not page.sentences or root)
 
 
@@ -218,10 +219,6 @@ def _is_prose(sentence: str) -> bool:
     """Whether this says something, unlike a menu's label."""
     return (
         len(sentence.split()) > 3
-        or _size([sentence]) > 24
+        or byte_size(sentence) > 24
         or (len(sentence) > 1 and sentence.endswith(tuple(".!?。！？")))
     )
-
-
-def _size(texts: list[str]) -> int:
-    return sum(len(text.encode(errors="replace")) for text in texts)

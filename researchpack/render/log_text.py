@@ -5,14 +5,14 @@ import re
 from researchpack.logs.entries import Entry, Mention, Quote
 from researchpack.logs.log import Log
 from researchpack.text.escape import blocks, code, inline, lines, link
+from researchpack.text.markdown import LINK
 from researchpack.text.urls import url_key
 
 REQUEST_CHARS = 300
 
 # Code, an escaped mark and a link, each with its text as a group; then bold's marks, but not 2**8.
 _MARKED_UP = re.compile(
-    r"`([^`]+)`|\\([^\w\s]|_)|\[([^\[\]]*)\]\((?:[^\s()]|\([^\s()]*\))*+\)"
-    r"|(?<!\w)\*\*(?=\S)|(?<=\S)\*\*(?!\w)"
+    rf"`([^`]+)`|\\([^\w\s]|_)|{LINK.pattern}|(?<!\w)\*\*(?=\S)|(?<=\S)\*\*(?!\w)"
 )
 _LIST_MARK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=~]))")
 
@@ -106,7 +106,9 @@ def _quotation(quote: Quote, source: str) -> str:
     if quote.is_code:
         text = lines(*(f"  >     {line}" for line in quote.text.splitlines()))
     else:
-        plain = _MARKED_UP.sub(lambda found: "".join(found.groups("")), quote.text)
+        plain = _MARKED_UP.sub(
+            lambda found: found[1] or found[2] or found["text"] or "", quote.text
+        )
         text = f"  > “{inline(plain)}”"
     place = quote.place and f", {inline(quote.place, 200)}"
     return f"{text}\n  > — {source}{place}"

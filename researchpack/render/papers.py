@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from researchpack.papers.service import SourceAnswer
 from researchpack.papers.types import POOL, Paper
-from researchpack.read.documents.markdown import fence
 from researchpack.render.listing import listing
 from researchpack.render.reply import Reply, Source, cached, duration, error_line
 from researchpack.text.escape import blocks, href, inline, lines, link
+from researchpack.text.markdown import code_block
 
 SHOWN_AUTHORS = 3
 ABSTRACT_CHARS = (300, 2000)  # in the tightest budget, and in the widest
@@ -104,8 +104,8 @@ class PapersReply(Reply):
         if not self.style:
             return None
         text = self.citations[index]
-        cited = fence(text, "bibtex") if self.style == "bibtex" else f"{self.style.upper()}: {text}"
-        paper = self.papers[index]
+        paper, style = self.papers[index], self.style
+        cited = code_block(text, style) if style == "bibtex" else f"{style.upper()}: {text}"
         is_partial = paper.more_authors or paper.sources == ("serper",)
         return lines(cited, "_The record is incomplete: check this citation._" * is_partial)
 

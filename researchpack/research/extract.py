@@ -17,12 +17,13 @@ from researchpack.llm import templates
 from researchpack.llm.models import Models
 from researchpack.llm.prompting import NO_MODEL, Patience, Trouble, parts_of
 from researchpack.passages.cut import Passage, cut_passages
-from researchpack.passages.links import link_to, without_targets
+from researchpack.passages.links import link_to
 from researchpack.passages.rank import Ranker, facets
 from researchpack.read.types import Document, Page
 from researchpack.research.evidence import Evidence, Match
 from researchpack.research.pointers import MATCHES_ASKED_FOR, Exchange, Findings
 from researchpack.text.escape import one_line
+from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords
 from researchpack.verify.claims import occurs
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from researchpack.llm import replies
 from researchpack.llm.prompting import fenced
 from researchpack.passages.cut import Passage
-from researchpack.passages.links import links_named, without_targets
+from researchpack.passages.links import links_named
 from researchpack.research.evidence import Contradiction, Match
+from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords, words
 from researchpack.verify.claims import is_about, is_supported, occurs
 

@@ -10,13 +10,14 @@ from researchpack.passages.rank import Ranker, facets
 from researchpack.read.types import Page, Reading
 from researchpack.research.source_score import date_of, source_score
 from researchpack.search.fusion import Ranked
+from researchpack.text.markdown import without_targets
 from researchpack.text.size import weigh
 from researchpack.text.words import fold
 
 WORTH_A_TURN = 0.4  # of the best match: a page that reaches it is heard before any is heard twice
 SHORTEST_DUPLICATE = 80  # characters; "Price: $10" on two pages may be about two things
 
-_LAYOUT = re.compile(r"\]\([^()\s]*\)|[\s*_`\[\]\"'“”‘’]+")
+_LAYOUT = re.compile(r"[\s*_`\[\]\"'“”‘’]+")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def select(read: Sequence[tuple[Ranked, Reading]], question: str, *, news: bool)
     passages = [passage for passages in by_page for passage in passages]
     # One ranker for all pages, so that their scores can be compared.
     ranker = Ranker.of_passages(passages)
-    matches = _matches(ranker, question, owners, len(pages))
+    matches = [0.0] * len(pages)
+    for owner, closeness in zip(owners, ranker.closeness(question), strict=True):
+        matches[owner] = max(matches[owner], closeness)
 
     def merit(owner: int) -> float:
         hit, _, page = pages[owner]
@@ -72,24 +75,13 @@ def select(read: Sequence[tuple[Ranked, Reading]], question: str, *, news: bool)
     return Selection(sources, excerpts, len(candidates) - len(excerpts), matched=bool(ranked))
 
 
-def _matches(ranker: Ranker, question: str, owners: list[int], pages: int) -> list[float]:
-    """Each page's best score on any facet, as a share of the best that any page has there."""
-    matches = [0.0] * pages
-    for facet in facets(question):
-        scores = ranker.scores(facet)
-        top = max(scores, default=0) or 1
-        for owner, score in zip(owners, scores, strict=True):
-            matches[owner] = max(matches[owner], score / top)
-    return matches
-
-
 def _distinct(candidates: Iterable[Excerpt]) -> list[Excerpt]:
     """A passage goes only if all its sentences were said before: one changed figure is news."""
     kept: list[Excerpt] = []
     said_by: dict[str, Excerpt] = {}
     for excerpt in candidates:
         text = excerpt.passage.text
-        said = [_LAYOUT.sub("", fold(text[start:end])) for start, end in sentences(text)]
+        said = [_LAYOUT.sub("", fold(without_targets(text[a:b]))) for a, b in sentences(text)]
         if weigh(text) < SHORTEST_DUPLICATE or not all(each in said_by for each in said):
             kept.append(excerpt)
             for each in said:

@@ -1,19 +1,33 @@
-"""Measuring text as a client does, and sharing a budget fairly."""
+"""Measuring text in any script, and sharing a budget fairly."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from researchpack.text.words import count_cjk
+from researchpack.text.words import CJK
 
 UNLIMITED = sys.maxsize
 HEAVIEST = 4  # a CJK character is about a token, as four Latin ones are
 
+_CJK_RUN = re.compile(f"[{CJK}]+")
+# Without the rarer ideographs. The HTML reader's model was trained with just these.
+COMMON_CJK_RUN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+
 
 def weigh(text: str) -> int:
-    """Characters, for ASCII. Other scripts cost tokens roughly as they cost bytes."""
+    """What text costs a client. Scripts other than ASCII cost tokens roughly as they cost bytes."""
+    return len(text) if text.isascii() else byte_size(text) + sum(map(len, _CJK_RUN.findall(text)))
+
+
+def text_size(text: str) -> int:
+    """How much text says, in letters of English: a Chinese, Japanese or Korean one is three."""
     if text.isascii():
         return len(text)
-    return len(text.encode(errors="replace")) + count_cjk(text)
+    return len(text) + 2 * sum(map(len, COMMON_CJK_RUN.findall(text)))
+
+
+def byte_size(*texts: str) -> int:
+    return len("".join(texts).encode(errors="replace"))
 
 
 def fair_shares(needs: Sequence[int], budget: int) -> list[int]:

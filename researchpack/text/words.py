@@ -25,7 +25,6 @@ _SHARP = re.compile(r"(?<![a-z0-9])([cfjq])\\?[#♯](?![a-z])")
 
 CJK = "\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
-_CJK_RUN = re.compile(f"[{CJK}]+")
 _WORD = re.compile(f"[{CJK}]+|[{UNSPACED}]+|[^ {CJK}{UNSPACED}]+")
 
 FILLER = frozenset(
@@ -67,7 +66,3 @@ def keywords(text: str) -> list[str]:
         re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).lower())
     )
     return [word for word in distinct if word not in filler] or distinct
-
-
-def count_cjk(text: str) -> int:
-    return 0 if text.isascii() else sum(map(len, _CJK_RUN.findall(text)))

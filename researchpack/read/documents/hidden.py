@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 _TOKEN = re.compile(
-    r"^[ \t>]*+(?:[-*+] |\d{1,9}\. )?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)"
-    r".*?(?:^[ \t>]*+(?P=fence)|\Z)"
+    r"^[ \t>]*+(?:[-*+] |\d{1,9}\. )?(?P<opening>`{3,}+(?![^\n]*`)|~{3,}+)"
+    r".*?(?:^[ \t>]*+(?P=opening)|\Z)"
     r"|\n\n(?: {4}|\t)[^\n]*+(?:\n(?: {4}|\t)[^\n]*+)*+"  # indented code
     r"|\\[`<]|(?P<ticks>`++)(?:[^\n]{1,2000}?(?P=ticks))?"
     r"|(?P<comment><!--.*?(?:-->|(?P<unclosed>\Z))|^\[[^\[\]\n]{1,20}\]: (?:#|<>) [(\"][^\n]*+)"

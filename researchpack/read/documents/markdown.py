@@ -4,6 +4,7 @@ import re
 
 from researchpack.read.documents.hidden import without_hidden
 from researchpack.read.types import Document
+from researchpack.text.markdown import code_block
 
 _INLINE_IMAGE = re.compile(r"!\[([^\[\]]*+)\]\(<?data:(?:[^()]|\([^()]*+\))*+\)")
 _BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}")
@@ -20,7 +21,7 @@ def read_markdown(source: str) -> Document:
         fields = {name.lower(): _unquote(value) for name, value in _FIELD.findall(front[2])}
         # Its other fields may be what the reader is after, as in a proposal's status.
         language = "yaml" if front[1] == "---" else "toml"
-        text = f"{fence(front[2], language)}\n{text[front.end() :]}".rstrip()
+        text = f"{code_block(front[2], language)}\n{text[front.end() :]}".rstrip()
     heading = _FIRST_HEADING.match(text)
     title = fields.get("title") or (heading[1].strip() if heading else None)
     return Document(text, "markdown", title, fields.get("author"), fields.get("date"))
@@ -41,12 +42,6 @@ def tidy(text: str) -> str:
 def escape(text: str) -> str:
     """Text on one line that stays text in a heading, a link or a table's cell."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-
-
-def fence(code: str, language: str) -> str:
-    """A code block that the code cannot close."""
-    ticks = "`" + max(re.findall("```+", code), key=len, default="``")
-    return f"{ticks}{language}\n{code}\n{ticks}"
 
 
 def _unquote(value: str) -> str:

@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from researchpack.read.documents.markdown import drop_inline_data, escape, fence, tidy
+from researchpack.read.documents.markdown import drop_inline_data, escape, tidy
 from researchpack.read.types import Document
+from researchpack.text.markdown import code_block
 
 _JSON_STRING_OR_RECORD_END = re.compile(r'"(?:[^"\\]++|\\.)*+"|\}, ?')
 _DELIMITERS = "\t;,|"  # a tie goes to the first: "1,5;2,5" has two columns
@@ -40,7 +41,7 @@ def read_json(source: str) -> Document:
         return legible.encode(errors="backslashreplace").decode()  # half a pair stays escaped
 
     text = drop_inline_data(_JSON_STRING_OR_RECORD_END.sub(rewrite, source))
-    return Document(fence(text, "json"), "json")
+    return Document(code_block(text, "json"), "json")
 
 
 def read_csv(source: str) -> Document | None:

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from researchpack.read.html.embedded import embedded_html
-from researchpack.read.html.layout import MAX_DEPTH, Layout, drop_menus, lay_out, parse, text_size
+from researchpack.read.html.layout import MAX_DEPTH, Layout, drop_menus, lay_out, parse
 from researchpack.read.html.markdown import absolute, plain_html, to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model, load_model
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.selection import select
 from researchpack.read.types import Document
+from researchpack.text.size import text_size
 
 _SHELL_SIZE = 300  # with less text than this, a page may be waiting for its script
 _EMBEDDED = "The page shows little without its script; text from its embedded data was added."

@@ -1,6 +1,5 @@
 """Parse a page into what a reader sees: a light tree of elements, and its blocks of text."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from researchpack.read.html.hidden import Attributes, Visibility
 from researchpack.read.html.icons import cell_mark
 from researchpack.read.html.nesting import bound_nesting
 from researchpack.read.html.styles import Hiding
+from researchpack.text.size import text_size
 
 MAX_DEPTH = 200
 
@@ -23,7 +23,6 @@ _NOT_TEXT = frozenset(
     """-comment audio canvas datalist embed iframe input link meta noembed noframes object rp script
     select source style svg template textarea title video""".split()  # noqa: SIM905
 )
-UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _MENUS = (
     "nav, header, footer, #footer, [role=navigation], [role=menu], [role=banner],"
     "[role=contentinfo], .sub-menu, .dropdown-menu, .mega-menu"
@@ -83,13 +82,6 @@ class Layout:
     elements: list[Element]  # parents first
     blocks: list[Block]
     flattened: bool  # some of it lay deeper than MAX_DEPTH
-
-
-def text_size(text: str) -> int:
-    """Length in letters of English, so that sizes mean the same in Chinese, Japanese and Korean."""
-    if text.isascii():
-        return len(text)
-    return len(text) + 2 * sum(map(len, UNSPACED.findall(text)))
 
 
 def parse(html: str) -> tuple[LexborHTMLParser, bool]:

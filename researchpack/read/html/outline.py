@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from string import ascii_lowercase
 
-from researchpack.read.html.layout import HEADINGS, UNSPACED, Element, Layout
+from researchpack.read.html.layout import HEADINGS, Element, Layout
+from researchpack.text.size import COMMON_CJK_RUN
 
 Label = tuple[str, str]  # an element's tag, and the names that the page gives it
 Span = tuple[int, int]  # blocks from one up to another
@@ -120,7 +121,7 @@ class Outline:
 def leading_words(text: str) -> list[str]:
     text = text[:120].lower()
     if not text.isascii():  # with no spaces to go by, each character counts as a word
-        text = UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+        text = COMMON_CJK_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
     plain = text.encode(errors="ignore").translate(_PLAIN).decode()
     return plain.split(None, _LEADING_WORDS)[:_LEADING_WORDS]
 

@@ -28,7 +28,7 @@ _POST_ELEMENTS = 400  # how far into a post its byline is looked for
 
 
 @dataclass(frozen=True)
-class Post:
+class PostSpan:
     start: int
     end: int
     author: int  # the block with each
@@ -54,9 +54,9 @@ def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
         kept[signed.author] = kept[signed.date] = True
 
 
-def _thread(finder: "_Finder", sizes: list[int], kept: list[bool]) -> dict[Post, int]:
+def _thread(finder: "_Finder", sizes: list[int], kept: list[bool]) -> dict[PostSpan, int]:
     """Keep the posts that make up much of these sizes. Gives the first block of each one's text."""
-    bodies: dict[Post, int] = {}
+    bodies: dict[PostSpan, int] = {}
     total = sum(sizes)
     for members in finder.outline.templates.values():
         if len(members) > 1 and 5 * sum(map(sizes.__getitem__, members)) > total:
@@ -68,7 +68,7 @@ def _thread(finder: "_Finder", sizes: list[int], kept: list[bool]) -> dict[Post,
     return bodies
 
 
-def _keep_text(outline: Outline, post: Post, body: int, kept: list[bool]) -> None:
+def _keep_text(outline: Outline, post: PostSpan, body: int, kept: list[bool]) -> None:
     """All of a post's own text. What it quotes is mostly said elsewhere, so the model decides."""
     text = outline.elements[outline.blocks[body].box]
     text = outline.elements[text.parent] if text.tag == "p" else text
@@ -77,7 +77,7 @@ def _keep_text(outline: Outline, post: Post, body: int, kept: list[bool]) -> Non
             kept[part.start : part.end] = [True] * (part.end - part.start)
 
 
-def _drop_profile(outline: Outline, post: Post, body: int, kept: list[bool]) -> None:
+def _drop_profile(outline: Outline, post: PostSpan, body: int, kept: list[bool]) -> None:
     """A post's head holds ranks, counts and a repeat of the thread's title."""
     end = max(post.author, post.date) + 1
     if end > body:  # it is signed at its foot
@@ -101,9 +101,9 @@ def _drop_signatures(outline: Outline, kept: list[bool]) -> None:
 class _Finder:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self._by_group: dict[int, Post | None] = {0: None}
+        self._by_group: dict[int, PostSpan | None] = {0: None}
 
-    def around(self, block: int, series: int = 2) -> Post | None:
+    def around(self, block: int, series: int = 2) -> PostSpan | None:
         """The signed, dated post that a block lies in, if the page has this many of its make."""
         index = self.outline.group_of[block]
         for _ in range(_POST_DEPTH):
@@ -116,7 +116,7 @@ class _Finder:
             index = group.parent
         return None
 
-    def _read(self, post: Group) -> Post | None:
+    def _read(self, post: Group) -> PostSpan | None:
         """Look for a group's first short blocks that are marked as a name and as a date."""
         authors: list[int] = []
         times: list[int] = []
@@ -135,7 +135,7 @@ class _Finder:
             return None
         near = range(max(post.start, authors[0] - 2), post.end)[:12]
         dates = times or dates or [x for x in near if self._is_date(x)]
-        return Post(post.start, post.end, authors[0], dates[0]) if dates else None
+        return PostSpan(post.start, post.end, authors[0], dates[0]) if dates else None
 
     def _short_elements(self, post: Group) -> Iterator[Element]:
         """Those that could be part of a byline, outside the post's quotations and its likes."""

@@ -1,0 +1,33 @@
+"""Links and code blocks in Markdown."""
+
+import re
+
+# What follows a link's text: `(url)`, `(<url>)` or `(url "title")`.
+LINK_TARGET = r"""\(<?(?P<url>(?:[^\s()<>]|\([^\s()]*+\))*+)>?(?:[ ]"[^"\n]*+")?\)"""
+LINK = re.compile(rf"(?P<image>!)?\[(?P<text>[^\[\]]*+)\]{LINK_TARGET}")
+URL = re.compile(r"(?:https?://|www\.)(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))+", re.I)
+
+_TARGET = re.compile(rf"\]{LINK_TARGET}")
+_CODE_OPENING = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
+
+
+def without_targets(markdown: str) -> str:
+    """`[text](url)` as `[text]`: addresses cost a model many tokens and mislead a ranker."""
+    return _TARGET.sub("]", markdown)
+
+
+def urls_in(text: str) -> set[str]:
+    return {url.rstrip(".,;:!?'*`/") for url in URL.findall(text)}
+
+
+def code_block(code: str, language: str) -> str:
+    """A code block that the code cannot close."""
+    ticks = "`" + max(re.findall("```+", code), key=len, default="``")
+    return f"{ticks}{language}\n{code}\n{ticks}"
+
+
+def open_ticks(line: str, ticks: str = "") -> str:
+    """The marks of the code block that is open after a stripped line, given those before it."""
+    if ticks:
+        return "" if line.startswith(ticks) and not line.strip(ticks[0]) else ticks
+    return opening[1] if (opening := _CODE_OPENING.match(line)) else ""
