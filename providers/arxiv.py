@@ -8,7 +8,7 @@ from researchpack.flow.limits import Policy, Rate
 from researchpack.papers.names import Name
 from researchpack.papers.terms import search_terms
 from researchpack.papers.types import POOL, Paper, PaperQuery, find_arxiv_id, stated_doi
-from researchpack.search.years import year_of
+from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
 from .addresses import address

@@ -15,7 +15,7 @@ from researchpack.papers.types import (
     says_retracted,
     stated_doi,
 )
-from researchpack.search.years import year_of
+from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
 from .addresses import root

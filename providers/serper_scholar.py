@@ -16,7 +16,7 @@ from researchpack.papers.types import (
     says_retracted,
 )
 from researchpack.provider import Provider
-from researchpack.search.years import year_of
+from researchpack.text.dates import year_of
 
 Json = dict[str, Any]
 

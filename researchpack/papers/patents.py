@@ -19,9 +19,9 @@ from researchpack.search.filters import Filters
 from researchpack.search.queries import ScopedQuery
 from researchpack.search.service import Searchers
 from researchpack.search.types import Hit
-from researchpack.search.years import ANY_YEAR, Years, year_of
 from researchpack.settings import Settings
 from researchpack.store.cache import Cache, Kind
+from researchpack.text.dates import ANY_YEAR, Years, year_of
 from researchpack.text.words import FILLER, words
 
 SITE = "patents.google.com/patent"

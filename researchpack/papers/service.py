@@ -19,9 +19,9 @@ from researchpack.papers.merge import combine, merge
 from researchpack.papers.terms import has_any
 from researchpack.papers.types import Paper, PaperQuery, PaperSource
 from researchpack.registry import Registry
-from researchpack.search.years import ANY_YEAR
 from researchpack.settings import Settings
 from researchpack.store.cache import Cache, Kind
+from researchpack.text.dates import ANY_YEAR
 
 # arXiv is known to send stray empty pages, so "nothing" is not kept.
 PAPERS = Kind("papers", tuple[Paper, ...], ttl=1800, worth_keeping=bool)

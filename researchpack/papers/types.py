@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from urllib.parse import quote, unquote
 
 from researchpack.papers.names import Name
-from researchpack.search.years import ANY_YEAR, Years
+from researchpack.text.dates import ANY_YEAR, Years
 from researchpack.text.escape import one_line
 
 POOL = 40  # papers asked of each source: the same for every offset, so that ranks hold

@@ -13,7 +13,7 @@ from researchpack.papers.terms import split_exclusions
 from researchpack.papers.types import PaperQuery
 from researchpack.render.papers import PapersReply
 from researchpack.render.reply import Report
-from researchpack.search.years import Years
+from researchpack.text.dates import Years
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsList, Bare, Natural, Text, choice

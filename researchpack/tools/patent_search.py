@@ -8,7 +8,7 @@ from researchpack.flow.call import Call
 from researchpack.papers.patents import PatentQuery, PatentSources
 from researchpack.render.patents import PatentsReply
 from researchpack.render.reply import Report
-from researchpack.search.years import Years
+from researchpack.text.dates import Years
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import Natural, Term, Words

@@ -15,8 +15,7 @@ from researchpack.search.filters import (
 )
 from researchpack.search.queries import Scope, scoped
 from researchpack.search.types import Answer
-from researchpack.search.years import Years
-from researchpack.text.dates import parse_period
+from researchpack.text.dates import Years, parse_period
 from researchpack.tools.base import Fetching, R_co
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsList, Natural, Term, Text, Texts, choice, readable_by

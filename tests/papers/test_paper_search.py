@@ -4,7 +4,7 @@ import pytest
 
 from researchpack.flow.errors import Rejected
 from researchpack.papers.terms import search_terms
-from researchpack.search.years import Years
+from researchpack.text.dates import Years
 from researchpack.tools.base import InvalidInput
 from researchpack.tools.paper_search import PaperSearch
 from tests.fakes import Hit, Reply
