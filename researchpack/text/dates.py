@@ -1,10 +1,10 @@
-"""Time ranges as people type them, and dates as search engines word them."""
+"""Times, periods and years as people type them, and dates as search engines word them."""
 
 import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 LONGEST_DATE = 80  # characters
 
@@ -27,8 +27,8 @@ _BOUNDS = re.compile(r"((?:since|after|>).+?) (?:and )?((?:before|until|to|<).+)
 _YEARS = re.compile(
     r"([12]\d{3})?\s*(?:(-|–|—|\.\.|to|:)\s*([12]\d{3})?)?", re.ASCII | re.IGNORECASE
 )
-# A period has whole days. It would lose a time of day or a range's end, and take 30m for months.
-_NOT_ONE_DAY = re.compile(r":|\.\.|[–—<]| (-|to|and|through) |before|until|\d{4}\D+\d{4}|\d ?m\b")
+# A period has whole days. It would lose a time of day or a range's end.
+_NOT_ONE_DAY = re.compile(r":|\.\.|[–—<]| (-|to|and|through) |before|until|\d{4}\D+\d{4}")
 _EXAMPLES = "try week, 3 months, 2025, since 2025-03-01 or 2025-01-15..2025-02-20"
 
 
@@ -114,6 +114,22 @@ def parse_period(typed: str, now: datetime | None = None) -> Period | None:
     return period
 
 
+def parse_time(typed: str) -> datetime:
+    """One instant, in UTC unless a zone is given. 01/02/2026 is refused: it has two meanings."""
+    text, now = _plain(typed.strip(" \t\r\n\ufeff\"'")), datetime.now(UTC)
+    if text == "today":
+        text = str(now.date())
+    with suppress(ValueError, OverflowError):
+        exact = datetime.fromisoformat(text.upper().removesuffix(" UTC"))
+        return exact.replace(tzinfo=exact.tzinfo or UTC).astimezone(UTC)
+    with suppress(ValueError, OverflowError):
+        if (hours := _hours(text.removesuffix(" ago"))) is not None:
+            return now - timedelta(hours=hours)
+        if not _NOT_ONE_DAY.search(text) and (period := parse_period(text)) and period.since:
+            return datetime.combine(period.since, time.min, UTC)
+    raise ValueError("write the year first, as in 2026-01-31 or 2026-01-31T09:00Z, or an age: 7d")
+
+
 def moment(worded: str | None, now: datetime) -> datetime | None:
     """When a result dated "3 hours ago", "Mar 3, 2026" or in a standard form appeared."""
     text = (worded or "").strip().lower()[:LONGEST_DATE]
@@ -132,18 +148,19 @@ def moment(worded: str | None, now: datetime) -> datetime | None:
     return None
 
 
-def year_of(date: object) -> int | None:
+def year_of(dated: object) -> int | None:
     """Of a year, or of a date that starts with one."""
-    start = str(date)[:4]
+    start = str(dated)[:4]
     return int(start) if re.fullmatch("[0-9]{4}", start) else None
 
 
 def _whole_years(typed: str) -> tuple[int | None, int | None]:
-    """Whole years as `time_range` takes them: "since 2020", "2020+", "last 5 years"."""
+    """Whole years as `time_range` takes them: "since 2020", "2020+", "last 5 years", "3m"."""
     with suppress(ValueError):
         period = parse_period(typed) or Period()
         since, until = period.since, period.until
-        starts_whole = not since or (since.month, since.day) == (1, 1) or "year" in typed.lower()
+        is_age = "year" in typed.lower() or _age(_plain(typed))
+        starts_whole = not since or (since.month, since.day) == (1, 1) or is_age
         if starts_whole and (not until or (until.month, until.day) == (12, 31)):
             return since.year if since else None, until.year if until else None
     raise ValueError("give a year or a range: 2020, 2018-2022, 2020- or -2019")
@@ -168,12 +185,10 @@ def _period(text: str, now: datetime) -> Period:
         return Period(starts[text])
     if bounds := _BOUNDS.fullmatch(text):
         return Period(_period(bounds[1], now).since, _period(bounds[2], now).until)
-    bare = _LEAD_IN.sub("", text)
-    span = _LEAD_IN.sub("", text.removeprefix("since ")).removesuffix(" ago")
-    span = re.sub(r"^([dwmy])(\d+)$", r"\2\1", span)  # d7, as Google wrote it
-    if hours := _hours(_ALIASES.get(span, span)):
+    if hours := _age(text):
         recent = next((name for name, length in _RECENT.items() if length == hours), None)
         return Period((now - timedelta(hours=hours)).date(), recent=recent)
+    bare = _LEAD_IN.sub("", text)
     pair = _PAIR.fullmatch(bare)
     if len(ends := pair.groups() if pair else _BETWEEN.split(bare)) == 2 and any(ends):
         first, last = ends
@@ -188,6 +203,13 @@ def _period(text: str, now: datetime) -> Period:
     if bound[1] in ("before", "<"):
         return Period(until=start - day)
     return Period(start) if bound[1] in ("since", "from", ">=") else Period(until=end)
+
+
+def _age(text: str) -> float | None:
+    """The hours in "3m", "past week" or "since 2 days ago"."""
+    span = _LEAD_IN.sub("", text.removeprefix("since ")).removesuffix(" ago")
+    span = re.sub(r"^([dwmy])(\d+)$", r"\2\1", span)  # d7, as Google wrote it
+    return _hours(_ALIASES.get(span, span))
 
 
 def _hours(span: str) -> float | None:

@@ -4,16 +4,16 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.github.times import parse_time
-from researchpack.github.types import Filters, Fusion, Request, Sort, Type, repo_name
+from researchpack.github.types import Filters, Fusion, Request, Sort, Type, repo_name, timestamp
 from researchpack.render.github import GithubReply
 from researchpack.render.reply import Report
+from researchpack.text.dates import parse_time
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import MOST_ITEMS, AsList, Text, Words, choice
 
 Repo = Annotated[Words, AfterValidator(lambda text: text and repo_name(text))]
-Time = Annotated[Words, AfterValidator(lambda text: text and parse_time(text))]
+Time = Annotated[Words, AfterValidator(lambda text: text and timestamp(parse_time(text)))]
 FromDate = BeforeValidator(
     lambda value: value.isoformat() if hasattr(value, "isoformat") else value
 )

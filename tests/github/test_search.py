@@ -11,8 +11,8 @@ from researchpack.flow.call import Caller
 from researchpack.flow.errors import NotFound, Rejected
 from researchpack.github import keywords
 from researchpack.github.terms import query_terms
-from researchpack.github.times import parse_time
 from researchpack.github.types import repo_name
+from researchpack.text.dates import parse_time
 from researchpack.text.size import weigh
 from researchpack.tools.base import InvalidInput
 from researchpack.tools.github_search import GithubSearch
@@ -234,14 +234,14 @@ def test_names_and_times_as_people_type_them():
         "January 31, 2026",
         "2026-01-31T01:00+01:00",
     ):
-        assert parse_time(typed) == "2026-01-31T00:00:00Z"
+        assert parse_time(typed).isoformat() == "2026-01-31T00:00:00+00:00"
     assert parse_time("2 weeks ago") < parse_time("7d")
     assert parse_time("3 months ago") < parse_time("yesterday") < parse_time("Today")
     for typed in (
         "01/02/2026",
         "2025..2026",
         "2025-2026",
-        "30m",
+        "9999y",
         "before 2026",
         "Jan 31 2026 09:00",
     ):

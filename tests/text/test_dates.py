@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from researchpack.text.dates import Period, moment, parse_period
+from researchpack.text.dates import Period, Years, moment, parse_period, parse_time
 
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
 SPELLINGS = {
@@ -141,3 +141,10 @@ def test_results_are_ordered_by_the_moment_that_they_mean():
     ]
     assert all(moment(a, now) < moment(b, now) for a, b in pairwise(in_order))
     assert moment("0 minutes ago", now) == now
+
+
+@pytest.mark.parametrize("age", ["3m", "3 M", "2y", "three weeks", "last 6 months", "7d ago"])
+def test_an_age_means_the_same_to_every_tool(age):
+    since = parse_period(age).since
+    assert parse_time(age).date() == since
+    assert Years.parse(age) == Years(since.year)
