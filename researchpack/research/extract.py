@@ -14,8 +14,8 @@ import anyio
 from researchpack.flow.errors import TooLarge
 from researchpack.flow.offload import in_time
 from researchpack.llm import templates
+from researchpack.llm.ask import NO_MODEL, Patience, Trouble, parts_of
 from researchpack.llm.models import Models
-from researchpack.llm.prompting import NO_MODEL, Patience, Trouble, parts_of
 from researchpack.passages.cut import Passage, cut_passages
 from researchpack.passages.links import link_to
 from researchpack.passages.rank import Ranker, facets

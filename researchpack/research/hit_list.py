@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from researchpack.llm.prompting import fenced
+from researchpack.llm.ask import fenced
 from researchpack.search.fusion import Ranked
 from researchpack.text.escape import one_line
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from researchpack.llm import replies
-from researchpack.llm.prompting import fenced
+from researchpack.llm.ask import fenced
 from researchpack.passages.cut import Passage
 from researchpack.passages.links import links_named
 from researchpack.research.evidence import Contradiction, Match

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from researchpack.flow.errors import TooLarge
 from researchpack.llm import replies, templates
+from researchpack.llm.ask import Trouble, parts_of
 from researchpack.llm.models import Models
-from researchpack.llm.prompting import Trouble, parts_of
 from researchpack.passages.cut import sentences
 from researchpack.research.hit_list import Listing, entry
 from researchpack.search.fusion import Ranked

@@ -8,8 +8,8 @@ import anyio
 
 from researchpack.flow.errors import TooLarge
 from researchpack.llm import replies, templates
+from researchpack.llm.ask import NO_MODEL, Trouble, parts_of
 from researchpack.llm.models import Models
-from researchpack.llm.prompting import NO_MODEL, Trouble, parts_of
 from researchpack.passages.rank import Ranker, facets
 from researchpack.research.hit_list import Listing, entry
 from researchpack.research.synthesis import Synthesis, Synthesiser

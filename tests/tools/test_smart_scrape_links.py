@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from researchpack.flow import offload
-from researchpack.llm import prompting
+from researchpack.llm import ask
 from researchpack.passages.cut import cut_passages
 from researchpack.research import extract
 from researchpack.research.pointers import Exchange
@@ -287,7 +287,7 @@ async def test_a_faint_local_match_does_not_count_as_found(connect, web):
 
 @pytest.mark.parametrize("usable", [0, 1])
 async def test_a_model_that_never_makes_sense_is_not_waited_for(connect, web, monkeypatch, usable):
-    monkeypatch.setattr(prompting, "LAST_CHANCE", 0)
+    monkeypatch.setattr(ask, "LAST_CHANCE", 0)
     urls = [add(web, CAP, f"Page {n}.") for n in range(8)]
     web.llm.script(*[{"matches": []}] * usable)
     web.llm.always("Once upon a time")

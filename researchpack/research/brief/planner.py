@@ -7,8 +7,8 @@ from datetime import date
 import anyio
 
 from researchpack.llm import replies, templates
+from researchpack.llm.ask import NO_MODEL, Trouble
 from researchpack.llm.models import Models
-from researchpack.llm.prompting import NO_MODEL, Trouble
 from researchpack.research.brief.local import CLASSES, local_brief
 from researchpack.research.brief.playbook import names_unlisted_tool, tool_entries
 from researchpack.research.brief.types import MAX_SEEDS, MIN_SEEDS, Brief, Step
