@@ -1,4 +1,4 @@
-"""Rests a provider that is down or out of credit."""
+"""Rests a provider or a model that is down or out of credit."""
 
 import anyio
 
@@ -10,10 +10,11 @@ LONGEST_REST = 300.0
 
 
 class Breaker:
-    def __init__(self) -> None:
+    def __init__(self, threshold: int = FAILURES_TO_REST, rest: float = FIRST_REST) -> None:
         self.reason: ProviderError | None = None  # set until the provider answers again
-        self._failures = 0
-        self._rest = FIRST_REST
+        self.failures = 0  # in a row
+        self._threshold = threshold
+        self._rest = self._first_rest = rest
         self._until = 0.0
 
     @property
@@ -30,12 +31,12 @@ class Breaker:
         return True
 
     def succeed(self) -> None:
-        self.reason, self._failures, self._rest = None, 0, FIRST_REST
+        self.reason, self.failures, self._rest = None, 0, self._first_rest
 
     def fail(self, error: ProviderError, weight: int = 1) -> None:
-        self._failures += weight
+        self.failures += weight
         if isinstance(error, AccountProblem):
             self._rest = error.retry_after or LONGEST_REST
-        elif self._failures < FAILURES_TO_REST:
+        elif self.failures < self._threshold:
             return
         self.reason, self._until = error, anyio.current_time() + self._rest

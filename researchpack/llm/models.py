@@ -3,12 +3,13 @@
 import re
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
 
+from researchpack.flow.breaker import Breaker
+from researchpack.flow.call import current_call
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.errors import ProviderError, Rejected, TooLarge
 from researchpack.flow.link import Link, OnStart, Step
@@ -26,21 +27,22 @@ class Unusable(Rejected):
     """A model answered, but not in a form that we can use."""
 
 
-@dataclass
-class RoleHealth:
+class RoleHealth(Breaker):
+    """How the models last did in a role. The failed requests of one call count as one failure."""
+
     ok: bool | None = None  # None until first used
     checked_at: float | None = None
     error: str | None = None
-    failures: int = 0
-
-    @property
-    def offline(self) -> bool:
-        since = time.time() - (self.checked_at or 0)
-        return self.failures >= OFFLINE_AFTER and since < OFFLINE_SECONDS
+    _last_call = ""
 
     def record(self, error: str | None) -> None:
+        call = current_call().id
+        if error is None:
+            self.succeed()
+        elif self.ok or call != self._last_call:
+            self.fail(ProviderError(error))
         self.ok, self.checked_at, self.error = error is None, time.time(), error
-        self.failures = 0 if error is None else self.failures + 1
+        self._last_call = call
 
 
 class Models:
@@ -51,7 +53,7 @@ class Models:
     ) -> None:
         self.available = bool(links)
         self.input_chars = input_chars
-        self.health = {role: RoleHealth() for role in ROLES}
+        self.health = {role: RoleHealth(OFFLINE_AFTER, OFFLINE_SECONDS) for role in ROLES}
         self._links = links
         self._background = background
 

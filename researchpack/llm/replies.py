@@ -15,11 +15,11 @@ _PLACEHOLDER = re.compile(r"<[^<>]*>")  # weak models copy these from the prompt
 _INTEGER = re.compile(r"(?<![\d.-])\d{1,9}(?!\.?\d)")
 
 
-class Answer(Fields):
+class JsonObject(Fields):
     whole = True  # if not, its silence about something proves nothing
 
 
-def find_object(reply: str, *expected: str) -> Answer:
+def find_object(reply: str, *expected: str) -> JsonObject:
     """The last object that has an expected key, be it fenced, amid chatter or cut off.
 
     Raises ValueError if there is none, which sends the request on to the next model.
@@ -41,10 +41,10 @@ def find_object(reply: str, *expected: str) -> Answer:
     return found
 
 
-def _parse(source: str) -> Answer:
+def _parse(source: str) -> JsonObject:
     with suppress(ValueError):
-        return Answer(fields_of(from_json(source)))
-    answer = Answer()
+        return JsonObject(fields_of(from_json(source)))
+    answer = JsonObject()
     answer.whole = False
     with suppress(ValueError):
         answer.update(fields_of(from_json(source, allow_partial=True)))

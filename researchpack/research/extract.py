@@ -7,14 +7,14 @@ sends it through the rest, in parallel parts.
 
 import math
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import anyio
 
-from researchpack.flow.errors import TooLarge
 from researchpack.flow.offload import in_time
 from researchpack.llm import templates
-from researchpack.llm.ask import NO_MODEL, Patience, Trouble, parts_of
+from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
 from researchpack.passages.cut import Passage, cut_passages
 from researchpack.passages.links import link_to
@@ -58,7 +58,7 @@ class Extractor:
     def __init__(self, extract: str, pages: int, models: Models, deadline: float) -> None:
         self._facets, self._models, self._deadline = facets(extract), models, deadline
         self._allowance = _Allowance(pages, CALL_ALLOWANCE)
-        self._patience = Patience()
+        self._asker = Asker(models, "extractor", deadline)
 
     async def examine(self, page: Page) -> Evidence | None:
         """Never fails for the model's sake: what it leaves open is matched locally, and marked so.
@@ -71,19 +71,17 @@ class Extractor:
         )
         if extraction is None:
             return None
-        reason = None if models.available else NO_MODEL
-        trouble = Trouble(models.health["extractor"], deadline, reason, self._patience)
         if models.available and extraction.passages:
-            await extraction.read(trouble, self._allowance)
+            await extraction.read(self._asker, self._allowance)
         self._allowance.settle(extraction.spent)
-        return extraction.evidence(trouble.reason)
+        return extraction.evidence()
 
 
 class _Extraction:
     """All work that grows with the page is done on creation, which happens in a thread."""
 
     def __init__(self, page: Page, facets: list[str], models: Models) -> None:
-        self.page, self.facets, self.models = page, facets, models
+        self.page, self.facets = page, facets
         self.passages = cut_passages(page.document.text)
         byline = _byline(page.document, len(self.passages) + 1)
         self.passages += byline
@@ -98,20 +96,20 @@ class _Extraction:
         self.unfinished: set[str] = set()  # facets that are answered in part
         self.findings: list[Findings] = []
         self.seen: set[int] = set()
-        self.spent = self.rejected = 0
+        self.exchanges: list[Exchange] = []
+        self.spent = 0
+        self.reason = None if models.available else NO_MODEL  # why the model did not finish
 
-    async def read(self, trouble: Trouble, allowance: _Allowance) -> None:
-        with trouble.noted():
-            await self._ask(self.first_look)
+    async def read(self, asker: Asker, allowance: _Allowance) -> None:
+        await self._ask(asker, self.first_look)
 
         async def work() -> None:
-            while self.rest and self.open and not trouble.reason:
+            while self.rest and self.open and not self.reason:
                 size = sum(map(_size, self.rest[0]))
                 if self.spent + size > allowance.share:
                     return
                 self.spent += size
-                with trouble.noted():
-                    await self._ask(self.rest.popleft())
+                await self._ask(asker, self.rest.popleft())
                 if not self.open:
                     workers.cancel_scope.cancel()
 
@@ -136,40 +134,24 @@ class _Extraction:
         parts.sort(key=lambda part: min(rank.get(p.number, math.inf) for p in part))
         return deque(parts)
 
-    async def _ask(self, part: list[Passage]) -> None:
-        size = sum(map(_size, part))
-        if size <= self.part_chars or len(part) == 1:
-            try:
-                return await self._exchange(part)
-            except TooLarge:
-                if len(part) == 1:
-                    raise
-                self.part_chars = min(self.part_chars, size * 2 // 3)
-        for half in (part[: len(part) // 2], part[len(part) // 2 :]):
-            if self.open:
-                await self._ask(half)
-        return None
+    async def _ask(self, asker: Asker, part: list[Passage]) -> None:
+        async for found in asker.ask_in_parts(part, self._question):
+            if isinstance(found, Fallback):
+                self.reason = self.reason or found.reason
+                return
+            self.findings.append(found)
+            self.seen |= found.read
+            self.unfinished.update(found.partly)
+            settled = {match.facet for match in found.matches if match.confirmed} - self.unfinished
+            self.open = [facet for facet in self.open if facet not in settled]
+            if not self.open:
+                return
 
-    async def _exchange(self, part: list[Passage]) -> None:
-        exchange = Exchange(self.open, part, self.page.url)
-        try:
-            found = await self.models.ask(
-                "extractor",
-                templates.load("extract"),
-                exchange.question(self.page.document.title),
-                exchange.parse,
-                max_tokens=min(400 + 200 * len(self.open), 2000),
-            )
-        finally:
-            self.rejected += exchange.rejected
-        self.findings.append(found)
-        if found.whole:
-            self.seen.update(passage.number for passage in part)
-        self.unfinished.update(found.partly)
-        settled = {match.facet for match in found.matches if match.confirmed} - self.unfinished
-        self.open = [facet for facet in self.open if facet not in settled]
+    def _question(self, part: Sequence[Passage]) -> Question[Findings]:
+        self.exchanges.append(exchange := Exchange(self.open, part, self.page.url))
+        return exchange.question(self.page.document.title)
 
-    def evidence(self, trouble: str | None) -> Evidence:
+    def evidence(self) -> Evidence:
         read = sum(len(p.text) for p in self.passages if p.number in self.seen)
         found = self.findings
         types = Counter(findings.page_type for findings in found if findings.page_type)
@@ -185,10 +167,10 @@ class _Extraction:
             links=list(dict.fromkeys(link for f in found for link in f.links))[:MAX_SIGNALS],
             page_type=max(types, key=types.__getitem__, default=None),
             share_read=read / max(sum(len(passage.text) for passage in self.passages), 1),
-            rejected=self.rejected,
-            local_reason=trouble if self.open else None,
+            rejected=sum(exchange.rejected for exchange in self.exchanges),
+            local_reason=self.reason if self.open else None,
             unclear=any(findings.unclear for findings in found),
-            over_allowance=bool(self.open and self.rest and not trouble),
+            over_allowance=bool(self.open and self.rest and not self.reason),
             crowded=[facet for facet in self.facets if self._is_crowded(facet)],
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from researchpack.llm import replies
-from researchpack.llm.ask import fenced
+from researchpack.llm.ask import Question, fenced
 from researchpack.passages.cut import Passage
 from researchpack.passages.links import links_named
 from researchpack.research.evidence import Contradiction, Match
@@ -27,7 +27,7 @@ MAX_SIGNALS = 3  # terms, links and contradictions, each, in one answer
 class Findings:
     """What survives of one answer."""
 
-    whole: bool
+    read: set[int]  # the passages that were shown, unless the answer was cut off
     page_type: str | None
     unclear: bool = False  # a pointer was unusable
     matches: list[Match] = field(default_factory=list)
@@ -44,18 +44,20 @@ class Exchange:
         self._url = url
         self.rejected = 0  # over all the models that answer
 
-    def question(self, title: str | None) -> str:
+    def question(self, title: str | None) -> Question[Findings]:
         asked = "\n".join(f"{number}. {facet}" for number, facet in self._facets.items())
         opening = [f"Title: {replies.text_of(title, 150)}"] if title else []
         page = fenced([*opening, *self._entries()])
         # The questions come last, where small models heed them and no server cuts them off.
-        return f"{page}\n\nQuestions:\n{asked}"
+        text = f"{page}\n\nQuestions:\n{asked}"
+        return Question("extract", text, self.parse, min(400 + 200 * len(self._facets), 2000))
 
     def parse(self, reply: str) -> Findings:
         """Raises ValueError for an answer that shows neither evidence nor its absence."""
         answer = replies.find_object(reply, "matches")
         pointers = [replies.fields_of(item) for item in replies.items_of(answer["matches"])]
-        found = Findings(answer.whole, replies.choice_of(answer.get("type"), PAGE_TYPES))
+        read = set(self._passages) if answer.whole else set()
+        found = Findings(read, replies.choice_of(answer.get("type"), PAGE_TYPES))
         from_zero = any(0 in replies.integers_of(_question_of(each)) for each in pointers)
         for pointer in pointers:
             facets = self._facets_named(_question_of(pointer), from_zero)

@@ -4,10 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from researchpack.flow.errors import TooLarge
 from researchpack.llm import replies, templates
-from researchpack.llm.ask import Trouble, parts_of
-from researchpack.llm.models import Models
+from researchpack.llm.ask import Asker, Question, parts_of
 from researchpack.passages.cut import sentences
 from researchpack.research.hit_list import Listing, entry
 from researchpack.search.fusion import Ranked
@@ -47,40 +45,32 @@ class Synthesiser:
     """Fills `synthesis` from two requests that can run beside each other and the classifier's."""
 
     def __init__(
-        self, results: Sequence[Ranked], extract: str, queries: Sequence[str], models: Models
+        self, results: Sequence[Ranked], extract: str, queries: Sequence[str], asker: Asker
     ) -> None:
-        self._results, self._models = results, models
+        self._results, self._asker = results, asker
         self._extract, self._queries = extract, queries
         self.synthesis = Synthesis()
         self.rejected = 0
 
-    async def summarise(self, trouble: Trouble) -> None:
-        with trouble.noted():
-            await self._ask("summarise", self._take_summary)
+    async def summarise(self) -> None:
+        await self._ask("summarise", self._take_summary)
 
-    async def find_gaps(self, trouble: Trouble) -> None:
-        limit = min(QUERIES_SHOWN_CHARS, self._models.input_chars // 8)
+    async def find_gaps(self) -> None:
+        limit = min(QUERIES_SHOWN_CHARS, self._asker.models.input_chars // 8)
         run = replies.text_of(" ; ".join(self._queries), limit)
-        with trouble.noted():
-            await self._ask("gaps", self._take_gaps, f"Already run: {run}")
+        await self._ask("gaps", self._take_gaps, f"Already run: {run}")
 
-    async def _ask(self, prompt: str, take: Callable[[str, Listing], None], *more: str) -> None:
-        system = templates.load(prompt)
-        room = self._models.input_chars - len(system + Listing([]).question(self._extract, *more))
+    async def _ask(self, template: str, take: Callable[[str, Listing], None], *more: str) -> None:
+        """About as many of the best results as fit one prompt."""
+
+        def about(results: Sequence[Ranked]) -> Question[None]:
+            listing = Listing(results)
+            text = listing.question(self._extract, *more)
+            return Question(template, text, lambda reply: take(reply, listing), max_tokens=700)
+
+        room = self._asker.models.input_chars - len(templates.load(template) + about([]).text)
         shown = parts_of(self._results, lambda result: len(entry(result)) + 1, room)[0]
-        while True:
-            try:
-                return await self._models.ask(
-                    "classifier",
-                    system,
-                    Listing(shown).question(self._extract, *more),
-                    lambda reply: take(reply, Listing(shown)),
-                    max_tokens=700,
-                )
-            except TooLarge:
-                if len(shown) == 1:
-                    raise
-                del shown[len(shown) // 2 :]
+        await anext(self._asker.ask_in_parts(shown, about))
 
     def _take_summary(self, reply: str, listing: Listing) -> None:
         answer = replies.find_object(reply, "summary")

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 import anyio
 
-from researchpack.flow.errors import TooLarge
 from researchpack.llm import replies, templates
-from researchpack.llm.ask import NO_MODEL, Trouble, parts_of
+from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
 from researchpack.passages.rank import Ranker, facets
 from researchpack.research.hit_list import Listing, entry
@@ -61,25 +61,17 @@ async def classify(
     if not (results and models.available):
         outcome.local_reason = NO_MODEL if results else None
         return outcome
-    trouble = Trouble(models.health["classifier"], deadline)
+    asker = Asker(models, "classifier", deadline)
+
+    def about(part: Sequence[Ranked]) -> Question[tuple[dict[int, Judgement], int]]:
+        listing = Listing(part)
+        parse = partial(_parse_tiers, listing=listing)
+        return Question("classify", listing.question(extract), parse, 200 + 30 * len(part))
 
     async def judge(part: Sequence[Ranked]) -> None:
-        listing = Listing(part)
-        with trouble.noted():
-            try:
-                judgements, rejected = await models.ask(
-                    "classifier",
-                    templates.load("classify"),
-                    listing.question(extract),
-                    lambda reply: _parse_tiers(reply, listing),
-                    max_tokens=200 + 30 * len(part),
-                )
-            except TooLarge:
-                if len(part) == 1:
-                    raise
-                await judge(part[: len(part) // 2])
-                await judge(part[len(part) // 2 :])
-            else:
+        async for answer in asker.ask_in_parts(part, about):
+            if not isinstance(answer, Fallback):
+                judgements, rejected = answer
                 outcome.judgements.update(judgements)
                 outcome.rejected += rejected
 
@@ -91,17 +83,17 @@ async def classify(
         lambda result: max(len(entry(result)) + 1, room // RESULTS_A_PART),
         room,
     )
-    synthesiser = Synthesiser(promising[:SUMMARISED], extract, queries, models)
+    synthesiser = Synthesiser(promising[:SUMMARISED], extract, queries, asker)
     async with anyio.create_task_group() as group:
         # In order of worth, for a server that takes one request at a time.
         group.start_soon(judge, parts[0])
-        group.start_soon(synthesiser.summarise, trouble)
-        group.start_soon(synthesiser.find_gaps, trouble)
+        group.start_soon(synthesiser.summarise)
+        group.start_soon(synthesiser.find_gaps)
         for part in parts[1:]:
             group.start_soon(judge, part)
     outcome.synthesis = synthesiser.synthesis
     outcome.rejected += synthesiser.rejected
-    outcome.local_reason = trouble.reason
+    outcome.local_reason = asker.reason
     return outcome
 
 

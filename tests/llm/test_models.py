@@ -81,7 +81,7 @@ async def test_health_follows_failures_and_shows_no_key(llm, connect):
             with pytest.raises(ProviderError):
                 await ask(pack)
         health = pack.engine.models.health["extractor"]
-    assert (health.ok, health.failures, health.offline) == (False, 2, True)
+        assert (health.ok, health.failures, health.resting) == (False, 2, True)
     assert llm.key not in health.error
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
-from researchpack.research.brief.types import Brief, Step
+from researchpack.research.brief.types import Brief, PlannedCall
 from researchpack.text.words import FILLER, fold
 
 MAX_TOPIC_WORDS, MAX_TOPIC_CHARS = 8, 100
@@ -108,8 +108,12 @@ def local_brief(goal: str, tools: Collection[str], today: date) -> Brief:
     angles = ["", *goal_class.angles.split(","), *general.split(",")]
     topic = _topic(goal)
     steps = [
-        Step("smart-web-search", "Send all the seeds in one call, with the goal as the extract."),
-        Step("smart-scrape-links", "Quote the best pages, with one facet for each open question."),
+        PlannedCall(
+            "smart-web-search", "Send all the seeds in one call, with the goal as the extract."
+        ),
+        PlannedCall(
+            "smart-scrape-links", "Quote the best pages, with one facet for each open question."
+        ),
     ]
     return Brief(
         goal_class=name,

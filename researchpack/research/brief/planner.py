@@ -3,15 +3,16 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import anyio
 
-from researchpack.llm import replies, templates
-from researchpack.llm.ask import NO_MODEL, Trouble
+from researchpack.llm import replies
+from researchpack.llm.ask import Asker, Fallback, Question
 from researchpack.llm.models import Models
 from researchpack.research.brief.local import CLASSES, local_brief
 from researchpack.research.brief.playbook import names_unlisted_tool, tool_entries
-from researchpack.research.brief.types import MAX_SEEDS, MIN_SEEDS, Brief, Step
+from researchpack.research.brief.types import MAX_SEEDS, MIN_SEEDS, Brief, PlannedCall
 from researchpack.text.words import fold
 
 BRANCHES = ("reddit", "web", "both")
@@ -25,45 +26,26 @@ async def write_brief(
     """Never fails for the model's sake. A planner that is resting is asked only if we `insist`."""
     today = date.today()
     callable_tools = [tool for tool in tools if tool != "start-research"]
-    brief = local = local_brief(goal, callable_tools, today)
-    health = models.health["planner"]
-    if not models.available or (health.offline and not insist):
-        reason = RESTING if models.available else NO_MODEL
-        return replace(local, seeds=_distinct(local.seeds), local_reason=reason)
-    question = f"Today: {today}\nGoal: {goal}"
-    trouble = Trouble(health, deadline)
-    earlier_failures = health.failures
-    seeds: list[str] = []
-
-    async def plan() -> None:
-        nonlocal brief
-        with trouble.noted():
-            brief = await models.ask(
-                "planner",
-                templates.load("brief"),
-                "\n".join(["Tools:", *tool_entries(callable_tools), "", question]),
-                lambda reply: _parse_plan(reply, local, callable_tools),
-                max_tokens=900,
-            )
-
-    async def write_seeds() -> None:
-        with trouble.noted():
-            system = templates.load("seeds")
-            seeds.extend(
-                await models.ask("planner", system, question, _parse_seeds, max_tokens=1200)
-            )
-
+    local = local_brief(goal, callable_tools, today)
+    if models.health["planner"].resting and not insist:
+        return replace(local, seeds=_distinct(local.seeds), local_reason=RESTING)
+    asker = Asker(models, "planner", deadline)
+    task = f"Today: {today}\nGoal: {goal}"
+    with_tools = "\n".join(["Tools:", *tool_entries(callable_tools), "", task])
+    parse_plan = partial(_parse_plan, local=local, tools=callable_tools)
     # Writing is where a model's time goes, so the two long answers are written side by side.
-    async with anyio.create_task_group() as group:
-        group.start_soon(plan)
-        group.start_soon(write_seeds)
-    health.failures = min(health.failures, earlier_failures + 1)  # two requests, one attempt
+    plan, written = await anyio.gather(
+        asker.ask(Question("brief", with_tools, parse_plan, max_tokens=900)),
+        asker.ask(Question("seeds", task, _parse_seeds, max_tokens=1200)),
+    )
+    brief = local if isinstance(plan, Fallback) else plan
+    seeds = [] if isinstance(written, Fallback) else written
     count = max(len(seeds), MIN_SEEDS) if seeds else MAX_SEEDS
     return replace(
         brief,
         seeds=_distinct([*seeds, *local.seeds])[:count],
         tailored=brief is not local or bool(seeds),
-        local_reason=trouble.reason,
+        local_reason=asker.reason,
     )
 
 
@@ -86,7 +68,7 @@ def _parse_plan(reply: str, local: Brief, tools: Collection[str]) -> Brief:
         return " ".join(lines(value)[:1])
 
     steps = [
-        Step(tool, line(call.get("reason")))
+        PlannedCall(tool, line(call.get("reason")))
         for call in map(replies.fields_of, replies.items_of(answer.get("calls")))
         if (tool := replies.choice_of(call.get("tool"), tools))
     ]

@@ -4,7 +4,7 @@ MIN_SEEDS, MAX_SEEDS = 25, 50
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedCall:
     tool: str
     reason: str
 
@@ -16,7 +16,7 @@ class Brief:
     branch: str  # reddit, web or both
     branch_reason: str
     freshness: str  # days, weeks, months or years
-    first_calls: list[Step]
+    first_calls: list[PlannedCall]
     seeds: list[str]
     hints: list[str]
     gaps: list[str]
