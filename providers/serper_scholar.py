@@ -6,12 +6,13 @@ from urllib.parse import urlsplit
 
 from researchpack.flow import errors
 from researchpack.papers.names import Name
-from researchpack.papers.patents import Patent, number_in
 from researchpack.papers.types import (
     Paper,
     PaperQuery,
+    Patent,
     find_arxiv_id,
     find_doi,
+    number_in,
     plain,
     says_retracted,
 )

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from urllib.parse import urlsplit
 
 from anyio.abc import TaskGroup
 
@@ -14,6 +13,7 @@ from researchpack.flow.call import current_call
 from researchpack.flow.chain import run_chain
 from researchpack.flow.errors import ProviderError
 from researchpack.flow.gather import gather
+from researchpack.papers.types import Patent, number_in
 from researchpack.registry import Registry
 from researchpack.search.filters import Filters
 from researchpack.search.queries import ScopedQuery
@@ -28,26 +28,10 @@ SITE = "patents.google.com/patent"
 FILTERED_PAGES = 3  # of Serper's, for each of ours, when filters will thin them out
 
 _CHECKED = ("office", "assignee", "inventor", "years")  # on each of Serper's results
-_NUMBER = re.compile(r"/patent/([A-Z]{2}[A-Z0-9]+)", re.IGNORECASE)
 _DOTTED_FORM = re.compile(r" (?:[A-Z]\.){2,}$")  # S.A., N.V.
 _LEGAL_FORMS = frozenset(
     "inc incorporated corp corporation co company ltd limited llc gmbh ag sa plc bv nv the".split()  # noqa: SIM905
 )
-
-
-@dataclass(frozen=True)
-class Patent:
-    number: str
-    title: str
-    url: str
-    snippet: str = ""
-    assignee: str = ""
-    inventor: str = ""  # the first one
-    priority_date: str = ""
-    filing_date: str = ""
-    publication_date: str = ""
-    grant_date: str = ""
-    pdf_url: str = ""
 
 
 @dataclass(frozen=True)
@@ -163,11 +147,6 @@ def _on_filters(query: PatentQuery, found: list[Patent], kept: list[Patent]) -> 
         yield "Results name only the first inventor; to find a co-inventor, name them in query."
     if query.cpc:
         yield "cpc was sent as a search term; results do not show their classes."
-
-
-def number_in(url: str) -> str:
-    found = _NUMBER.match(urlsplit(url).path)
-    return found[1].upper() if found else ""
 
 
 def _patent(hit: Hit) -> Patent:

@@ -1,10 +1,10 @@
-"""What paper sources are asked, and what they answer."""
+"""What paper and patent sources are asked, and what they answer."""
 
 import html
 import re
 from dataclasses import dataclass
 from typing import Literal, Protocol
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from researchpack.papers.names import Name
 from researchpack.text.dates import ANY_YEAR, Years
@@ -18,6 +18,7 @@ _DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 _ARXIV = re.compile(
     r"(?:arxiv\.org/(?:abs|pdf|html)/|arxiv[.:])(\d{4}\.\d{4,5}|[a-z.-]{2,20}/\d{7})", re.IGNORECASE
 )
+_NUMBER = re.compile(r"/patent/([A-Z]{2}[A-Z0-9]+)", re.IGNORECASE)
 _RETRACTED = re.compile(r"\[?(retracted( article| chapter)?|withdrawn) ?[:\]]", re.IGNORECASE)
 _LABEL = re.compile(r"<(?:jats:title|h\d)>([^<>]*?)[.:]?</(?:jats:title|h\d)>")
 _BREAK = re.compile(r"</?(?:jats:)?(?:p|sec|br|li|list-item) ?/?>")
@@ -65,6 +66,26 @@ class PaperSource(Protocol):
 
     async def search_papers(self, query: PaperQuery) -> tuple[Paper, ...]:
         """Its best `POOL` papers or fewer, in order."""
+
+
+@dataclass(frozen=True)
+class Patent:
+    number: str
+    title: str
+    url: str
+    snippet: str = ""
+    assignee: str = ""
+    inventor: str = ""  # the first one
+    priority_date: str = ""
+    filing_date: str = ""
+    publication_date: str = ""
+    grant_date: str = ""
+    pdf_url: str = ""
+
+
+def number_in(url: str) -> str:
+    found = _NUMBER.match(urlsplit(url).path)
+    return found[1].upper() if found else ""
 
 
 def plain(markup: object) -> str:
