@@ -33,6 +33,7 @@ _LANGUAGES = {
 
 
 class Brave(Provider):
+    needs = ("brave_api_key",)
     sources = ("web", "news", "images")
     _balance: int | None = None
 

@@ -4,13 +4,13 @@ import os
 import shutil
 from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import anyio
 import platformdirs
 
-from researchpack import chains
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
 from researchpack.provider import Context, Provider
@@ -24,6 +24,10 @@ _NO_CHROMIUM = "no Chromium; install it, run `playwright install chromium` or se
 
 
 class Browser(Provider):
+    is_configured = find_spec("playwright") is not None
+    remedy = "install the browser extra"
+    loss = "pages that need script go to a hosted reader"
+
     def __init__(self, name: str, context: Context) -> None:
         super().__init__(name, context)
         self._chromium: Chromium | None = None
@@ -32,8 +36,8 @@ class Browser(Provider):
         return Policy(25, patience=8, concurrency=4, rests=False)
 
     async def read(self, url: str) -> Fetched:
-        chain = chains.scrape_chain(self.settings)
-        if "direct" in chain[: chain.index(self.name)]:
+        chain = self.settings.scrape_chain  # the default one starts with direct
+        if not chain or "direct" in chain[: chain.index(self.name)]:
             # Its requests leave through the same client, and would meet the same wall.
             raise errors.Skipped("only tried on pages that need script")
         return await self.render(url)

@@ -45,9 +45,17 @@ class _Quirks:
 
 
 class ChatCompletions(Provider):
+    remedy = "set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY"
+    loss = "briefs, tiers and matches come from the local ranker"
+
     def __init__(self, name: str, context: Context) -> None:
         super().__init__(name, context)
         self._quirks: dict[str, _Quirks] = {}
+
+    @property
+    def is_configured(self) -> bool:
+        settings = self.settings
+        return bool(settings.llm_base_url and (settings.llm_model or settings.llm_fallback_model))
 
     def policy(self, role: str) -> Policy:
         timeout = self.settings.call_timeout

@@ -29,6 +29,7 @@ _COLORS = {"color": "color", "gray": "Monochrome"}
 
 
 class Ddgs(Provider):
+    alias = "duckduckgo"
     sources = ("web", "news", "images")
 
     def policy(self, role: str) -> Policy:

@@ -9,6 +9,7 @@ SNIPPET_CHARS = 500
 
 
 class Exa(Provider):
+    needs = ("exa_api_key",)
     sources = ("web", "news")
 
     def policy(self, role: str) -> Policy:

@@ -44,6 +44,8 @@ LONGEST_NAME = 500
 
 
 class GoogleDocs(Provider):
+    needs = ("google_docs_api_key", "google_docs_adc")
+    loss = "source=google-docs is not served by Google's own index"
     sources = ("google-docs",)
 
     def __init__(self, name: str, context: Context) -> None:

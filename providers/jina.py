@@ -18,6 +18,9 @@ _TARGET_STATUS = re.compile(r"Target URL returned error (\d{3})")
 
 
 class Jina(Provider):
+    needs = ("jina_api_key",)
+    keyless = ("read",)
+    loss = "no Jina Search, and its reader is held to 20 pages a minute"
     sources = ("web", "news")
 
     def policy(self, role: str) -> Policy:

@@ -20,6 +20,7 @@ CLOUD_DATES = ("google", "ecosia")  # the engines on which Cloud takes a date
 
 
 class OpenSerp(Provider):
+    needs = ("openserp_api_key", "openserp_base_url")
     sources = ("web", "images")
     engines = ("google", "bing", "duckduckgo", "ecosia", "yandex", "baidu")
 
@@ -42,7 +43,7 @@ class OpenSerp(Provider):
         dates = "recent dates" if query.engine in CLOUD_DATES else ""
         # Cloud pages in tens, and DuckDuckGo not at all.
         pages = query.engine != "duckduckgo" and query.filters.count in (None, PAGE_SIZE)
-        return Abilities.of(f"{always} {dates} {'page' * pages}", most_results=100)
+        return Abilities.of(f"{always} {dates} {'page' if pages else ''}", most_results=100)
 
     async def credits_left(self) -> int | None:
         return int((await self._get("/me"))["credits_remaining"]) if self._is_cloud else None

@@ -53,6 +53,11 @@ def parse_permalink(url: str) -> Permalink | None:
 
 
 class Reddit(Provider):
+    needs = ("reddit_client_id",)
+    remedy = "set REDDIT_CLIENT_ID and REDDIT_CLIENT_SECRET"
+    loss = "threads take the ordinary chain, which Reddit often blocks"
+    probe_url = "https://redd.it/1"
+
     def __init__(self, name: str, context: Context) -> None:
         super().__init__(name, context)
         self._api: RedditApi | None = None

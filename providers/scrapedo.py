@@ -11,6 +11,9 @@ GATEWAY_SECONDS = 20  # we wait a little longer, since a request that we abandon
 
 
 class ScrapeDo(Provider):
+    needs = ("scrapedo_api_key",)
+    loss = "sites that block ordinary readers stay unread"
+
     def policy(self, role: str) -> Policy:
         concurrency = min(self.settings.concurrency_scrapedo, self.settings.concurrency_scraper)
         return Policy(GATEWAY_SECONDS + 5, patience=8, concurrency=concurrency)

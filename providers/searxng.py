@@ -19,6 +19,7 @@ _COMMAND = re.compile(r"(?<!\S)[!:<]\S+")  # SearXNG's own syntax: `!!g` redirec
 
 
 class SearXng(Provider):
+    needs = ("searxng_base_url",)
     sources = ("web", "news", "images")
 
     def policy(self, role: str) -> Policy:

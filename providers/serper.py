@@ -37,6 +37,9 @@ class _PatternRefused(errors.Rejected):
 
 
 class Serper(ScholarAndPatents):
+    needs = ("serper_api_key",)
+    loss = "no Google results, Scholar or patent data; search is slower"
+    alias = "google"
     sources = ("web", "news", "images")
     _free_key = False
 
@@ -56,7 +59,7 @@ class Serper(ScholarAndPatents):
     async def post(self, path: str, body: object) -> Any:
         """The answer to one query, or a list for a list, with its credits charged.
 
-        Call it inside `registry.link("serper", "search")`: the plan's rate covers every path.
+        Call it inside the link for "search": the plan's rate covers every path.
         """
         url = f"{self.settings.serper_base_url}/{path.lstrip('/')}"
         headers = {"X-API-KEY": reveal(self.settings.serper_api_key)}

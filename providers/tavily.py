@@ -14,6 +14,8 @@ KEYLESS_CONCURRENCY = 10  # so that a batch finds the allowance spent before all
 
 
 class Tavily(Provider):
+    needs = ("tavily_api_key",)
+    keyless = ("search",)
     sources = ("web", "news")
 
     def policy(self, role: str) -> Policy:

@@ -2,8 +2,8 @@
 
 from .flow.errors import ProviderError as ProviderError
 from .pack import Pack as Pack
-from .papers.patents import Patent as Patent
 from .papers.types import Paper as Paper
+from .papers.types import Patent as Patent
 from .passages.cut import Passage as Passage
 from .read.html import extract_markdown as extract_markdown
 from .read.types import Document as Document

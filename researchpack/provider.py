@@ -1,7 +1,8 @@
 """The base of every adapter to an outside service.
 
 An adapter builds the request, parses the reply and names the error. Limits, timeouts, retries and
-caching are the engine's. What it can do is told by its methods, such as `search` or `read`.
+caching are the engine's. Its roles are the protocols that it meets, such as `Searcher` or `Reader`.
+Every adapter is imported for its facts, so it imports a heavy library on first use.
 """
 
 from contextlib import suppress
@@ -36,11 +37,28 @@ class Context:
 
 
 class Provider:
+    needs: tuple[str, ...] = ()  # the settings that set it up, of which any one is enough
+    keyless: tuple[str, ...] = ()  # the roles in which it works without them
+    loss = ""  # what `doctor` says is lost without it
+    probe_url: str | None = None  # what `doctor` asks a site reader for
+    sources: tuple[str, ...] = ("web",)  # that it searches
+    engines: tuple[str, ...] = ()  # that it fronts, and can ask one by one
+    alias: str | None = None  # the one search engine whose results it gives
+
     def __init__(self, name: str, context: Context) -> None:
         self.name = name
         self.context = context
         self.settings = context.settings
         self.credits_used = 0
+
+    @property
+    def is_configured(self) -> bool:
+        return not self.needs or any(getattr(self.settings, name) for name in self.needs)
+
+    @property
+    def remedy(self) -> str:
+        """How to set it up."""
+        return "set " + " or ".join(self.needs).upper()
 
     def policy(self, role: str) -> Policy:
         """Limits for one role: "search", "read", or whatever else its link is asked for."""

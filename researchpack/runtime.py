@@ -9,17 +9,23 @@ from typing import Any
 
 import anyio
 
-from researchpack import __version__, chains
+from researchpack import __version__
 from researchpack.github.library import Library
 from researchpack.llm.models import Models
+from researchpack.llm.types import Completer
 from researchpack.logs.book import open_logbook
 from researchpack.net.clients import Clients
 from researchpack.net.guard import Guard
 from researchpack.pack import Pack
-from researchpack.provider import Context
-from researchpack.read.service import Readers
+from researchpack.papers.patents import PatentSources
+from researchpack.papers.service import PaperSources
+from researchpack.papers.types import PaperSource
+from researchpack.provider import Context, Provider
+from researchpack.read.service import FileReader, Readers
+from researchpack.read.types import Reader, SiteReader
 from researchpack.registry import Registry
 from researchpack.search.service import Searchers
+from researchpack.search.types import Searcher
 from researchpack.settings import Settings, SettingsError
 from researchpack.store.cache import Cache
 from researchpack.store.location import store_location
@@ -41,18 +47,21 @@ class Runtime:
 @asynccontextmanager
 async def connect(settings: Settings | None = None, **overrides: Any) -> AsyncIterator[Pack]:
     """A running engine. Settings come from keywords, then the environment, then `.env`."""
+    if settings and overrides:
+        raise SettingsError(f"{min(overrides)}: give it to Settings.load, or give no Settings")
     async with start(settings or Settings.load(**overrides)) as runtime:
         yield runtime.pack
 
 
 @asynccontextmanager
-async def start(settings: Settings) -> AsyncIterator[Runtime]:
+async def start(settings: Settings, read_file: FileReader | None = None) -> AsyncIterator[Runtime]:
+    """Local files can be read only with `read_file`, which only the CLI gives."""
     failure: Exception | None = None
     # Closing must outlast a cancellation: browsers are deleted and the cache is written.
     with anyio.CancelScope() as closing:
         async with AsyncExitStack() as resources, anyio.create_task_group() as background:
             try:
-                yield await _build(settings, background, resources)
+                yield await _build(settings, background, resources, read_file)
             except Exception as error:  # the task group would wrap it in an ExceptionGroup
                 failure = error
             finally:
@@ -63,7 +72,10 @@ async def start(settings: Settings) -> AsyncIterator[Runtime]:
 
 
 async def _build(
-    settings: Settings, background: anyio.abc.TaskGroup, resources: AsyncExitStack
+    settings: Settings,
+    background: anyio.abc.TaskGroup,
+    resources: AsyncExitStack,
+    read_file: FileReader | None,
 ) -> Runtime:
     guard = Guard(settings.fetch_allow_hosts)
     clients = Clients(guard)
@@ -72,22 +84,37 @@ async def _build(
     context = Context(settings, clients, guard, background)
     registry = Registry(context, replicas.gate)
     resources.push_async_callback(registry.aclose)
-    cache = Cache(store, background, _cache_namespace(settings), settings.redact_content)
+    _check_roles(registry)
+    cache = Cache(store, background, _cache_namespace(settings, registry), settings.redact_content)
+    searchers = Searchers(context, registry, cache)
     github = Library(context, registry)
     resources.push_async_callback(github.aclose)
-    models = [registry.link("llm", name, label=name) for name in chains.model_chain(settings)]
+    models = [registry.link("llm", name, Completer, name) for name in registry.model_chain]
     engine = Engine(
         settings,
         background,
         registry,
         cache,
-        Searchers(context, registry, cache),
-        Readers(context, registry, cache),
+        searchers,
+        Readers(context, registry, cache, read_file),
+        PaperSources(registry, cache, background),
+        PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),
         await resources.enter_async_context(open_logbook(settings)),
         github,
     )
     return Runtime(Pack(engine), replicas, clients)
+
+
+def _check_roles(registry: Registry) -> None:
+    def reads_any_page(provider: Provider) -> bool:
+        one_site = isinstance(provider, SiteReader) and not provider.reader_url
+        return isinstance(provider, Reader) and not one_site
+
+    registry.check("search_chain", "search provider", lambda p: isinstance(p, Searcher))
+    registry.check("scrape_chain", "reader of any page", reads_any_page)
+    registry.check("site_readers", "site reader", lambda p: isinstance(p, SiteReader))
+    registry.check("paper_sources", "paper source", lambda p: isinstance(p, PaperSource))
 
 
 def _open_store(
@@ -108,8 +135,8 @@ def _open_store(
     return RedisCache(connection), RedisReplicas(connection)
 
 
-def _cache_namespace(settings: Settings) -> str:
+def _cache_namespace(settings: Settings, registry: Registry) -> str:
     """What one process was allowed to read, or read elsewhere, must not reach another."""
     addresses = [value for name, value in settings if name.endswith("_base_url")]
     access = (sorted(settings.fetch_allow_hosts), bool(settings.github_token))
-    return repr((__version__, chains.search_chain(settings), addresses, access))
+    return repr((__version__, registry.search_chain, addresses, access))

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from researchpack import chains
+import researchpack
 from researchpack.settings import Settings, SettingsError
+from researchpack.tools.diagnosis import diagnose
 
 
 @pytest.mark.parametrize(
@@ -60,12 +61,49 @@ def test_concurrency_is_clamped():
         ({"serper_api_key": "k", "search_chain": "ddgs,exa,serper"}, ["ddgs", "serper"]),
     ],
 )
-def test_keyless_search_is_used_only_if_nothing_is_configured_or_it_is_named(settings, chain):
-    assert chains.search_chain(Settings.load(**settings)) == chain
+async def test_keyless_search_is_used_only_if_nothing_is_configured_or_it_is_named(settings, chain):
+    async with researchpack.connect(**settings) as pack:
+        assert pack.engine.registry.search_chain == chain
 
 
-def test_without_direct_no_site_is_contacted_from_this_machine():
-    assert chains.site_readers(Settings.load(scrape_chain="jina")) == ["reddit"]
+async def test_without_direct_no_site_is_contacted_from_this_machine():
+    async with researchpack.connect(scrape_chain="jina") as pack:
+        assert pack.engine.registry.site_readers == ["reddit"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "names", "problem"),
+    [
+        ("search_chain", "ddgs,direct", "direct is not a search provider"),
+        ("scrape_chain", "direct,serper", "serper is not a reader of any page"),
+        ("scrape_chain", "github,direct", "github is not a reader of any page"),
+        ("site_readers", "jina", "jina is not a site reader"),
+        ("paper_sources", "brave", "brave is not a paper source"),
+        ("paper_sources", "arxive", "no provider arxive; try arxiv, .*"),
+        ("search_chain", "exa", "none of its providers is set up; set EXA_API_KEY"),
+        ("scrape_chain", "kernel", "none of its providers is set up; set KERNEL_API_KEY"),
+    ],
+)
+async def test_a_chain_that_cannot_work_stops_start_up(setting, names, problem):
+    with pytest.raises(SettingsError, match=f"^{setting.upper()}: {problem}$"):
+        async with researchpack.connect(**{setting: names}):
+            pass
+
+
+async def test_none_empties_a_chain(web, connect):
+    nothing = dict.fromkeys(
+        ["search_chain", "scrape_chain", "site_readers", "paper_sources"], "none"
+    )
+    async with connect(**nothing) as pack:
+        assert not any((await diagnose(pack.engine)).chains.values())
+        reply = await pack.raw_scrape_links([web.site.add("A page.")])
+    assert "no provider is configured" in str(reply)
+
+
+async def test_a_keyword_beside_settings_is_refused_and_not_dropped():
+    with pytest.raises(SettingsError, match="call_timeout"):
+        async with researchpack.connect(Settings.load(), call_timeout=3):
+            pass
 
 
 def test_a_folders_env_file_cannot_redirect_a_key_from_outside_it(monkeypatch):

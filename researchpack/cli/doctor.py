@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from researchpack.render.reply import duration
 from researchpack.runtime import connect
-from researchpack.tools.diagnosis import COSTS, Diagnosis, Member, diagnose
+from researchpack.tools.diagnosis import Diagnosis, Member, diagnose
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
@@ -43,9 +43,7 @@ def _lines(diagnosis: Diagnosis, cached: int | None) -> Iterator[str]:
 
 def _state(member: Member) -> str:
     if member.problem:
-        return (
-            f"FAILED, {member.problem}. Cost: {COSTS.get(member.provider, 'the chain is shorter')}"
-        )
+        return f"FAILED, {member.problem}. Cost: {member.cost}"
     facts = (
         "ok",
         member.median_seconds is not None and duration(member.median_seconds),

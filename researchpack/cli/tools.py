@@ -18,7 +18,7 @@ from researchpack.net.guard import Guard
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
 from researchpack.render.reply import Failure
-from researchpack.runtime import connect
+from researchpack.runtime import start
 from researchpack.settings import Settings
 from researchpack.text.urls import clean_url, host_of
 from researchpack.tools import tool_named
@@ -72,10 +72,9 @@ async def _run(tool: type[Tool[Any]], arguments: dict[str, Any], as_json: bool) 
     settings = Settings.load()
     settings.straggler_grace = settings.call_timeout  # nothing goes on loading after we exit
     settings.fetch_allow_hosts += await _private_hosts(arguments.get("urls", ()), settings)
-    async with connect(settings) as pack:
-        pack.engine.readers.read_file = _read_file if "urls" in arguments else None
+    async with start(settings, _read_file if "urls" in arguments else None) as runtime:
         with progress_line() as on_progress:
-            reply = await pack.reply(tool, arguments, on_progress=on_progress)
+            reply = await runtime.pack.reply(tool, arguments, on_progress=on_progress)
         failed = isinstance(reply, Failure)
         stream = sys.stderr if failed and not as_json else sys.stdout
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

@@ -5,7 +5,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import anyio
 from opentelemetry import trace
@@ -37,7 +37,7 @@ tracer = trace.get_tracer("researchpack")
 class Step(Generic[T]):
     """One way for a chain to get its answer. A weak answer is raised as `Rejected`."""
 
-    link: "Link[Any]"
+    link: "Link[object]"
     run: Callable[[OnStart], Awaitable[T]]
     doubtful: Callable[[], bool] = lambda: False  # likely to fail, so hedged almost at once
 
@@ -90,8 +90,10 @@ class Link(Generic[P_co]):
             raise TimedOut(f"no answer in {self.policy.timeout:.3g}s") from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             # Adapters read replies as their contracts describe them, and leave surprises to us.
-            log.debug("%s: unexpected reply", self.name, exc_info=True)
-            raise Malformed("unexpected reply") from error
+            problem = f"unexpected reply, or a bug in its adapter ({type(error).__name__})"
+            log.warning("%s: %s", self.name, problem)  # the exception's text may hold a key
+            log.debug("%s: the traceback", self.name, exc_info=True)
+            raise Malformed(problem) from error
 
     def _record_answer(self, outcome: str) -> None:
         self.outcomes[outcome] += 1

@@ -15,6 +15,7 @@ from researchpack.flow.call import Caller, Progress
 from researchpack.flow.errors import Final, ProviderError, Skipped
 from researchpack.github import rows
 from researchpack.github.live import search_live
+from researchpack.github.remote import Host
 from researchpack.github.repo_store import RepoStore
 from researchpack.github.search import Search
 from researchpack.github.types import PRIVATE_SCOPE, Indexed, Request, Results, Type
@@ -59,7 +60,7 @@ class Library:
         reachable = [repo.name for repo in visible]
         chosen = tuple(repo for repo in visible if request.filters.repo in (None, repo.name))
         if not chosen:
-            link = self._registry.link("github", "search")
+            link = self._registry.link("github", "search", Host)
             return await search_live(link, request, reachable, anonymous=not trusted)
         names = [repo.name for repo in chosen]
         if request.fresh:
@@ -82,7 +83,7 @@ class Library:
         frugal: bool = False,
     ) -> Updated:
         """Raises `ProviderError` if it had to stop. What it has read by then is kept."""
-        link = self._registry.link("github", "index")
+        link = self._registry.link("github", "index", Host)
         update = Update(repo, link, self._writer, on_progress, frugal, full=full, commits=commits)
         with self._usable(), self._alone_with(repo):
             await update.run()

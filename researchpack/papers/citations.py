@@ -101,7 +101,7 @@ def _apa_editors(paper: Paper) -> str:
 def _ampersand(names: list[str], comma: bool) -> str:
     if len(names) < 2:
         return "".join(names)
-    return f"{_list(*names[:-1])}{',' * comma} & {names[-1]}"
+    return f"{_list(*names[:-1])}{',' if comma else ''} & {names[-1]}"
 
 
 def _mla_names(names: list[str], more: bool, conjunction: str, joint: str = " ") -> str:

@@ -8,18 +8,16 @@ from functools import partial
 
 from anyio.abc import TaskGroup
 
-from researchpack import chains
 from researchpack.flow.call import current_call
 from researchpack.flow.chain import run_chain
 from researchpack.flow.errors import ProviderError
 from researchpack.flow.gather import gather
-from researchpack.papers.types import Patent, number_in
+from researchpack.papers.types import Patent, PatentSource, number_in
 from researchpack.registry import Registry
 from researchpack.search.filters import Filters
 from researchpack.search.queries import ScopedQuery
 from researchpack.search.service import Searchers
 from researchpack.search.types import Hit
-from researchpack.settings import Settings
 from researchpack.store.cache import Cache, Kind
 from researchpack.text.dates import ANY_YEAR, Years, year_of
 from researchpack.text.words import FILLER, words
@@ -76,14 +74,13 @@ PATENTS = Kind("patents", tuple[Patent, ...], ttl=1800)
 
 @dataclass(frozen=True)
 class PatentSources:
-    settings: Settings
     registry: Registry
     cache: Cache
     background: TaskGroup
     searchers: Searchers
 
     async def search(self, query: PatentQuery) -> PatentResults:
-        if not chains.is_configured("serper", self.settings):
+        if not self.registry.provider("serper").is_configured:
             return await self._on_the_web(query, "SERPER_API_KEY is not set")
         try:
             return await self._on_serper(query)
@@ -108,7 +105,7 @@ class PatentSources:
         return PatentResults(kept, "serper", bool(answers[-1][0]), tuple(notes), age)
 
     async def _page(self, terms: str, page: int) -> tuple[tuple[Patent, ...], float | None]:
-        link = self.registry.link("serper", "search")
+        link = self.registry.link("serper", "search", PatentSource)
         work = partial(run_chain, [link.step(lambda serper: serper.search_patents(terms, page))])
         return await self.cache.get(PATENTS, f"{page} {terms}", work, fresh=current_call().fresh)
 

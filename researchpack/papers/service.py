@@ -3,12 +3,11 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
 
-from researchpack import chains
 from researchpack.flow.call import current_call
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.errors import ProviderError, Rejected, TimedOut
@@ -17,15 +16,15 @@ from researchpack.flow.link import Link
 from researchpack.papers.bibtex import with_keys
 from researchpack.papers.merge import combine, merge
 from researchpack.papers.terms import has_any
-from researchpack.papers.types import Paper, PaperQuery, PaperSource
+from researchpack.papers.types import DoiRegistry, Paper, PaperQuery, PaperSource
 from researchpack.registry import Registry
-from researchpack.settings import Settings
 from researchpack.store.cache import Cache, Kind
 from researchpack.text.dates import ANY_YEAR
 
 # arXiv is known to send stray empty pages, so "nothing" is not kept.
 PAPERS = Kind("papers", tuple[Paper, ...], ttl=1800, worth_keeping=bool)
 
+P = TypeVar("P")
 _Found = tuple[tuple[Paper, ...], float | None]  # and their seconds in the cache
 
 
@@ -40,7 +39,6 @@ class SourceAnswer:
 
 @dataclass(frozen=True)
 class PaperSources:
-    settings: Settings
     registry: Registry
     cache: Cache
     background: TaskGroup
@@ -74,9 +72,9 @@ class PaperSources:
     async def with_publishers_records(self, papers: Sequence[Paper]) -> list[Paper]:
         """For citing: other sources guess at surnames, and arXiv knows only the preprint."""
         dois = sorted({paper.doi for paper in papers if _lacks_publishers_record(paper)})
-        if not dois or "crossref" not in chains.paper_sources(self.settings):
+        if not dois or "crossref" not in self.registry.paper_sources:
             return list(papers)
-        call, link = current_call(), self._link("crossref")
+        call, link = current_call(), self.registry.link("crossref", "papers", DoiRegistry)
         with anyio.move_on_at(min(call.deadline, anyio.current_time() + call.grace)):
             records, _ = await self._ask(link, dois, lambda crossref: crossref.look_up(dois))
             by_doi = {record.doi: record for record in records}
@@ -89,7 +87,7 @@ class PaperSources:
         raise TimedOut("no answer in time")
 
     def _names(self, wanted: Sequence[str]) -> list[str]:
-        usable = [name for name in chains.paper_sources(self.settings) if name != "none"]
+        usable = self.registry.paper_sources
         if missing := [name for name in wanted if name not in usable]:
             remedy = "SERPER_API_KEY and PAPER_SOURCES" if "serper" in missing else "PAPER_SOURCES"
             raise Rejected(f"sources: {missing[0]} is not set up; see {remedy}")
@@ -99,7 +97,7 @@ class PaperSources:
 
     def _link(self, name: str) -> Link[PaperSource]:
         """Serper's plan has one rate for all its kinds of search."""
-        return self.registry.link(name, "search" if name == "serper" else "papers")
+        return self.registry.link(name, "search" if name == "serper" else "papers", PaperSource)
 
     async def _search(self, query: PaperQuery, link: Link[PaperSource]) -> _Found:
         can = link.provider.paper_abilities  # what it cannot apply must not make it be asked again
@@ -112,7 +110,7 @@ class PaperSources:
         return await self._ask(link, sent, lambda source: source.search_papers(sent))
 
     async def _ask(
-        self, link: Link[Any], about: object, work: Callable[[Any], Awaitable[Sequence[Paper]]]
+        self, link: Link[P], about: object, work: Callable[[P], Awaitable[Sequence[Paper]]]
     ) -> _Found:
         async def ask() -> tuple[Paper, ...]:
             try:

@@ -2,8 +2,9 @@
 
 import html
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 from urllib.parse import quote, unquote, urlsplit
 
 from researchpack.papers.names import Name
@@ -61,11 +62,16 @@ class Paper:
     key: str = ""  # for BibTeX
 
 
+@runtime_checkable
 class PaperSource(Protocol):
     paper_abilities: frozenset[str]  # which of "years", "pdf_only" and "sort" it applies itself
 
     async def search_papers(self, query: PaperQuery) -> tuple[Paper, ...]:
         """Its best `POOL` papers or fewer, in order."""
+
+
+class DoiRegistry(Protocol):
+    async def look_up(self, dois: Sequence[str]) -> tuple[Paper, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,10 @@ class Patent:
     publication_date: str = ""
     grant_date: str = ""
     pdf_url: str = ""
+
+
+class PatentSource(Protocol):
+    async def search_patents(self, text: str, page: int) -> tuple[Patent, ...]: ...
 
 
 def number_in(url: str) -> str:

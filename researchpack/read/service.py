@@ -2,30 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any
 from weakref import WeakValueDictionary
 
 import anyio
 
-from researchpack import chains
 from researchpack.flow.call import current_call
 from researchpack.flow.errors import NotFound
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
 from researchpack.provider import Context
-from researchpack.read.attempts import Attempts, defused
+from researchpack.read.attempts import Attempts, make_page
 from researchpack.read.convert import convert, warm_up
-from researchpack.read.types import Fetched, Page, Reading, SiteReader
+from researchpack.read.types import Fetched, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
 from researchpack.text.urls import clean_url, without_password
+
+FileReader = Callable[[str], Fetched | None]  # None if the name is not a file's
 
 PAGES = Kind("page", Page, ttl=3600, worth_keeping=lambda page: not page.private)
 
 
 class Readers:
-    def __init__(self, context: Context, registry: Registry, cache: Cache) -> None:
-        self.read_file: Callable[[str], Fetched | None] | None = None  # only the CLI sets this
+    def __init__(
+        self, context: Context, registry: Registry, cache: Cache, read_file: FileReader | None
+    ) -> None:
+        self._names = registry.scrape_chain  # now, so that a chain with no key stops start-up
+        self._read_file = read_file
         self._context = context
         self._registry = registry
         self._cache = cache
@@ -40,9 +43,7 @@ class Readers:
     ) -> list[Reading]:
         """One reading for each URL, in order. `on_page(url, page)` gets good ones as they come."""
         # Calls that share a read in flight also share what is learned on the way.
-        tried = {
-            url: self._in_flight.setdefault(url, Attempts(self._context.guard)) for url in urls
-        }
+        tried = {url: self._in_flight.setdefault(url, Attempts(self._context)) for url in urls}
         listening = True
 
         async def read(url: str) -> Reading:
@@ -66,10 +67,12 @@ class Readers:
         self, url: str, *, paid: bool = True, attempts: Attempts | None = None
     ) -> Reading:
         """A good page, or a `ProviderError`. Without `paid`, no hosted reader is asked."""
-        if self.read_file and (file := await anyio.to_thread.run_sync(self.read_file, url)):
-            return Reading(url, Page(file.url, defused(await convert(file)), "file"))
+        if self._read_file and (file := await anyio.to_thread.run_sync(self._read_file, url)):
+            return Reading(
+                url, make_page(file, await convert(file), "file", self._context.settings)
+            )
         address, call = clean_url(url), current_call()
-        fetch = partial(self._fetch, address, paid, attempts or Attempts(self._context.guard))
+        fetch = partial(self._fetch, address, paid, attempts or Attempts(self._context))
         name = page_name(address)
         page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=paid)
         if page.private and not call.caller.may(f"{page.reader}:private"):
@@ -82,15 +85,14 @@ class Readers:
         return await attempts.follow(url, sites, readers)
 
     @cached_property
-    def _chain(self) -> list[Link[Any]]:
+    def _chain(self) -> list[Link[Reader]]:
         self._context.background.start_soon(anyio.to_thread.run_sync, warm_up)
-        names = chains.scrape_chain(self._context.settings)
-        return [self._registry.link(name, "read") for name in names]
+        return [self._registry.link(name, "read", Reader) for name in self._names]
 
     @cached_property
     def _sites(self) -> list[Link[SiteReader]]:
-        names = chains.site_readers(self._context.settings)
-        return [self._registry.link(name, "read") for name in names]
+        names = self._registry.site_readers
+        return [self._registry.link(name, "read", SiteReader) for name in names]
 
 
 def page_name(url: str) -> str:

@@ -70,7 +70,11 @@ class Reading:
         return self.page.document.text if self.page else ""
 
 
+@runtime_checkable
 class Reader(Protocol):
+    @property
+    def reader_url(self) -> str | None: ...
+
     async def read(self, url: str) -> Fetched: ...
 
 
@@ -81,6 +85,7 @@ class Renderer(Protocol):
     async def render(self, url: str) -> Fetched: ...
 
 
+@runtime_checkable
 class SiteReader(Reader, Protocol):
     """A better way into one site. It is tried before the chain, and its text is not judged."""
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import starmap
 
-from researchpack.papers.patents import Patent, PatentResults
+from researchpack.papers.patents import PatentResults
+from researchpack.papers.types import Patent
 from researchpack.render.listing import listing
 from researchpack.render.reply import Reply, Source, cached, duration
 from researchpack.text.escape import href, inline, lines, link

@@ -1,30 +1,22 @@
 """Which providers a search goes to, and in what order."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from researchpack import chains
 from researchpack.flow.errors import Rejected
 from researchpack.flow.link import Link
-from researchpack.registry import Registry
+from researchpack.provider import Provider
+from researchpack.registry import KEYLESS_SEARCHERS, SEARCHERS, Registry
 from researchpack.search.filters import Filters
+from researchpack.search.types import Searcher
 from researchpack.settings import Settings
 
-# A search engine's name stands for the first of these providers that is in the chain.
-ENGINES = {
-    "google": ("openserp", "serper"),
-    "bing": ("openserp",),
-    "duckduckgo": ("openserp", "ddgs"),
-    "ecosia": ("openserp",),
-    "yandex": ("openserp",),
-    "baidu": ("openserp",),
-}
 _SPELLINGS = {"duck": "duckduckgo", "ddg": "duckduckgo", "searx": "searxng"}
 
 
 @dataclass(frozen=True)
 class Route:
-    link: Link[Any]
+    link: Link[Searcher]
     name: str  # as `engines` takes it
     engine: str | None = None  # for a provider that fronts several
 
@@ -39,19 +31,19 @@ class Router:
     def __init__(self, settings: Settings, registry: Registry) -> None:
         self._settings = settings
         self._registry = registry
-        self._chain = [name for name in chains.search_chain(settings) if name != "none"]
+        self._chain = registry.search_chain
 
     def routes(self, filters: Filters) -> list[Route]:
         """Raises `Rejected`, with the remedy, if the search cannot be made as asked."""
         if filters.source == "google-docs":
             return [self._google_docs(filters)]
         named = [self._route(name) for name in filters.engines or self._chain]
-        able = [route for route in named if filters.source in _sources(route)]
+        able = [route for route in named if filters.source in route.link.provider.sources]
         if filters.engines and (unable := [route.name for route in named if route not in able]):
             raise Rejected(f"engines: {unable[0]} does not search {filters.source}")
         if not able:
-            unset = [name for name in self._settings.search_chain if name in chains.NEEDS]
-            remedies = [self._remedy(name) for name in unset if name not in self._chain]
+            unset = set(self._settings.search_chain) - set(self._chain)
+            remedies = [self._registry.provider(name).remedy for name in SEARCHERS if name in unset]
             remedy = " or ".join([*remedies, "add ddgs, which needs no key, to SEARCH_CHAIN"])
             raise Rejected(f"no provider in use searches {filters.source}; {remedy}")
         if filters.strategy == "merge":
@@ -63,46 +55,46 @@ class Router:
     def _google_docs(self, filters: Filters) -> Route:
         if set(filters.engines) - {"google-docs"}:
             raise Rejected("engines: google-docs is a source with one engine, so leave this out")
-        if not chains.is_configured("google-docs", self._settings):
-            raise Rejected(f"source: google-docs is not set up; {self._remedy('google-docs')}")
-        return Route(self._registry.link("google-docs", "search"), "google-docs")
+        if not (docs := self._registry.provider("google-docs")).is_configured:
+            raise Rejected(f"source: google-docs is not set up; {docs.remedy}")
+        return Route(self._registry.link(docs.name, "search", Searcher), docs.name)
 
     def _route(self, name: str) -> Route:
         name = _SPELLINGS.get(name, name)
-        candidates = ENGINES.get(name, (name,))
-        provider = next((each for each in candidates if each in self._chain), None)
-        if provider is None:
-            raise Rejected(f"engines: {self._why_not(name, candidates)}. In use: {self._in_use()}")
-        if name in getattr(self._registry.provider(provider), "engines", ()):
-            return self._engine(provider, name)
-        return Route(self._registry.link(provider, "search"), provider)
+        if not (serving := self._serving(name, self._chain)):
+            raise Rejected(f"engines: {self._why_not(name)}. In use: {self._in_use()}")
+        provider = serving[0]
+        if name in provider.engines:
+            return self._engine(provider.name, name)
+        return Route(self._registry.link(provider.name, "search", Searcher), provider.name)
+
+    def _serving(self, name: str, among: Iterable[str]) -> list[Provider]:
+        """The providers that a name may stand for, with those that front such an engine first."""
+        providers = [self._registry.provider(each) for each in among]
+        fronting = [each for each in providers if name in each.engines]
+        return fronting + [each for each in providers if name in (each.name, each.alias)]
 
     def _engine(self, provider: str, engine: str) -> Route:
         """Engines are blocked and slow one by one, so each has a link of its own."""
-        link = self._registry.link(provider, f"search:{engine}", label=f"{provider}/{engine}")
+        link = self._registry.link(provider, f"search:{engine}", Searcher, f"{provider}/{engine}")
         return Route(link, engine, engine)
 
     def _each_engine(self, route: Route) -> list[Route]:
-        engines = () if route.engine else getattr(route.link.provider, "engines", ())
+        engines = () if route.engine else route.link.provider.engines
         return [self._engine(route.name, engine) for engine in engines] or [route]
 
-    def _why_not(self, name: str, candidates: tuple[str, ...]) -> str:
+    def _why_not(self, name: str) -> str:
         if name == "google-docs":
             return "google-docs is a source, so use source=google-docs"
-        if candidates[0] not in (*chains.SEARCHERS, *chains.KEYLESS_SEARCHERS):
-            return f"there is no engine named {name}"
-        return f"{name} is not set up; {' or '.join(map(self._remedy, candidates))}"
-
-    def _remedy(self, provider: str) -> str:
-        if chains.is_configured(provider, self._settings):
-            return f"add {provider} to SEARCH_CHAIN"
-        return "set " + " or ".join(setting.upper() for setting in chains.NEEDS[provider])
+        if serving := self._serving(name, {*SEARCHERS, *KEYLESS_SEARCHERS}):
+            return f"{name} is not set up; {' or '.join(map(_remedy, serving))}"
+        return f"there is no engine named {name}"
 
     def _in_use(self) -> str:
-        engines = [name for name, providers in ENGINES.items() if {*providers} & {*self._chain}]
-        return ", ".join([*self._chain, *engines])
+        providers = map(self._registry.provider, self._chain)
+        engines = [name for each in providers for name in (*each.engines, each.alias) if name]
+        return ", ".join(dict.fromkeys([*self._chain, *engines]))
 
 
-def _sources(route: Route) -> tuple[str, ...]:
-    provider = route.link.provider
-    return getattr(provider, "sources", ("web",)) if hasattr(provider, "search") else ()
+def _remedy(provider: Provider) -> str:
+    return f"add {provider.name} to SEARCH_CHAIN" if provider.is_configured else provider.remedy

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import anyio
 
@@ -26,8 +25,10 @@ from researchpack.search.types import (
     AskAgain,
     Barred,
     BatchSearcher,
+    FilteringSearcher,
     Query,
     Results,
+    Searcher,
 )
 from researchpack.store.cache import Cache, Kind
 
@@ -40,7 +41,7 @@ class Searchers:
         self._background = context.background
         self._router = Router(context.settings, registry)
         self._cache = cache
-        self._batchers: dict[tuple[str, str], Batcher[Any, Query, Results]] = {}
+        self._batchers: dict[tuple[str, str], Batcher[Searcher, Query, Results]] = {}
 
     async def search_all(
         self, queries: Sequence[ScopedQuery], *, up_to: float = 95
@@ -158,22 +159,19 @@ class Searchers:
         ]
         return replace(results, notes=(*refusals, *results.notes))
 
-    async def _request(self, link: Link[Any], query: Query, on_start: OnStart) -> Results:
-        abilities = getattr(link.provider, "abilities", None)
-        fit = Fit(query, abilities(query) if abilities else Abilities())
-        if isinstance(link.provider, BatchSearcher):
-            results = await self._batcher(link, query.filters.source).submit(fit.sent, on_start)
-        else:
-            results = await link.run(lambda provider: provider.search(fit.sent), on_start)
-        return fit.finish(results)
-
-    def _batcher(self, link: Link[BatchSearcher], source: str) -> Batcher[Any, Query, Results]:
-        if (link.name, source) not in self._batchers:
-            usual, most = link.provider.batch_sizes
-            self._batchers[link.name, source] = Batcher(
-                link, link.provider.search_batch, self._background, usual=usual, most=most
+    async def _request(self, link: Link[Searcher], query: Query, on_start: OnStart) -> Results:
+        searcher = link.provider
+        able = searcher.abilities(query) if isinstance(searcher, FilteringSearcher) else Abilities()
+        fit = Fit(query, able)
+        if not isinstance(searcher, BatchSearcher):
+            return fit.finish(await link.run(lambda _: searcher.search(fit.sent), on_start))
+        key = link.name, query.filters.source
+        if key not in self._batchers:
+            usual, most = searcher.batch_sizes
+            self._batchers[key] = Batcher(
+                link, searcher.search_batch, self._background, usual=usual, most=most
             )
-        return self._batchers[link.name, source]
+        return fit.finish(await self._batchers[key].submit(fit.sent, on_start))
 
 
 def _only(query: ScopedQuery, engine: str) -> ScopedQuery:

@@ -118,10 +118,17 @@ class AskAgain(ProviderError):
     code = "INVALID_INPUT"
 
 
+@runtime_checkable
 class Searcher(Protocol):
-    """May also have `sources` (web alone by default) and `abilities(query)` (none by default)."""
+    sources: tuple[str, ...]
+    engines: tuple[str, ...]
 
     async def search(self, query: Query) -> Results: ...
+
+
+@runtime_checkable
+class FilteringSearcher(Searcher, Protocol):
+    def abilities(self, query: Query) -> Abilities: ...
 
 
 @runtime_checkable

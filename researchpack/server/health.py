@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
-from researchpack import __version__, chains
+from researchpack import __version__
 from researchpack.runtime import Runtime
 from researchpack.tools.engine import Engine
 
@@ -54,7 +54,7 @@ def health(runtime: Runtime, transport: str, sessions: int, *, reasons: bool) ->
 
 def capabilities(engine: Engine) -> dict[str, dict[str, Any]]:
     """Under the name that clients of mcp-researchpowerpack look for."""
-    model = next(iter(chains.model_chain(engine.settings)), None)
+    model = next(iter(engine.registry.model_chain), None)
     return {
         "research_powerpack": {
             "planner_available": engine.models.available,

@@ -9,7 +9,6 @@ from fastmcp.exceptions import ResourceError
 from pydantic import SecretStr
 from pydantic_core import to_json
 
-from researchpack import chains
 from researchpack.pack import Pack
 from researchpack.server.access import ADMIN_READ, current_caller
 from researchpack.server.health import Health
@@ -59,9 +58,9 @@ def add_resources(server: FastMCP, pack: Pack, health: Health) -> None:
         """The settings in force. Of a secret it says only that it is set."""
         _require_admin()
         in_force = {
-            "search_chain": chains.search_chain(settings),
-            "scrape_chain": chains.scrape_chain(settings),
-            "site_readers": chains.site_readers(settings),
+            "search_chain": engine.registry.search_chain,
+            "scrape_chain": engine.registry.scrape_chain,
+            "site_readers": engine.registry.site_readers,
         }
         return as_json({name: _shown(value) for name, value in settings} | in_force)
 

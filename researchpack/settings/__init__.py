@@ -54,7 +54,8 @@ class Settings(EngineSettings, ServiceSettings, ServerSettings, BaseSettings):
             )
         keys = [name for name, value in self if isinstance(value, SecretStr)]
         ours = [name for name in keys if name not in from_file]
-        ours += ["google_docs_adc"] * self.google_docs_adc
+        if self.google_docs_adc:
+            ours.append("google_docs_adc")
         for address in sorted(name for name in from_file if name.endswith("_base_url")):
             moved = getattr(self, address) != type(self).model_fields[address].default
             for key in ours:

@@ -3,29 +3,22 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeVar
 
 import anyio
 
-from researchpack import chains
 from researchpack.flow.errors import Final, ProviderError
 from researchpack.flow.link import Link
-from researchpack.search.types import Query
+from researchpack.llm.types import Completer
+from researchpack.read.types import Reader
+from researchpack.registry import READERS, SEARCHERS
+from researchpack.search.types import Query, Searcher
 from researchpack.tools.engine import Engine
 
-PROBE_SECONDS = 15
+P = TypeVar("P")
 
-# What is lost without each provider, whether its key is missing or refused.
-COSTS = {
-    "serper": "no Google results, Scholar or patent data; search is slower",
-    "jina": "no Jina Search, and its reader is held to 20 pages a minute",
-    "scrapedo": "sites that block ordinary readers stay unread",
-    "kernel": "pages behind a browser challenge stay unread",
-    "browser": "pages that need script go to a hosted reader",
-    "reddit": "threads take the ordinary chain, which Reddit often blocks",
-    "google-docs": "source=google-docs is not served by Google's own index",
-    "llm": "briefs, tiers and matches come from the local ranker",
-}
+PROBE_SECONDS = 15
+PROBE_URL = "https://example.com/"  # for a hosted reader
 
 
 @dataclass(frozen=True)
@@ -37,6 +30,7 @@ class Member:
     median_seconds: float | None
     credits_used: int
     credits_left: int | None
+    cost: str  # of its failing
 
 
 @dataclass(frozen=True)
@@ -55,9 +49,12 @@ class Diagnosis:
 async def diagnose(engine: Engine, *, probe: bool = False, balances: bool = True) -> Diagnosis:
     """With `probe`, each service is sent one small request, which may cost a credit."""
 
+    registry = engine.registry
+
     async def examine(
-        link: Link[Any], request: Callable[[Any], Awaitable[object]] | None
+        name: str, link: Link[P], request: Callable[[P], Awaitable[object]] | None
     ) -> Member:
+        provider = registry.provider(name)
         problem = link.breaker.reason if link.breaker.resting else None
         credits_left = None
         with anyio.move_on_after(PROBE_SECONDS) as waiting:
@@ -65,77 +62,54 @@ async def diagnose(engine: Engine, *, probe: bool = False, balances: bool = True
                 problem = await _probe(link, request)
             if balances and not problem:
                 with suppress(ProviderError, ValueError, LookupError):
-                    credits_left = await link.provider.credits_left()
+                    credits_left = await provider.credits_left()
         return Member(
             link.name,
-            link.provider.name,
+            name,
             "no answer" if waiting.cancelled_caught else str(problem) if problem else None,
             link.outcomes.total(),
             link.latency(),
-            link.provider.credits_used,
+            provider.credits_used,
             credits_left,
+            provider.loss or "the chain is shorter",
         )
 
-    async def examine_chain(links: list[tuple[Link[Any], Any]]) -> list[Member]:
-        return await anyio.amap(lambda pair: examine(*pair), links)
+    async def searcher(name: str) -> Member:
+        link = registry.link(name, "search", Searcher)
+        return await examine(name, link, lambda provider: provider.search(Query("example")))
 
-    probes = _probes(engine)
-    members = await anyio.amap(examine_chain, probes.values())
-    return Diagnosis(dict(zip(probes, members, strict=True)), _absent(engine))
+    async def reader(name: str) -> Member:
+        link = registry.link(name, "read", Reader)
+        url = PROBE_URL if link.provider.reader_url else registry.provider(name).probe_url
+        return await examine(name, link, (lambda provider: provider.read(url)) if url else None)
 
+    async def model(name: str) -> Member:
+        link = registry.link("llm", name, Completer, name)
+        return await examine(
+            "llm", link, lambda llm: llm.complete(name, "Be brief.", "Say OK.", 16)
+        )
 
-def _probes(engine: Engine) -> dict[str, list[tuple[Link[Any], Any]]]:
-    """Each chain's links, with a request that proves the link works, if one is needed."""
-    settings, link = engine.settings, engine.registry.link
-
-    def reading(name: str, url: str | None) -> tuple[Link[Any], Any]:
-        return link(name, "read"), url and (lambda reader: reader.read(url))
-
-    def asking(model: str) -> tuple[Link[Any], Any]:
-        return link("llm", model), lambda llm: llm.complete(model, "Be brief.", "Say OK.", 16)
-
-    hosted = [n for n in chains.scrape_chain(settings) if link(n, "read").provider.reader_url]
-    keyed_reddit = chains.is_configured("reddit", settings)
-    return {
-        "search": [
-            (link(name, "search"), lambda searcher: searcher.search(Query("example")))
-            for name in chains.search_chain(settings)
-        ],
-        "read": [
-            reading(name, "https://example.com/" if name in hosted else None)
-            for name in chains.scrape_chain(settings)
-        ],
-        "sites": [
-            reading(name, "https://redd.it/1" if name == "reddit" else None)
-            for name in chains.site_readers(settings)
-            if name != "reddit" or keyed_reddit
-        ],
-        "llm": [asking(model) for model in chains.model_chain(settings)],
+    sites = [name for name in registry.site_readers if registry.provider(name).is_configured]
+    chains = {
+        "search": (searcher, registry.search_chain),
+        "read": (reader, registry.scrape_chain),
+        "sites": (reader, sites),
+        "llm": (model, registry.model_chain),
     }
+    members = await anyio.amap(lambda chain: anyio.amap(*chain), chains.values())
+    optional = dict.fromkeys([*SEARCHERS, *READERS, "reddit", "google-docs", "llm"])
+    absent = [
+        Absent(each.name, each.remedy, each.loss)
+        for each in map(registry.provider, optional)
+        if each.loss and not each.is_configured
+    ]
+    return Diagnosis(dict(zip(chains, members, strict=True)), absent)
 
 
-async def _probe(link: Link[Any], request: Any) -> ProviderError | None:
+async def _probe(link: Link[P], request: Callable[[P], Awaitable[object]]) -> ProviderError | None:
     try:
-        await link.run(request)
-    except Final:  # about the page that we asked for: the service itself answered
-        return None
+        with suppress(Final):  # about the page that we asked for: the service itself answered
+            await link.run(request)
     except ProviderError as error:
         return error
     return None
-
-
-def _absent(engine: Engine) -> list[Absent]:
-    remedies = {name: f"set {fields[0].upper()}" for name, fields in chains.NEEDS.items()} | {
-        "reddit": "set REDDIT_CLIENT_ID and REDDIT_CLIENT_SECRET",
-        "browser": "install the browser extra",
-        "llm": "set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY",
-    }
-    return [
-        Absent(name, remedies[name], cost)
-        for name, cost in COSTS.items()
-        if not (
-            engine.models.available
-            if name == "llm"
-            else chains.is_configured(name, engine.settings)
-        )
-    ]

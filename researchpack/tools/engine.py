@@ -7,6 +7,8 @@ from anyio.abc import TaskGroup
 from researchpack.github.library import Library
 from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
+from researchpack.papers.patents import PatentSources
+from researchpack.papers.service import PaperSources
 from researchpack.read.service import Readers
 from researchpack.registry import Registry
 from researchpack.search.service import Searchers
@@ -22,6 +24,8 @@ class Engine:
     cache: Cache
     searchers: Searchers
     readers: Readers
+    papers: PaperSources
+    patents: PatentSources
     models: Models
     logs: Logbook
     github: Library

@@ -8,7 +8,6 @@ from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
 from researchpack.papers.bibtex import bibtex
 from researchpack.papers.citations import apa, mla
-from researchpack.papers.service import PaperSources
 from researchpack.papers.terms import split_exclusions
 from researchpack.papers.types import PaperQuery
 from researchpack.render.papers import PapersReply
@@ -50,16 +49,15 @@ class PaperSearch(Fetching[PapersReply]):
     offset: Natural = 0
 
     async def run(self, engine: Engine, call: Call) -> PapersReply:
-        sources = PaperSources(engine.settings, engine.registry, engine.cache, engine.background)
         text, unwanted = split_exclusions(self.query)
         query = PaperQuery(text, Years.parse(self.years), self.pdf_only, self.sort == "date")
-        found, answers = await sources.search(query, self.sources or (), unwanted)
+        found, answers = await engine.papers.search(query, self.sources or (), unwanted)
         papers, notes = found[self.offset : self.offset + self.count], []
         if unwanted:
             notes.append(f"Left out here, by title and abstract: {', '.join(unwanted)}.")
         if self.cite:
             try:
-                papers = await sources.with_publishers_records(papers)
+                papers = await engine.papers.with_publishers_records(papers)
             except ProviderError as error:
                 notes.append(f"Citations could not be checked with Crossref ({error}).")
         return PapersReply(

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.papers.patents import PatentQuery, PatentSources
+from researchpack.papers.patents import PatentQuery
 from researchpack.render.patents import PatentsReply
 from researchpack.render.reply import Report
 from researchpack.text.dates import Years
@@ -66,10 +66,7 @@ class PatentSearch(Fetching[PatentsReply]):
             Years.parse(self.years),
             self.page,
         )
-        sources = PatentSources(
-            engine.settings, engine.registry, engine.cache, engine.background, engine.searchers
-        )
-        results = await sources.search(query)
+        results = await engine.patents.search(query)
         return PatentsReply(
             report=Report.of(call), results=results, page=self.page, offset=self.offset
         )

@@ -5,7 +5,6 @@ from typing import Annotated
 import anyio
 from pydantic import Field
 
-from researchpack.chains import scrape_chain
 from researchpack.flow.call import Call
 from researchpack.passages.rank import facets
 from researchpack.render.context import ContextReply
@@ -50,7 +49,7 @@ class SearchAndRead(Fetching[ContextReply]):
         filters = typed_filters(
             source=self.source, time_range=self.time_range, site=self.site, language=self.language
         )
-        has_free_reader = not {"direct", "browser"}.isdisjoint(scrape_chain(engine.settings))
+        has_free_reader = not {"direct", "browser"}.isdisjoint(engine.registry.scrape_chain)
         gatherer = Gatherer(engine.searchers, engine.readers, call, self.pages, has_free_reader)
         found = await gatherer.run(scoped(self.searched_for(), "web", filters))
         choose = partial(select, found.tried, self.question, news=self.source == "news")

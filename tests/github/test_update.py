@@ -202,7 +202,7 @@ async def test_a_wiki_is_not_sought_on_github_com_for_another_api(repo, connect,
 )
 async def test_the_site_follows_the_api(connect, api, site):
     async with connect(github_base_url=api, github_web_base_url="https://github.com") as pack:
-        github = pack.engine.registry.link("github", "index").provider
+        github = pack.engine.registry.provider("github")
         assert github.site == site and github.handles(f"{site}/a/b/issues/1")
         assert github.handles("https://github.com/a/b/issues/1") == (site == "https://github.com")
 

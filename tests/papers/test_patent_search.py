@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from researchpack.papers.patents import Patent, PatentQuery
+from researchpack.papers.patents import PatentQuery
+from researchpack.papers.types import Patent
 from researchpack.tools.base import InvalidInput
 from tests.fakes import Hit
 
