@@ -20,11 +20,12 @@ from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 
 from evals.github import REPO, Paragraph, new_index
-from researchpack.github import keywords, rows
+from researchpack.github import rows
 from researchpack.github.scope import Scope
 from researchpack.github.search import POOL
 from researchpack.github.types import Filters, Issue, Item, topic_of
-from researchpack.github.vectors import quantise
+from researchpack.index import keywords
+from researchpack.index.vectors import quantise
 from researchpack.passages.cut import sentences
 from researchpack.passages.embeddings import Embedder
 from researchpack.settings import Settings

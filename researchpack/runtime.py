@@ -9,8 +9,8 @@ from typing import Any
 
 import anyio
 
-from researchpack import __version__
-from researchpack.github.library import Library
+from researchpack import __version__, chains
+from researchpack.github.index import Library
 from researchpack.llm.models import Models
 from researchpack.llm.types import Completer
 from researchpack.logs.book import open_logbook

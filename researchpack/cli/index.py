@@ -11,7 +11,7 @@ import anyio
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.call import Progress
 from researchpack.flow.errors import BadKey, NotFound, ProviderError, Skipped, Throttled
-from researchpack.github.library import Library
+from researchpack.github.index import Library
 from researchpack.github.types import repo_name
 from researchpack.github.update import COMMITS
 from researchpack.render.github import freshness

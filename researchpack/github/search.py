@@ -7,14 +7,14 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from researchpack.github import rows
-from researchpack.github.keywords import by_keywords
 from researchpack.github.scope import Scope
 from researchpack.github.types import Hit, Item, Related, Request, Results
+from researchpack.index.keywords import by_keywords
 from researchpack.passages.models import Models
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 
 if TYPE_CHECKING:
-    from researchpack.github.vectors import Vectors
+    from researchpack.index.vectors import Vectors
     from researchpack.passages.embeddings import CrossEncoder, Embedder
 
 POOL = 50  # passages from each ranking, unless they are about too few topics

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from researchpack.settings import Settings
 
 if TYPE_CHECKING:
-    from researchpack.github.vectors import Vectors
+    from researchpack.index.vectors import Vectors
     from researchpack.passages.embeddings import CrossEncoder
 
 _EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "threadpoolctl", "tokenizers")
@@ -40,7 +40,7 @@ class Models:
     def vectors(self, notes: list[str]) -> "Vectors | None":
         """A model that is wanted but unusable adds its reason to `notes`."""
         if not self._vectors and _wanted(name := self.settings.embedding_model):
-            from researchpack.github.vectors import Vectors
+            from researchpack.index.vectors import Vectors
             from researchpack.passages.embeddings import Embedder, ModelError
 
             try:

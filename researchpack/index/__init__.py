@@ -1,0 +1,1 @@
+"""A search index in SQLite, for documents of any kind. `store` says what its user provides."""
