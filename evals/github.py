@@ -10,7 +10,6 @@ EMBEDDING_MODEL and RERANK_MODEL choose the models. Only the server in `speed` u
 import argparse
 import gzip
 import json
-import sqlite3
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,11 +19,12 @@ import numpy as np
 
 from evals import passages as pages
 from researchpack.github import rows
-from researchpack.github.search import Search
+from researchpack.github.search import search_index
 from researchpack.github.types import Filters, Item, Request, topic_of
+from researchpack.index.file import Index
 from researchpack.passages.cut import cut_passages
 from researchpack.passages.embeddings import Embedder
-from researchpack.passages.models import Models
+from researchpack.passages.models import LocalModels
 from researchpack.passages.rank import Ranker, fitting
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.settings import Settings
@@ -53,39 +53,37 @@ def load(path: Path) -> list[Paragraph]:
     ]
 
 
-def new_index(folder: Path) -> sqlite3.Connection:
-    database = rows.open_index(folder)
+async def new_index(folder: Path, models: LocalModels) -> Index:
+    index = rows.open_index(folder, models)
     add = "INSERT INTO repos VALUES (?, 1, 0, unixepoch(), NULL)"
-    anyio.run(database.run, lambda db: db.execute(add, (REPO,)))
-    database.close()
-    return sqlite3.connect(rows.index_file(folder))
+    await index.writer.run(lambda db: db.execute(add, (REPO,)))
+    return index
 
 
-def recall(path: Path, settings: Settings, rankings: list[str], every: int) -> None:
+async def recall(path: Path, models: LocalModels, rankings: list[str], every: int) -> None:
     """Each paragraph is an issue. A question counts if its own paragraph is among the hits."""
     paragraphs = load(path)
-    models = Models(settings, threads=1)  # anew, since it holds one index's vectors
     questions = [(q, str(n)) for n, p in enumerate(paragraphs) for q in p.questions]
+    issues = [
+        Item(REPO, "issue", str(n), topic_of(REPO, "issue", n), "", text=paragraph.text)
+        for n, paragraph in enumerate(paragraphs)
+    ]
     with tempfile.TemporaryDirectory() as folder:
-        db = new_index(Path(folder))
-        with db:
-            for n, paragraph in enumerate(paragraphs):
-                topic = topic_of(REPO, "issue", n)
-                rows.store(db, [Item(REPO, "issue", str(n), topic, "", text=paragraph.text)])
-        with db:
-            models.vectors([]).embed_more(db, limit=-1)
+        index = await new_index(Path(folder), models)
+        await index.writer.run(lambda db: rows.store(db, issues))
+        await index.embed()
         for name in rankings:
             fusion, rerank = RANKINGS[name]
             asked = questions[::every] if rerank else questions
             ranks = []
             for question, answer in asked:
                 request = Request(question, Filters(), fusion=fusion, rerank=rerank)
-                with db:
-                    found = [h.item.name for h in Search(db, request, [REPO], models).run([]).hits]
+                found = [h.item.name for h in (await search_index(index, request, [REPO], [])).hits]
                 ranks.append(found.index(answer) + 1 if answer in found else np.inf)
             for sample in [ranks] if rerank else [ranks, ranks[::every]]:
                 first, ten = (np.mean(np.array(sample) <= k) for k in (1, 10))
                 print(f"{path.name} {name}: @1 {first:.3f}, @10 {ten:.3f} of {len(sample)}")
+        await index.aclose()
 
 
 def passage_recall(path: Path, embedder: Embedder) -> None:
@@ -116,7 +114,8 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="build the large index here, or reuse it")
     options = parser.parse_args()
     settings = Settings.load()
-    if problems := Models(settings).download():
+    models = LocalModels(settings, threads=1)
+    if problems := models.download():
         parser.error("; ".join(problems))
     if options.what == "speed":
         from evals.github_speed import speed
@@ -126,7 +125,7 @@ def main() -> None:
     for language in options.languages:
         path = options.folder / f"xquad.{language}.json.gz"
         if options.what == "recall":
-            recall(path, settings, options.rankings, options.every)
+            anyio.run(recall, path, models, options.rankings, options.every)
         else:
             passage_recall(path, Embedder(settings.embedding_model, threads=1))
 

@@ -21,13 +21,15 @@ from fastmcp.client.transports import StdioTransport
 
 from evals.github import REPO, Paragraph, new_index
 from researchpack.github import rows
-from researchpack.github.scope import Scope
-from researchpack.github.search import POOL
+from researchpack.github.scope import RepoScope
 from researchpack.github.types import Filters, Issue, Item, topic_of
 from researchpack.index import keywords
+from researchpack.index.search import POOL
+from researchpack.index.store import PASSAGE_BITS
 from researchpack.index.vectors import quantise
 from researchpack.passages.cut import sentences
 from researchpack.passages.embeddings import Embedder
+from researchpack.passages.models import LocalModels
 from researchpack.settings import Settings
 
 THREAD = 5  # rows: an issue and its comments
@@ -61,11 +63,13 @@ def build(folder: Path, paragraphs: list[Paragraph], count: int) -> None:
         return Item(REPO, "issue", str(number), topic, url, text[:60], issue=issue, **common)
 
     started = time.process_time()
-    with new_index(folder) as db:
+    index = anyio.run(new_index, folder, LocalModels(Settings.load()))
+    index.writer.close()
+    with sqlite3.connect(index.path) as db:
         rows.store(db, map(item, range(count)))
         print(f"stored {count:,} rows in {time.process_time() - started:.0f} s of CPU")
         for (passage,) in db.execute("SELECT rowid FROM passages").fetchall():
-            vector = vectors[sources[(passage >> rows.PASSAGE_BITS) - 1]]
+            vector = vectors[sources[(passage >> PASSAGE_BITS) - 1]]
             blurred = quantise(vector + noise.normal(0, 0.03, len(vector)))
             db.execute("INSERT INTO vectors VALUES (?, ?, ?)", (passage, embedder.name, blurred))
     db.close()
@@ -106,14 +110,14 @@ async def measure(data: Path, questions: list[str]) -> None:
             )
 
 
-def agreement(folder: Path, questions: list[str]) -> float:
+def agreement(path: Path, questions: list[str]) -> float:
     """How much of exact BM25's best ten is kept when common terms bring in no passages."""
 
     def best_tens() -> set[tuple[str, int]]:
-        scope = Scope([REPO], Filters())
+        scope = RepoScope([REPO], Filters())
         return {(q, p) for q in questions for p in keywords.by_keywords(db, q, scope, POOL)[:10]}
 
-    with closing(sqlite3.connect(rows.index_file(folder))) as db:
+    with closing(sqlite3.connect(path)) as db:
         quick = best_tens()
         with patch.object(keywords, "SCORED", sys.maxsize):
             exact = best_tens()
@@ -124,10 +128,11 @@ def speed(paragraphs: list[Paragraph], count: int, keep: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         data = keep or Path(scratch)
         folder = data / "github" / "api.github.com"
-        if not rows.index_file(folder).exists():
+        path = rows.open_index(folder, LocalModels(Settings.load())).path
+        if not path.exists():
             build(folder, paragraphs, count)
-        print(f"index: {rows.index_file(folder).stat().st_size // 2**20} MB")
+        print(f"index: {path.stat().st_size // 2**20} MB")
         questions = [question for paragraph in paragraphs for question in paragraph.questions]
         asked = random.Random(0).sample(questions, QUERIES + 1)
         anyio.run(measure, data, asked)
-        print(f"agreement with exact BM25: {agreement(folder, asked):.3f}")
+        print(f"agreement with exact BM25: {agreement(path, asked):.3f}")

@@ -9,8 +9,8 @@ from typing import Any
 
 import anyio
 
-from researchpack import __version__, chains
-from researchpack.github.index import Library
+from researchpack import __version__
+from researchpack.github.index import GithubIndex
 from researchpack.llm.models import Models
 from researchpack.llm.types import Completer
 from researchpack.logs.book import open_logbook
@@ -87,7 +87,7 @@ async def _build(
     _check_roles(registry)
     cache = Cache(store, background, _cache_namespace(settings, registry), settings.redact_content)
     searchers = Searchers(context, registry, cache)
-    github = Library(context, registry)
+    github = GithubIndex(context, registry)
     resources.push_async_callback(github.aclose)
     models = [registry.link("llm", name, Completer, name) for name in registry.model_chain]
     engine = Engine(

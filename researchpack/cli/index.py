@@ -11,7 +11,7 @@ import anyio
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.call import Progress
 from researchpack.flow.errors import BadKey, NotFound, ProviderError, Skipped, Throttled
-from researchpack.github.index import Library
+from researchpack.github.index import GithubIndex
 from researchpack.github.types import repo_name
 from researchpack.github.update import COMMITS
 from researchpack.render.github import freshness
@@ -48,35 +48,33 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 
 async def _run(options: argparse.Namespace) -> int:
     async with connect() as pack:
-        library = pack.engine.github
+        github = pack.engine.github
         if options.remove:
-            return max([await _remove(library, repo) for repo in options.repos])
-        indexed = await library.repos()
+            return max([await _remove(github, repo) for repo in options.repos])
+        indexed = await github.repos()
         if not indexed and (options.list or not options.repos):
             _say("Nothing is indexed yet. Run: researchpack index OWNER/REPO")
             return 0 if options.list else 2
         if options.list:
             for index in indexed:
-                print(f"{index.name}{' (private)' * index.private}: {freshness(index)}")
+                print(f"{index.name}{' (private)' if index.private else ''}: {freshness(index)}")
             return 0
         repos = options.repos or [index.name for index in indexed]
-        status = max([await _update(library, repo, options) for repo in repos])
-        if await library.repos():
+        status = max([await _update(github, repo, options) for repo in repos])
+        if await github.repos():
             with _progress() as on_progress:
-                problems = await library.embed(on_progress)
+                problems = await github.embed(on_progress)
             for problem in problems:
                 _say(f"note: {problem}")
         return status
 
 
-async def _update(library: Library, repo: str, options: argparse.Namespace) -> int:
+async def _update(github: GithubIndex, repo: str, options: argparse.Namespace) -> int:
     full = options.full
     while True:
         try:
             with _progress() as on_progress:
-                updated = await library.update(
-                    repo, on_progress, full=full, commits=options.commits
-                )
+                updated = await github.update(repo, on_progress, full=full, commits=options.commits)
             break
         except NotFound as error:
             _say(f"{repo}: {error}. A private repository needs a GITHUB_TOKEN that can read it.")
@@ -86,7 +84,7 @@ async def _update(library: Library, repo: str, options: argparse.Namespace) -> i
             return 1
         except ProviderError as error:
             if not (options.wait and isinstance(error, Throttled)):
-                advice = ", or add --wait" * isinstance(error, Throttled)
+                advice = ", or add --wait" if isinstance(error, Throttled) else ""
                 _say(f"{repo}: {error}. What was read is kept: run this again to go on{advice}.")
                 return 1
             _say(f"{repo}: {error}. Waiting.")
@@ -99,8 +97,8 @@ async def _update(library: Library, repo: str, options: argparse.Namespace) -> i
     return 0
 
 
-async def _remove(library: Library, repo: str) -> int:
-    if await library.remove(repo):
+async def _remove(github: GithubIndex, repo: str) -> int:
+    if await github.remove(repo):
         print(f"{repo} is removed")
         return 0
     _say(f"{repo} is not indexed")

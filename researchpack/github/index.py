@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from urllib.parse import urlsplit
 
 import anyio
@@ -17,16 +16,13 @@ from researchpack.github import rows
 from researchpack.github.live import search_live
 from researchpack.github.remote import Host
 from researchpack.github.repo_store import RepoStore
-from researchpack.github.search import Search
+from researchpack.github.search import search_index
 from researchpack.github.types import PRIVATE_SCOPE, Indexed, Request, Results, Type
 from researchpack.github.update import Update
-from researchpack.passages.models import Models
+from researchpack.passages.models import LocalModels
 from researchpack.provider import Context
 from researchpack.registry import Registry
-from researchpack.store.sqlite import Database
 from researchpack.store.types import StoreError
-
-EMBEDDED_AT_ONCE = 16  # passages; closing waits for the batch in hand
 
 log = logging.getLogger(__name__)
 
@@ -37,21 +33,21 @@ class Updated:
     notes: list[str]
 
 
-class Library:
+class GithubIndex:
     def __init__(self, context: Context, registry: Registry) -> None:
-        self.models = Models(context.settings)
+        self.models = LocalModels(context.settings)
         self._settings = context.settings
         self._registry = registry
         # The same owner and name on another host is another repository.
         host = urlsplit(self._settings.github_base_url).hostname or ""
         self._folder = self._settings.data_folder / "github" / re.sub(r"[^\w.-]", "_", host)
-        self._opened: list[Database] = []
+        self._index = rows.open_index(self._folder, self.models)
 
     async def repos(self) -> list[Indexed]:
-        if not rows.index_file(self._folder).exists():
+        if not self._index.path.exists():
             return []
         with self._usable():
-            return await self._reader.run(rows.repos)
+            return await self._index.reader.run(rows.repos)
 
     async def search(self, request: Request, caller: Caller) -> Results:
         """To a caller without the scope, a private repository is one that does not exist."""
@@ -68,9 +64,7 @@ class Library:
             results = await self.search(replace(request, fresh=False), caller)
             return replace(results, notes=(*notes, *results.notes))
         with self._usable():
-            results = await self._reader.run(
-                lambda db: Search(db, request, names, self.models).run(reachable)
-            )
+            results = await search_index(self._index, request, names, reachable)
         return replace(results, indexes=chosen)
 
     async def update(
@@ -84,31 +78,21 @@ class Library:
     ) -> Updated:
         """Raises `ProviderError` if it had to stop. What it has read by then is kept."""
         link = self._registry.link("github", "index", Host)
-        update = Update(repo, link, self._writer, on_progress, frugal, full=full, commits=commits)
+        writer = self._index.writer
+        update = Update(repo, link, writer, on_progress, frugal, full=full, commits=commits)
         with self._usable(), self._alone_with(repo):
             await update.run()
-            counts = await self._writer.run(lambda db: RepoStore(db, repo).counts())
+            counts = await writer.run(lambda db: RepoStore(db, repo).counts())
         return Updated(counts, update.notes)
 
     async def embed(self, on_progress: Progress | None = None) -> list[str]:
-        """With the extra, fetch the models and embed what is new. Returns any problems."""
-        problems = await anyio.to_thread.run_sync(self.models.download, abandon_on_cancel=True)
-        if vectors := await anyio.to_thread.run_sync(self.models.vectors, problems):
-            with self._usable():
-                done, total = 0, await self._writer.run(vectors.missing)
-                while n := await self._writer.run(
-                    lambda db: vectors.embed_more(db, EMBEDDED_AT_ONCE)
-                ):
-                    done += n
-                    if on_progress:
-                        percent = 100 * done / max(total, done)
-                        await on_progress(percent, f"embedding: {done:,} of {total:,} passages")
-        return problems
+        with self._usable():
+            return await self._index.embed(on_progress)
 
     async def remove(self, repo: str) -> bool:
         with self._usable(), self._alone_with(repo):
-            removed = await self._writer.run(lambda db: RepoStore(db, repo).unregister())
-            await self._writer.run(lambda db: db.executescript(rows.COMPACT))
+            removed = await self._index.writer.run(lambda db: RepoStore(db, repo).unregister())
+            await self._index.compact()
         return removed
 
     async def keep_fresh(self) -> None:
@@ -121,8 +105,7 @@ class Library:
             await anyio.sleep(interval)
 
     async def aclose(self) -> None:
-        for database in self._opened:
-            await anyio.to_thread.run_sync(database.close)
+        await self._index.aclose()
 
     async def _update_briefly(self, repos: list[str]) -> list[str]:
         with anyio.move_on_after(self._settings.call_timeout / 3):
@@ -142,19 +125,6 @@ class Library:
                     await self.update(repo.name, frugal=True)
         for problem in await self.embed() if repos else ():
             log.warning(problem)
-
-    @cached_property
-    def _reader(self) -> Database:
-        """A connection of its own, so that a search never waits for an update."""
-        return self._open()
-
-    @cached_property
-    def _writer(self) -> Database:
-        return self._open()
-
-    def _open(self) -> Database:
-        self._opened.append(rows.open_index(self._folder))
-        return self._opened[-1]
 
     @contextmanager
     def _alone_with(self, repo: str) -> Iterator[None]:

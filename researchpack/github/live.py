@@ -27,13 +27,10 @@ async def search_live(
         hints = [f"; did you mean {name}?" for name in get_close_matches(repo, indexed, 1)]
         raise NotFound(f"repository {repo}: {error}{''.join(hints)}") from None
     hits = tuple(Hit(item, _excerpt(item, request.query), item.title, item.issue) for item in found)
-    return Results(
-        hits,
-        "GitHub's issue search",
-        total,
-        mistakes=() if hits else await _mistakes(link, request.filters, anonymous),
-        notes=(*notes, *["Following mentions needs an index."] * bool(request.hops)),
-    )
+    mistakes = () if hits else await _mistakes(link, request.filters, anonymous)
+    if request.hops:
+        notes.append("Following mentions needs an index.")
+    return Results(hits, "GitHub's issue search", total, mistakes=mistakes, notes=tuple(notes))
 
 
 def _excerpt(item: Item, query: str) -> str:

@@ -62,8 +62,8 @@ class RepoStore:
 
     def strike(self, chore: str, name: str | None = None) -> None:
         """Take one entry off a backlog, or all of them."""
-        query = "DELETE FROM backlog WHERE repo = ? AND chore = ?" + " AND name = ?" * bool(name)
-        self._db.execute(query, (self._repo, chore, *filter(None, [name])))
+        query = "DELETE FROM backlog WHERE repo = ? AND chore = ? AND name = coalesce(?, name)"
+        self._db.execute(query, (self._repo, chore, name))
 
     def put_last(self, chore: str, name: str) -> None:
         self._db.execute(

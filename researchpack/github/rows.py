@@ -8,26 +8,18 @@ from importlib.resources import files
 from pathlib import Path
 from sqlite3 import Connection
 
-from researchpack.github.terms import index_terms, mentions
+from researchpack.github.terms import mentions
 from researchpack.github.types import Indexed, Issue, Item, Type
-from researchpack.passages.cut import cut_passages
-from researchpack.store.sqlite import Database
+from researchpack.index.file import Index
+from researchpack.index.store import add_passages
+from researchpack.passages.models import LocalModels
 
 FORMAT = 1  # in the file's name: raise it when the tables or the terms change
-PASSAGE_BITS = 20  # as in schema.sql
-COMPACT = """
-    INSERT INTO passages (passages) VALUES ('optimize');
-    VACUUM;
-    PRAGMA wal_checkpoint(TRUNCATE);
-"""
 
 
-def open_index(folder: Path) -> Database:
-    return Database(index_file(folder), (files(__package__) / "schema.sql").read_text("utf-8"))
-
-
-def index_file(folder: Path) -> Path:
-    return folder / f"index-v{FORMAT}.db"
+def open_index(folder: Path, models: LocalModels) -> Index:
+    schema = (files(__package__) / "schema.sql").read_text("utf-8")
+    return Index(folder / f"index-v{FORMAT}.db", schema, "items", models)
 
 
 def repos(db: Connection) -> list[Indexed]:
@@ -61,19 +53,12 @@ def load(db: Connection, item_id: int) -> Item:
     return Item(**values)
 
 
-def load_passage(db: Connection, passage_id: int) -> tuple[Item, str]:
-    query = "SELECT start, stop FROM passages WHERE rowid = ?"
-    start, stop = db.execute(query, (passage_id,)).fetchone()
-    item = load(db, passage_id >> PASSAGE_BITS)
-    return item, item.text[start:stop]
-
-
-def head_of(db: Connection, topic: str) -> int | None:
-    """The item that stands for a topic: an issue rather than its comments, a commit's message."""
+def head_of(db: Connection, topic: str) -> Item | None:
+    """What stands for a topic, less its text: an issue and not its comments, a commit's message."""
     is_reply = "type IN ('issue_comment', 'pr_review', 'pr_review_comment')"
     query = f"SELECT id FROM items WHERE topic = ? AND NOT {is_reply} ORDER BY id LIMIT 1"
     row = db.execute(query, (topic,)).fetchone()
-    return row[0] if row else None
+    return replace(load(db, row[0]), text="") if row else None
 
 
 def _store(db: Connection, item: Item) -> bool:
@@ -108,20 +93,7 @@ def _index_text(db: Connection, item_id: int, item: Item) -> None:
     title = item.title
     if item.issue or (item.type == "diff" and not item.path):
         title += f" {item.name} {item.name[:7]}"  # people also search by number and by hash
-    places = [(" ".join(p.headings), p.start, p.end) for p in cut_passages(item.text)]
-    db.executemany(
-        "INSERT INTO passages (rowid, heading, terms, start, stop) VALUES (?, ?, ?, ?, ?)",
-        (
-            (
-                (item_id << PASSAGE_BITS) + number,
-                index_terms(f"{title}\n{headings}"),
-                index_terms(item.text[start:stop]),
-                start,
-                stop,
-            )
-            for number, (headings, start, stop) in enumerate(places or [("", 0, 0)])
-        ),
-    )
+    add_passages(db, item_id, title, item.text)
     db.executemany("INSERT INTO mentions VALUES (?, ?)", ((item_id, t) for t in mentions(item)))
 
 

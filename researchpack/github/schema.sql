@@ -65,20 +65,5 @@ CREATE TABLE IF NOT EXISTS mentions (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS mentions_by_topic ON mentions (topic);
 
--- A passage's rowid is its item's id, shifted left by 20 bits, plus its place in the item.
-CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5 (
-    heading, terms, start UNINDEXED, stop UNINDEXED,
-    tokenize = "porter unicode61 remove_diacritics 0 categories 'L* N* M* Co'"
-);
-
-CREATE TABLE IF NOT EXISTS vectors (
-    passage INTEGER NOT NULL,
-    model TEXT NOT NULL,
-    vector BLOB NOT NULL,
-    PRIMARY KEY (passage, model)
-) WITHOUT ROWID;
-
-CREATE TRIGGER IF NOT EXISTS forget_passages AFTER DELETE ON items BEGIN
-    DELETE FROM passages WHERE rowid >= old.id << 20 AND rowid < (old.id + 1) << 20;
-    DELETE FROM vectors WHERE passage >= old.id << 20 AND passage < (old.id + 1) << 20;
-END;
+CREATE VIEW IF NOT EXISTS documents AS
+SELECT item AS id, json_extract(fields, '$.title') AS title, text FROM contents;

@@ -6,18 +6,16 @@ from difflib import get_close_matches
 from sqlite3 import Connection
 
 from researchpack.github.types import Filters, Mistake
+from researchpack.index.types import Scope
 
 
-class Scope:
-    """`where` is a condition on the `items` table, and `values` are its parameters."""
-
+class RepoScope(Scope):
     def __init__(self, repos: Sequence[str], filters: Filters) -> None:
         self._repos = repos
         self._facts = filters.named
-        self.is_narrow = bool(self._facts)
         # The plus signs keep SQLite from starting at an index that selects nearly every row.
         conditions = [f"+repo IN ({', '.join('?' * len(repos))})", "NOT noise"]
-        self.values = list(repos)
+        values = list(repos)
         for condition, value in (
             ("type = ?", filters.type),
             ("updated >= ?", filters.since),
@@ -25,18 +23,18 @@ class Scope:
         ):
             if value:
                 conditions.append(condition)
-                self.values.append(value)
+                values.append(value)
         for name, value in self._facts:
             conditions.append("+topic IN (SELECT topic FROM facts WHERE name = ? AND value = ?)")
-            self.values += [name, value.casefold()]
+            values += [name, value.casefold()]
         if filters.state:  # too many topics have it to list them first
             conditions.append(
                 "EXISTS (SELECT 1 FROM facts WHERE name = 'state' AND value = ? "
                 "AND topic = items.topic)"
             )
-            self.values.append(filters.state)
-        self.is_filtered = len(self.values) > len(repos)
-        self.where = " AND ".join(conditions)
+            values.append(filters.state)
+        self.is_filtered = len(values) > len(repos)
+        super().__init__("items", " AND ".join(conditions), values, is_narrow=bool(self._facts))
 
     def is_everything(self, db: Connection) -> bool:
         (repos,) = db.execute("SELECT count(*) FROM repos").fetchone()

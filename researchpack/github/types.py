@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
+from researchpack.index.types import Fusion
+
 Type = Literal[
     "issue",
     "pull_request",
@@ -17,7 +19,6 @@ Type = Literal[
     "diff",
 ]
 Sort = Literal["relevance", "updated_desc", "created_desc"]
-Fusion = Literal["rrf", "dense_only", "sparse_only"]
 Feed = Literal["issues", "comments", "review comments"]  # lists that can be read from a time on
 
 DOCUMENTS: tuple[Type, ...] = ("doc", "wiki_doc")

@@ -3,9 +3,9 @@
 from itertools import accumulate
 from sqlite3 import Connection
 
-from researchpack.github.rows import PASSAGE_BITS
-from researchpack.github.scope import Scope
-from researchpack.github.terms import query_terms
+from researchpack.index.store import PASSAGE_BITS
+from researchpack.index.terms import query_terms
+from researchpack.index.types import Scope
 
 HEADING_WEIGHT = 2
 SCORED = 5000  # about how many passages are scored, if the query's rarer terms fill the list
@@ -39,7 +39,7 @@ def _scores(db: Connection, expression: str, scope: Scope, limit: int) -> dict[i
     """Lower is better."""
     join, where, values = "", "TRUE", []
     if not scope.is_everything(db):
-        join = f"CROSS JOIN items ON id = passages.rowid >> {PASSAGE_BITS}"
+        join = f"CROSS JOIN {scope.table} ON id = passages.rowid >> {PASSAGE_BITS}"
         where, values = scope.where, scope.values
     query = f"""
         SELECT passages.rowid, bm25(passages, {HEADING_WEIGHT}) AS score FROM passages {join}

@@ -5,8 +5,8 @@ from sqlite3 import Connection
 import numpy as np
 from numpy.typing import NDArray
 
-from researchpack.github.rows import PASSAGE_BITS, load_passage
-from researchpack.github.scope import Scope
+from researchpack.index.store import PASSAGE_BITS, load_passage
+from researchpack.index.types import Scope
 from researchpack.passages.embeddings import Embedder, Floats
 
 LEAST_COSINE = 0.2  # below this a passage is unrelated, and "nothing found" is the true answer
@@ -45,8 +45,8 @@ class Vectors:
         ids = db.execute(f"SELECT rowid {_UNEMBEDDED} ORDER BY rowid LIMIT ?", (model, limit))
         passages = {passage: load_passage(db, passage) for (passage,) in ids}
         db.commit()
-        for passage, (item, text) in passages.items():
-            vector = self.embedder.embed(f"{item.title}\n{text}")
+        for passage, (title, text) in passages.items():
+            vector = self.embedder.embed(f"{title}\n{text}")
             rows.append((passage, model, quantise(vector)))
         db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)
         return len(rows)
@@ -54,14 +54,14 @@ class Vectors:
     def by_meaning(self, db: Connection, query: str, scope: Scope, limit: int) -> list[int]:
         self.top_up(db)
         (allowed,) = db.execute(
-            f"SELECT group_concat(id) FROM items WHERE {scope.where}", scope.values
+            f"SELECT group_concat(id) FROM {scope.table} WHERE {scope.where}", scope.values
         ).fetchone()
         if not (allowed and self._blocks):
             return []
         wanted = self.embedder.embed(query)
         products = [block.astype(np.float32) @ wanted for block in self._blocks]
         cosines = np.concatenate(products) / self._lengths
-        # This also drops the vectors of items that were edited or deleted since they were read.
+        # This also drops the vectors of documents that were edited or deleted since they were read.
         in_scope = np.isin(
             self._passages >> PASSAGE_BITS, np.fromstring(allowed, np.int64, sep=",")
         )

@@ -1,26 +1,24 @@
 """The optional models. A search uses those that are on disk, and never waits for a download."""
 
 import threading
-from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from researchpack.settings import Settings
 
 if TYPE_CHECKING:
-    from researchpack.index.vectors import Vectors
-    from researchpack.passages.embeddings import CrossEncoder
+    from researchpack.passages.embeddings import CrossEncoder, Embedder
 
 _EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "threadpoolctl", "tokenizers")
 
 
-@dataclass
-class Models:
-    settings: Settings
-    threads: int = 0
-    _vectors: "Vectors | None" = None
-    _reranker: "CrossEncoder | None" = None
-    _loading: threading.Lock = field(default_factory=threading.Lock)
+class LocalModels:
+    def __init__(self, settings: Settings, threads: int = 0) -> None:
+        self.settings = settings
+        self.threads = threads
+        self._embedder: Embedder | None = None
+        self._reranker: CrossEncoder | None = None
+        self._loading = threading.Lock()
 
     def download(self) -> list[str]:
         """Fetch the models that are not on disk, and say which could not be had."""
@@ -37,18 +35,17 @@ class Models:
                 problems.append(str(error))
         return problems
 
-    def vectors(self, notes: list[str]) -> "Vectors | None":
+    def embedder(self, notes: list[str]) -> "Embedder | None":
         """A model that is wanted but unusable adds its reason to `notes`."""
-        if not self._vectors and _wanted(name := self.settings.embedding_model):
-            from researchpack.index.vectors import Vectors
+        if not self._embedder and _wanted(name := self.settings.embedding_model):
             from researchpack.passages.embeddings import Embedder, ModelError
 
             try:
                 with self._loading:
-                    self._vectors = self._vectors or Vectors(Embedder(name, self.threads))
+                    self._embedder = self._embedder or Embedder(name, self.threads)
             except ModelError as error:
                 notes.append(f"No search by meaning: {error}.")
-        return self._vectors
+        return self._embedder
 
     def reranker(self, notes: list[str]) -> "CrossEncoder | None":
         if not self._reranker and _wanted(name := self.settings.rerank_model):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from anyio.abc import TaskGroup
 
-from researchpack.github.index import Library
+from researchpack.github.index import GithubIndex
 from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
 from researchpack.papers.patents import PatentSources
@@ -28,4 +28,4 @@ class Engine:
     patents: PatentSources
     models: Models
     logs: Logbook
-    github: Library
+    github: GithubIndex

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.github.types import Filters, Fusion, Request, Sort, Type, repo_name, timestamp
+from researchpack.github.types import Filters, Request, Sort, Type, repo_name, timestamp
+from researchpack.index.types import Fusion
 from researchpack.render.github import GithubReply
 from researchpack.render.reply import Report
 from researchpack.text.dates import parse_time

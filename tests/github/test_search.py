@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from researchpack.flow.call import Caller
 from researchpack.flow.errors import NotFound, Rejected
-from researchpack.github.terms import query_terms
 from researchpack.github.types import repo_name
 from researchpack.index import keywords
+from researchpack.index.terms import query_terms
 from researchpack.text.dates import parse_time
 from researchpack.text.size import weigh
 from researchpack.tools.base import InvalidInput
