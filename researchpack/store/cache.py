@@ -4,7 +4,7 @@ import hashlib
 import logging
 import struct
 import time
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 
 import anyio
 from anyio.abc import TaskGroup
+from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from researchpack.flow.sharing import SharedWork
@@ -54,8 +55,7 @@ class Cache:
         self._background = background
         self._namespace = namespace
         self._redact = redact
-        self._memory: OrderedDict[str, bytes] = OrderedDict()
-        self._memory_bytes = 0
+        self._memory: LRUCache[str, bytes] = LRUCache(MEMORY_BYTES, getsizeof=len)
         self._flights: WeakValueDictionary[Hashable, SharedWork[Any]]
         self._flights = WeakValueDictionary()
 
@@ -74,7 +74,6 @@ class Cache:
         """
         key = self._key(kind, name)
         if not fresh and (found := _decode(kind, self._memory.get(key))):
-            self._memory.move_to_end(key)
             self.events["hits"] += 1
             return found
         flight: SharedWork[tuple[T, float | None]] | None = self._flights.get((key, fresh, way))
@@ -99,13 +98,13 @@ class Cache:
     def forget(self, prefix: str = "") -> None:
         """Drop entries from memory alone, as when another replica has cleared the store."""
         for key in [key for key in self._memory if key.startswith(prefix)]:
-            self._memory_bytes -= len(self._memory.pop(key))
+            del self._memory[key]
 
     async def statistics(self) -> dict[str, int | None]:
         return {
             **{name: self.events[name] for name in ("hits", "misses", "joined", "store_errors")},
             "memory_entries": len(self._memory),
-            "memory_bytes": self._memory_bytes,
+            "memory_bytes": int(self._memory.currsize),
             "store_entries": await self._tolerate(self._store.count()),
         }
 
@@ -133,10 +132,9 @@ class Cache:
         return value, None
 
     def _remember(self, key: str, entry: bytes) -> None:
-        self._memory_bytes += len(entry) - len(self._memory.pop(key, b""))
-        self._memory[key] = entry
-        while self._memory_bytes > MEMORY_BYTES and len(self._memory) > 1:
-            self._memory_bytes -= len(self._memory.popitem(last=False)[1])
+        self._memory.pop(key, None)
+        if len(entry) <= MEMORY_BYTES:
+            self._memory[key] = entry
 
     async def _save(self, key: str, entry: bytes, ttl: float) -> None:
         with anyio.CancelScope(shield=True):  # the CLI exits right after its reply
