@@ -13,7 +13,9 @@ from researchpack import __version__
 from researchpack.github.index import GithubIndex
 from researchpack.llm.models import Models
 from researchpack.llm.types import Completer
-from researchpack.logs.book import open_logbook
+from researchpack.logs.book import Logbook
+from researchpack.logs.sqlite import SqliteLogs
+from researchpack.logs.types import LogStore
 from researchpack.net.clients import Clients
 from researchpack.net.guard import Guard
 from researchpack.pack import Pack
@@ -80,7 +82,7 @@ async def _build(
     guard = Guard(settings.fetch_allow_hosts)
     clients = Clients(guard)
     resources.push_async_callback(clients.aclose)
-    store, replicas = _open_store(settings, background, resources)
+    store, logs, replicas = _open_store(settings, background, resources)
     context = Context(settings, clients, guard, background)
     registry = Registry(context, replicas.gate)
     resources.push_async_callback(registry.aclose)
@@ -100,7 +102,7 @@ async def _build(
         PaperSources(registry, cache, background),
         PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),
-        await resources.enter_async_context(open_logbook(settings)),
+        Logbook(logs, settings.redact_content),
         github,
     )
     return Runtime(Pack(engine), replicas, clients)
@@ -119,20 +121,22 @@ def _check_roles(registry: Registry) -> None:
 
 def _open_store(
     settings: Settings, background: anyio.abc.TaskGroup, resources: AsyncExitStack
-) -> tuple[CacheStore, Replicas]:
+) -> tuple[CacheStore, LogStore, Replicas]:
     location = store_location(settings)
     if isinstance(location, Path):
-        store = SqliteCache(location, settings.cache_max_mb * 2**20)
+        store, logs = SqliteCache(location, settings.cache_max_mb * 2**20), SqliteLogs(location)
         resources.callback(store.close)
-        return store, Replicas()
+        resources.callback(logs.close)
+        return store, logs, Replicas()
     if not find_spec("redis"):
         raise SettingsError("STORE_URL: Redis needs the redis extra")
 
+    from researchpack.logs.redis import RedisLogs
     from researchpack.store.redis import Connection, RedisCache, RedisReplicas
 
     connection = Connection(location, background)
     resources.push_async_callback(connection.aclose)
-    return RedisCache(connection), RedisReplicas(connection)
+    return RedisCache(connection), RedisLogs(connection), RedisReplicas(connection)
 
 
 def _cache_namespace(settings: Settings, registry: Registry) -> str:

@@ -1,19 +1,13 @@
 """The research logs in the store, whichever store that is."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Callable, Mapping
 
 import anyio
 
 from researchpack.flow.errors import Rejected
 from researchpack.logs.entries import Entry, Mention, Unreadable, encode, now
 from researchpack.logs.log import Log
-from researchpack.logs.sqlite import SqliteLogs
 from researchpack.logs.types import Address, LogStore
-from researchpack.settings import Settings
-from researchpack.store.location import store_location
 from researchpack.text.escape import one_line
 
 LONGEST_NAME = 100
@@ -29,19 +23,11 @@ def log_name(typed: str) -> str:
 
 
 class Logbook:
-    """Methods raise `StoreError` if the store fails. It is opened on first use."""
+    """Methods raise `StoreError` if the store fails."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
-    @cached_property
-    def _store(self) -> LogStore:
-        location = store_location(self._settings)
-        if isinstance(location, Path):
-            return SqliteLogs(location)
-        from researchpack.logs.redis import RedisLogs
-
-        return RedisLogs(location)
+    def __init__(self, store: LogStore, redact: Callable[[str], str]) -> None:
+        self._store = store
+        self._redact = redact
 
     async def open(self, address: Address) -> Log:
         """The log as it stands. One that was never written, or has expired, has no entries."""
@@ -56,9 +42,8 @@ class Logbook:
         """Append an entry, with the text of the pages that it mentions, and give its number."""
         if len(log.entries) >= MOST_ENTRIES:
             raise Rejected(f"the log is full at {MOST_ENTRIES:,} entries: go on in a new one")
-        redact = self._settings.redact_content
-        kept = {digest: redact(text) for digest, text in (pages or {}).items()}
-        return await self._store.append(log.address, redact(encode(entry)), kept)
+        kept = {digest: self._redact(text) for digest, text in (pages or {}).items()}
+        return await self._store.append(log.address, self._redact(encode(entry)), kept)
 
     async def text_of(self, log: Log, copy: Mention) -> str:
         text = await self._store.page(log.address, copy.page)
@@ -74,16 +59,3 @@ class Logbook:
         if records := await self._store.records(address):
             await self._store.delete(address, records[0])
         return len(records)
-
-    async def aclose(self) -> None:
-        if "_store" in vars(self):
-            await self._store.aclose()
-
-
-@asynccontextmanager
-async def open_logbook(settings: Settings) -> AsyncIterator[Logbook]:
-    logbook = Logbook(settings)
-    try:
-        yield logbook
-    finally:
-        await logbook.aclose()

@@ -2,19 +2,11 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
-from redis import RedisError
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-
 from researchpack.logs.types import Address
-from researchpack.store.types import StoreError
-
-TIMEOUT = 5.0  # seconds
+from researchpack.store.redis.connection import PREFIX, Connection
 
 _DELETE = """
     if redis.call('LINDEX', KEYS[1], 0) == ARGV[1] then
@@ -25,14 +17,9 @@ _DELETE = """
 
 
 class RedisLogs:
-    def __init__(self, url: str) -> None:
-        self._redis: Any = Redis.from_url(
-            url,
-            decode_responses=True,
-            socket_timeout=TIMEOUT,
-            socket_connect_timeout=TIMEOUT,
-            retry=Retry(NoBackoff(), 0),  # an append that is sent twice is recorded twice
-        )
+    def __init__(self, connection: Connection) -> None:
+        self._redis: Any = connection.redis
+        self._run = connection.insist  # unlike the cache, a log has nowhere else to go
 
     async def append(self, log: Address, record: str, pages: Mapping[str, str]) -> int:
         transaction = self._redis.pipeline()
@@ -40,34 +27,28 @@ class RedisLogs:
         transaction.zadd(_index(log.owner), {log.name: time.time()})
         if pages:
             transaction.hset(_pages(log), mapping=pages)
-        with _translated():
-            return int((await transaction.execute())[0])
+        return int((await self._run(transaction.execute))[0])
 
     async def records(self, log: Address) -> list[str]:
-        with _translated():
-            return list(await self._redis.lrange(_entries(log), 0, -1))
+        records = await self._run(lambda: self._redis.lrange(_entries(log), 0, -1))
+        return [record.decode() for record in records]
 
     async def page(self, log: Address, digest: str) -> str | None:
-        with _translated():
-            text: str | None = await self._redis.hget(_pages(log), digest)
-        return text
+        text = await self._run(lambda: self._redis.hget(_pages(log), digest))
+        return None if text is None else text.decode()
 
     async def names(self, owner: str) -> list[str]:
-        with _translated():
-            return list(await self._redis.zrange(_index(owner), 0, -1, desc=True))
+        names = await self._run(lambda: self._redis.zrange(_index(owner), 0, -1, desc=True))
+        return [name.decode() for name in names]
 
     async def delete(self, log: Address, first_record: str) -> None:
         keys = (_entries(log), _pages(log), _index(log.owner))
-        with _translated():
-            await self._redis.eval(_DELETE, len(keys), *keys, first_record, log.name)
-
-    async def aclose(self) -> None:
-        await self._redis.aclose()
+        await self._run(lambda: self._redis.eval(_DELETE, len(keys), *keys, first_record, log.name))
 
 
 def _index(owner: str) -> str:
     """Hashed, so that no owner's id can spell another's key."""
-    return f"researchpack:logs:{hashlib.sha256(owner.encode()).hexdigest()}"
+    return f"{PREFIX}:logs:{hashlib.sha256(owner.encode()).hexdigest()}"
 
 
 def _entries(log: Address) -> str:
@@ -76,11 +57,3 @@ def _entries(log: Address) -> str:
 
 def _pages(log: Address) -> str:
     return f"{_index(log.owner)}:pages:{log.name}"
-
-
-@contextmanager
-def _translated() -> Iterator[None]:
-    try:
-        yield
-    except (RedisError, OSError) as error:
-        raise StoreError(f"the store cannot be used: {error}") from error

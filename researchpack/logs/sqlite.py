@@ -27,6 +27,7 @@ _PAGES = "log_pages WHERE owner = ? AND log = ?"
 class SqliteLogs:
     def __init__(self, path: Path) -> None:
         self._database = Database(path, _SETUP)
+        self.close = self._database.close
 
     async def append(self, log: Address, record: str, pages: Mapping[str, str]) -> int:
         def write(db: sqlite3.Connection) -> int:
@@ -57,9 +58,6 @@ class SqliteLogs:
                 db.execute(f"DELETE FROM {_PAGES}", log)
 
         await self._database.run(erase)
-
-    async def aclose(self) -> None:
-        self._database.close()
 
     async def _column(self, query: str, *values: str) -> list[str]:
         return await self._database.run(lambda db: [row[0] for row in db.execute(query, values)])

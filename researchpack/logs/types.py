@@ -24,5 +24,3 @@ class LogStore(Protocol):
 
     async def delete(self, log: Address, first_record: str) -> None:
         """Unless it starts otherwise, and so is a new log that has taken the name meanwhile."""
-
-    async def aclose(self) -> None: ...

@@ -19,13 +19,13 @@ from researchpack.tools.research_log import ResearchLog
 
 WRITER = """
 import itertools, sys, anyio
-from researchpack.logs.book import open_logbook
+from researchpack import connect
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.types import Address
-from researchpack.settings import Settings
 
 async def write():
-    async with open_logbook(Settings.load()) as logbook:
+    async with connect() as pack:
+        logbook = pack.engine.logs
         log = await logbook.open(Address("local", "shared"))
         print(flush=True)
         input()

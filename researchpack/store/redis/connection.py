@@ -1,4 +1,4 @@
-"""The way to Redis. After a failure nothing waits on it until it has answered a ping."""
+"""The way to Redis. After a failure, only what `insist`s waits on it until it answers a ping."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -41,6 +41,10 @@ class Connection:
         """Raises `StoreError`."""
         if not self.up:
             raise StoreError("the store is down")
+        return await self.insist(command)
+
+    async def insist(self, command: Callable[[], Awaitable[T]]) -> T:
+        """Try even if it was down a moment ago. A command is never sent twice."""
         try:
             # The client cannot clean up inside a cancelled scope. Its own timeouts bound it.
             with anyio.CancelScope(shield=True):
