@@ -58,7 +58,7 @@ class Provider:
     @property
     def remedy(self) -> str:
         """How to set it up."""
-        return "set " + " or ".join(self.needs).upper()
+        return "set " + " or ".join(name.upper() for name in self.needs)
 
     def policy(self, role: str) -> Policy:
         """Limits for one role: "search", "read", or whatever else its link is asked for."""

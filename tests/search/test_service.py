@@ -212,6 +212,6 @@ async def test_a_search_that_cannot_be_made_says_what_to_do(web, connect, option
 
 
 async def test_a_chain_with_no_usable_provider_names_the_missing_key(connect):
-    async with connect(search_chain="serper,direct") as pack:
+    async with connect(search_chain="serper,google-docs", google_docs_api_key="k") as pack:
         with pytest.raises(Rejected, match="set SERPER_API_KEY or add ddgs"):
             await pack.raw_web_search(["x"])
