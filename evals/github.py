@@ -20,7 +20,7 @@ import numpy as np
 from evals import passages as pages
 from researchpack.github import rows
 from researchpack.github.search import search_index
-from researchpack.github.types import Filters, Item, Request, topic_of
+from researchpack.github.types import GithubFilters, Item, Request, topic_of
 from researchpack.index.file import Index
 from researchpack.passages.cut import cut_passages
 from researchpack.passages.embeddings import Embedder
@@ -77,7 +77,7 @@ async def recall(path: Path, models: LocalModels, rankings: list[str], every: in
             asked = questions[::every] if rerank else questions
             ranks = []
             for question, answer in asked:
-                request = Request(question, Filters(), fusion=fusion, rerank=rerank)
+                request = Request(question, GithubFilters(), fusion=fusion, rerank=rerank)
                 found = [h.item.name for h in (await search_index(index, request, [REPO], [])).hits]
                 ranks.append(found.index(answer) + 1 if answer in found else np.inf)
             for sample in [ranks] if rerank else [ranks, ranks[::every]]:

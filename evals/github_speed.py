@@ -22,7 +22,7 @@ from fastmcp.client.transports import StdioTransport
 from evals.github import REPO, Paragraph, new_index
 from researchpack.github import rows
 from researchpack.github.scope import RepoScope
-from researchpack.github.types import Filters, Issue, Item, topic_of
+from researchpack.github.types import GithubFilters, Issue, Item, topic_of
 from researchpack.index import keywords
 from researchpack.index.search import POOL
 from researchpack.index.store import PASSAGE_BITS
@@ -114,7 +114,7 @@ def agreement(path: Path, questions: list[str]) -> float:
     """How much of exact BM25's best ten is kept when common terms bring in no passages."""
 
     def best_tens() -> set[tuple[str, int]]:
-        scope = RepoScope([REPO], Filters())
+        scope = RepoScope([REPO], GithubFilters())
         return {(q, p) for q in questions for p in keywords.by_keywords(db, q, scope, POOL)[:10]}
 
     with closing(sqlite3.connect(path)) as db:

@@ -9,7 +9,7 @@ import httpx2
 
 from researchpack.flow.errors import Empty
 from researchpack.flow.limits import Policy
-from researchpack.github.types import Batch, Feed, Filters, Found, Item, Repository, Request
+from researchpack.github.types import Batch, Feed, Found, GithubFilters, Item, Repository, Request
 from researchpack.provider import reveal
 from researchpack.read.types import Fetched
 
@@ -68,7 +68,7 @@ class GitHub(Api):
     async def count(self, repo: str, feed: Feed, since: str | None) -> int | None:
         """How many entries a feed has, if GitHub will say. Pull requests are not counted."""
         if feed == "issues":
-            return await github_search.count(self, Filters(repo, "issue", since=since))
+            return await github_search.count(self, GithubFilters(repo, "issue", since=since))
         params = {"per_page": 1} | ({"sort": "updated", "since": since} if since else {})
         response = await self.get(f"/repos/{repo}/{_FEEDS[feed][0]}", params)
         if not linked(response, "next"):

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from researchpack.flow.errors import Blocked, ProviderError, Rejected
-from researchpack.github.types import Filters, Found, Request, timestamp
+from researchpack.github.types import Found, GithubFilters, Request, timestamp
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.text.words import FILLER
 
@@ -62,7 +62,7 @@ async def search(api: Api, request: Request, anonymous: bool) -> Found:
     return Found(found[: request.top_k], sum(reply["total_count"] for reply in replies), notes)
 
 
-async def count(api: Api, filters: Filters) -> int | None:
+async def count(api: Api, filters: GithubFilters) -> int | None:
     try:
         params = {"q": " ".join(_qualifiers(filters)), "per_page": 1}
         reply = (await api.get("/search/issues", params)).json()
@@ -78,7 +78,7 @@ def _words(query: str) -> list[str]:
     return [w if w.isalnum() and w not in ("AND", "OR", "NOT") else _quoted(w) for w in words]
 
 
-def _qualifiers(filters: Filters) -> list[str]:
+def _qualifiers(filters: GithubFilters) -> list[str]:
     qualifiers = [
         filters.repo and f"repo:{filters.repo}",
         filters.type and _KINDS[filters.type],

@@ -17,7 +17,7 @@ from researchpack.github.live import search_live
 from researchpack.github.remote import Host
 from researchpack.github.repo_store import RepoStore
 from researchpack.github.search import search_index
-from researchpack.github.types import PRIVATE_SCOPE, Indexed, Request, Results, Type
+from researchpack.github.types import PRIVATE_SCOPE, GithubResults, Indexed, Request, Type
 from researchpack.github.update import Update
 from researchpack.passages.models import LocalModels
 from researchpack.provider import Context
@@ -49,7 +49,7 @@ class GithubIndex:
         with self._usable():
             return await self._index.reader.run(rows.repos)
 
-    async def search(self, request: Request, caller: Caller) -> Results:
+    async def search(self, request: Request, caller: Caller) -> GithubResults:
         """To a caller without the scope, a private repository is one that does not exist."""
         trusted = caller.may(PRIVATE_SCOPE)
         visible = [repo for repo in await self.repos() if trusted or not repo.private]

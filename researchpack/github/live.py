@@ -9,14 +9,21 @@ from researchpack.flow.errors import NotFound, ProviderError, Rejected
 from researchpack.flow.link import Link
 from researchpack.github.remote import Host, ask
 from researchpack.github.scope import mistake
-from researchpack.github.types import Filters, Hit, Item, Mistake, Request, Results
+from researchpack.github.types import (
+    GithubFilters,
+    GithubHit,
+    GithubResults,
+    Item,
+    Mistake,
+    Request,
+)
 from researchpack.passages.cut import MAX_PASSAGE_SIZE, cut_passages
 from researchpack.passages.rank import best_passages
 
 
 async def search_live(
     link: Link[Host], request: Request, indexed: Sequence[str], anonymous: bool
-) -> Results:
+) -> GithubResults:
     """An `anonymous` search is sent without the token, so that GitHub keeps its own secrets."""
     if not (request.query or request.filters.repo):
         raise Rejected("nothing is indexed, so give a query or a repo")
@@ -26,11 +33,15 @@ async def search_live(
         repo = request.filters.repo or ""
         hints = [f"; did you mean {name}?" for name in get_close_matches(repo, indexed, 1)]
         raise NotFound(f"repository {repo}: {error}{''.join(hints)}") from None
-    hits = tuple(Hit(item, _excerpt(item, request.query), item.title, item.issue) for item in found)
+    hits = tuple(
+        GithubHit(item, _excerpt(item, request.query), item.title, item.issue) for item in found
+    )
     mistakes = () if hits else await _mistakes(link, request.filters, anonymous)
     if request.hops:
         notes.append("Following mentions needs an index.")
-    return Results(hits, "GitHub's issue search", total, mistakes=mistakes, notes=tuple(notes))
+    return GithubResults(
+        hits, "GitHub's issue search", total, mistakes=mistakes, notes=tuple(notes)
+    )
 
 
 def _excerpt(item: Item, query: str) -> str:
@@ -39,7 +50,9 @@ def _excerpt(item: Item, query: str) -> str:
     return best[0].text if best else ""
 
 
-async def _mistakes(link: Link[Host], filters: Filters, anonymous: bool) -> tuple[Mistake, ...]:
+async def _mistakes(
+    link: Link[Host], filters: GithubFilters, anonymous: bool
+) -> tuple[Mistake, ...]:
     found = []
     if repo := filters.repo:
         choices: dict[str, list[str] | None] = {}

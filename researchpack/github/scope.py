@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from sqlite3 import Connection
 
-from researchpack.github.types import Filters, Mistake
+from researchpack.github.types import GithubFilters, Mistake
 from researchpack.index.types import Scope
 
 
 class RepoScope(Scope):
-    def __init__(self, repos: Sequence[str], filters: Filters) -> None:
+    def __init__(self, repos: Sequence[str], filters: GithubFilters) -> None:
         self._repos = repos
         self._facts = filters.named
         # The plus signs keep SQLite from starting at an index that selects nearly every row.

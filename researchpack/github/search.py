@@ -8,7 +8,7 @@ from sqlite3 import Connection
 
 from researchpack.github import rows
 from researchpack.github.scope import RepoScope
-from researchpack.github.types import Hit, Related, Request, Results
+from researchpack.github.types import GithubHit, GithubResults, Related, Request
 from researchpack.index.file import Index
 from researchpack.index.search import IndexSearch
 from researchpack.index.store import PASSAGE_BITS, load_passage
@@ -20,7 +20,7 @@ MOST_GAPS = 5
 
 async def search_index(
     index: Index, request: Request, repos: Sequence[str], visible: Sequence[str]
-) -> Results:
+) -> GithubResults:
     """Mentions may lead out of the searched repositories, into any that is `visible`."""
     scope = RepoScope(repos, request.filters)
     if request.query:
@@ -28,7 +28,7 @@ async def search_index(
     else:
         results = await index.reader.run(lambda db: _list(db, request, scope))
 
-    def annotate(db: Connection) -> Results:
+    def annotate(db: Connection) -> GithubResults:
         db.execute("BEGIN")
         kind, notes = request.filters.type, list(results.notes)
         if kind or not results.hits:
@@ -44,7 +44,7 @@ async def search_index(
     return await index.reader.run(annotate)
 
 
-async def _find(index: Index, request: Request, scope: RepoScope) -> Results:
+async def _find(index: Index, request: Request, scope: RepoScope) -> GithubResults:
     by_time = request.sort != "relevance"
     rerank = request.rerank and not by_time
     search = IndexSearch(index, request.query, scope, request.fusion, rerank, _fold)
@@ -55,10 +55,10 @@ async def _find(index: Index, request: Request, scope: RepoScope) -> Results:
         time = _time_field(request)
         hits = sorted(hits[:wanted], key=lambda hit: getattr(hit.item, time) or "", reverse=True)
         method += ", newest first"
-    return Results(tuple(hits[: request.top_k]), method, more=more, notes=tuple(search.notes))
+    return GithubResults(tuple(hits[: request.top_k]), method, more=more, notes=tuple(search.notes))
 
 
-def _list(db: Connection, request: Request, scope: RepoScope) -> Results:
+def _list(db: Connection, request: Request, scope: RepoScope) -> GithubResults:
     db.execute("BEGIN")  # one view of the index, whatever an update does meanwhile
     time = _time_field(request)
     newest = db.execute(
@@ -74,7 +74,7 @@ def _list(db: Connection, request: Request, scope: RepoScope) -> Results:
         _hit(db, [row[0] for row in db.execute(query, (topic, *scope.values))])
         for topic, _ in newest
     )
-    return Results(hits, f"newest {time} first", total=newest[0][1] if newest else 0)
+    return GithubResults(hits, f"newest {time} first", total=newest[0][1] if newest else 0)
 
 
 def _time_field(request: Request) -> str:
@@ -94,16 +94,18 @@ def _fold(db: Connection, passages: list[int]) -> list[list[int]]:
     return list(topics.values())
 
 
-def _hit(db: Connection, passages: list[int]) -> Hit:
+def _hit(db: Connection, passages: list[int]) -> GithubHit:
     item, *folded = (rows.load(db, passage >> PASSAGE_BITS) for passage in passages[:MOST_FOLDED])
     head = rows.head_of(db, item.topic) or item
     others = tuple(replace(each, text="", url=each.url or head.url) for each in folded)
     _, excerpt = load_passage(db, passages[0])
-    return Hit(replace(item, url=item.url or head.url), excerpt, head.title, head.issue, others)
+    return GithubHit(
+        replace(item, url=item.url or head.url), excerpt, head.title, head.issue, others
+    )
 
 
 def _related(
-    db: Connection, hits: Sequence[Hit], most_hops: int, visible: Sequence[str]
+    db: Connection, hits: Sequence[GithubHit], most_hops: int, visible: Sequence[str]
 ) -> Iterator[Related]:
     """Topics that the hits mention or are mentioned by, nearest first."""
     query = """

@@ -109,7 +109,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Filters:
+class GithubFilters:
     repo: str | None = None
     type: Type | None = None
     state: str | None = None
@@ -129,7 +129,7 @@ class Filters:
 @dataclass(frozen=True)
 class Request:
     query: str
-    filters: Filters
+    filters: GithubFilters
     sort: Sort = "relevance"
     top_k: int = 10
     fusion: Fusion | None = None  # None: the best that is installed
@@ -139,7 +139,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Hit:
+class GithubHit:
     """The best item of a topic."""
 
     item: Item
@@ -176,8 +176,8 @@ class Indexed:
 
 
 @dataclass(frozen=True)
-class Results:
-    hits: tuple[Hit, ...]
+class GithubResults:
+    hits: tuple[GithubHit, ...]
     method: str
     total: int | None = None  # of matching topics, where that is known
     more: bool = False  # whether there are more, where their number is not known

@@ -13,7 +13,7 @@ from researchpack.store.types import StoreError
 
 VERSION = 1
 
-Kind = Literal["start", "step", "finding", "gap", "conclusion", "call"]
+EntryKind = Literal["start", "step", "finding", "gap", "conclusion", "call"]
 
 
 class Unreadable(StoreError):
@@ -42,7 +42,7 @@ def now() -> datetime:
 class Entry:
     """Its number, by which others refer to it, is its position in the log, from 1."""
 
-    kind: Kind
+    kind: EntryKind
     text: str = ""
     at: datetime = field(default_factory=now)
     branch: str = ""

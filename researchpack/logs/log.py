@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Self
 
-from researchpack.logs.entries import Entry, Kind, Mention, decode
+from researchpack.logs.entries import Entry, EntryKind, Mention, decode
 from researchpack.logs.types import Address
 from researchpack.text.urls import url_key
 
@@ -41,7 +41,7 @@ class Log:
     def revised_by(self) -> dict[int, int]:
         return {entry.revises: n for n, entry in self.entries.items() if entry.revises}
 
-    def current(self, kind: Kind) -> dict[int, Entry]:
+    def current(self, kind: EntryKind) -> dict[int, Entry]:
         """The entries of a kind that no later one has replaced."""
         return {
             n: e for n, e in self.entries.items() if e.kind == kind and n not in self.revised_by

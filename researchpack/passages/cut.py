@@ -13,7 +13,7 @@ MAX_PASSAGE_SIZE = 1000  # by `text_size`
 _JOIN_BELOW_SIZE = 160  # a label, a lead-in or a list item says little without what follows
 _MAX_TITLE_CHARS = 200
 
-Kind = Literal["text", "table", "code", "heading", "marker", "comment", "byline"]
+LineKind = Literal["text", "table", "code", "heading", "marker", "comment", "byline"]
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -47,7 +47,7 @@ class Passage:
     page_unit: str = "page"  # or "slide"
     author: str | None = None  # of a comment, with any role: "u/name [OP]"
     timestamp: str | None = None  # in a transcript: "12:34"
-    kind: Kind = "text"  # or "table" or "code"
+    kind: LineKind = "text"  # or "table" or "code"
     table_header: str | None = None  # for rows that were cut off from it
 
     @property
@@ -69,7 +69,7 @@ class Passage:
 
 
 class _Block(NamedTuple):
-    kind: Kind
+    kind: LineKind
     start: int
     end: int
 
@@ -141,7 +141,7 @@ def _blocks(text: str) -> Iterator[_Block]:
         yield current
 
 
-def _kind(line: str, content: str) -> Kind | None:
+def _kind(line: str, content: str) -> LineKind | None:
     if not content or _UNDERLINE.fullmatch(content):
         return None
     if content[0].isalpha():

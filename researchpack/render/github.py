@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from researchpack.github.types import (
     DOCUMENTS,
-    Hit,
+    GithubHit,
+    GithubResults,
     Indexed,
     Item,
     Mistake,
     Related,
     Request,
-    Results,
 )
 from researchpack.render.reply import Reply, Report, Source
 from researchpack.text.escape import blocks, code, defuse, fence, href, inline, lines, link
@@ -36,7 +36,7 @@ _NAMES = {
 @dataclass(frozen=True, kw_only=True)
 class GithubReply(Reply):
     request: Request
-    results: Results
+    results: GithubResults
     whole: bool = False  # docs and wiki pages are shown in full
 
     def sources(self) -> Iterable[Source]:
@@ -106,7 +106,7 @@ class GithubReply(Reply):
             f"word. `researchpack index {repo or 'OWNER/REPO'}` adds the rest."
         ]
 
-    def _text(self, hit: Hit) -> str:
+    def _text(self, hit: GithubHit) -> str:
         if self.whole and hit.item.type in DOCUMENTS:
             return defuse(hit.item.text)
         if self.request.query or len(hit.excerpt) <= LISTED_EXCERPT:
@@ -136,7 +136,7 @@ def _mistake(mistake: Mistake) -> str:
     return f"Unknown {mistake.filter.removesuffix('s')} {code(mistake.value, 60)}. {advice}"
 
 
-def _header(number: int, hit: Hit, report: Report) -> str:
+def _header(number: int, hit: GithubHit, report: Report) -> str:
     item, issue = hit.item, hit.issue
     facts = [inline(item.repo) + (f"#{issue.number}" if issue else ""), _kind(item)]
     if issue:

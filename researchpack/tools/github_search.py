@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.github.types import Filters, Request, Sort, Type, repo_name, timestamp
+from researchpack.github.types import GithubFilters, Request, Sort, Type, repo_name, timestamp
 from researchpack.index.types import Fusion
 from researchpack.render.github import GithubReply
 from researchpack.render.reply import Report
@@ -66,7 +66,7 @@ class GithubSearch(Fetching[GithubReply]):
             raise ValueError("until is exclusive, and must be later than since")
 
     async def run(self, engine: Engine, call: Call) -> GithubReply:
-        filters = Filters(
+        filters = GithubFilters(
             repo=self.repo or None,
             type=None if self.type == "all" else self.type,
             state=None if self.state == "all" else self.state,

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from researchpack.flow.call import Call
 from researchpack.flow.errors import NotFound, Refused, Unavailable
 from researchpack.logs.book import Logbook, log_name
-from researchpack.logs.entries import Entry, Kind, Unreadable, now
+from researchpack.logs.entries import Entry, EntryKind, Unreadable, now
 from researchpack.logs.findings import Misquoted, cite
 from researchpack.logs.log import Log
 from researchpack.logs.types import Address
@@ -153,7 +153,7 @@ class ResearchLog(Tool[LogReply]):
         expires = now() + timedelta(self.keep_days) if self.keep_days else None
         return Entry("start", self.text, expires=expires)
 
-    def _note(self, kind: Kind, log: Log) -> Entry:
+    def _note(self, kind: EntryKind, log: Log) -> Entry:
         entry = Entry(kind, self.text, branch=self.branch, revises=self.revises, closes=self.closes)
         if self.closes and self.closes not in log.current("gap"):
             gaps = ", ".join(f"#{number}" for number in log.open_gaps) or "none"

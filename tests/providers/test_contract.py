@@ -13,8 +13,7 @@ import pytest
 from researchpack.flow.errors import ProviderError
 from researchpack.flow.limits import LocalGate, Policy
 from researchpack.flow.link import Link
-from researchpack.github.types import Filters as GitHubFilters
-from researchpack.github.types import Request
+from researchpack.github.types import GithubFilters, Request
 from researchpack.papers.types import PaperQuery
 from researchpack.search.filters import Filters
 from researchpack.search.types import Query
@@ -81,7 +80,7 @@ async def issues(provider, web, fake, empty):
     repo = fake.repo(name)
     if not empty:
         repo.issue("Seat cap", "The cap is 40 seats.")
-    return (await provider.search_issues(Request("seat", GitHubFilters(repo=name)), False)).items
+    return (await provider.search_issues(Request("seat", GithubFilters(repo=name)), False)).items
 
 
 async def thread(provider, web, fake, empty):
