@@ -1,0 +1,51 @@
+"""What one reader's failure means for the next try at the same URL."""
+
+import pytest
+
+from tests.fakes import Reply
+
+ARTICLE = "<html><body><article><h1>Seats</h1><p>The cap is 40 seats.</p></article></body></html>"
+HOSTED = ("jina", "scrapedo")
+
+
+async def test_after_a_wall_the_second_hosted_reader_does_not_wait_for_the_first(web, connect):
+    web.jina_reader.fail("stall")
+    # The call ends before Jina would count as slow, so only the early hedge can get the page.
+    async with connect(*HOSTED, call_timeout=6) as pack:
+        [reading] = (await pack.raw_scrape_links(web.site.page("needs_proxy"))).readings
+    assert (reading.error, reading.page.reader) == (None, "scrapedo")
+    assert web.jina_reader.requests
+
+
+async def test_without_a_wall_one_hosted_reader_is_paid_at_a_time(web, connect):
+    web.jina_reader.delay = 0.6  # longer than a doubtful reader runs alone
+    async with connect(*HOSTED) as pack:
+        [reading] = (await pack.raw_scrape_links(web.site.page("shell"))).readings
+    assert (reading.page.reader, web.scrapedo.requests) == ("jina", [])
+
+
+@pytest.mark.parametrize(("status", "visits"), [(502, 2), (503, 2), (504, 2), (500, 1)])
+async def test_a_site_is_asked_again_only_after_a_passing_error(web, connect, status, visits):
+    replies = iter([Reply("Something went wrong.", status), ARTICLE])
+    url = web.site.add(lambda _: next(replies))
+    async with connect(scrape_chain="direct") as pack:
+        reply = await pack.raw_scrape_links(url)
+    assert (web.site.visits(url), reply.is_error) == (visits, visits == 1)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+async def test_a_hosted_reader_is_not_paid_twice_for_the_sites_error(web, connect, status):
+    page = {"content": "Come back later.", "warning": f"Target URL returned error {status}: Busy"}
+    web.jina_reader.fail(Reply({"code": 200, "data": page}))
+    async with connect("jina", scrape_chain="jina") as pack:
+        assert f"HTTP {status}" in str(await pack.raw_scrape_links(web.site.page()))
+    assert len(web.jina_reader.requests) == 1
+
+
+async def test_the_fullest_bad_copy_is_the_one_shown(web, connect):
+    fuller = "Members only. The cap is 40 seats, and the rest needs a login."
+    page = {"content": fuller, "warning": "Target URL returned error 403: Forbidden"}
+    web.jina_reader.fail(Reply({"code": 200, "data": page}))
+    async with connect("jina", scrape_chain="direct,jina") as pack:
+        reply = await pack.raw_scrape_links(web.site.add("Members only.", status=403))
+    assert reply.is_error and fuller in str(reply)
