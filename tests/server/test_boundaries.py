@@ -45,6 +45,19 @@ async def test_keys_are_not_taken_from_another_issuers_metadata(oauth_host, web)
     assert "/.well-known/openid-configuration" in asked and "/keys" not in asked
 
 
+async def test_keys_are_not_fetched_from_another_machine_without_tls(oauth_host, web, monkeypatch):
+    keys = web.site.add(Reply({"keys": [web.oauth.signing_key.as_dict(private=False)]}), host=1)
+    # The site's loopback address stands for another machine.
+    monkeypatch.setattr(
+        "researchpack.settings.server.is_loopback", lambda host: host == "127.0.0.1"
+    )
+    metadata = {"issuer": web.oauth.url, "jwks_uri": keys}
+    web.oauth.fail(Reply(metadata), when=lambda call: call.path.endswith("openid-configuration"))
+    async with oauth_host() as server:
+        assert (await server.post(PING, web.oauth.token("team"))).status_code == 503
+    assert web.site.visits(keys) == 0
+
+
 async def test_an_admin_token_closes_the_admin_routes_of_a_local_server_too(host):
     async with host(admin_token="admin-token-1234") as server:
         for token, status in ((None, 401), ("admin-token-1234", 200)):

@@ -1,6 +1,6 @@
 """Two replicas' limits on one real Redis."""
 
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import anyio
 import pytest
@@ -91,6 +91,21 @@ async def test_retry_after_holds_every_replica(two_stores):
                 async with second.slot():
                     pass
         assert second.delay() > 50
+
+
+async def test_a_longer_retry_after_prolongs_the_shared_hold(two_stores):
+    async with two_stores() as stores:
+        held = 0
+        for seconds in (60, 600):
+            gates(stores)[0].hold(seconds)
+            with anyio.fail_after(5):
+                while held < seconds - 10:
+                    newcomer = gates(stores)[1]  # knows only what the store says
+                    with suppress(Throttled):
+                        async with newcomer.slot():
+                            pass
+                    held = newcomer.delay()
+            assert held == pytest.approx(seconds, abs=10)
 
 
 async def test_a_place_outlasts_its_lease_only_while_its_replica_lives(two_stores, monkeypatch):
