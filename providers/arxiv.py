@@ -8,17 +8,18 @@ from researchpack.flow.limits import Policy, Rate
 from researchpack.papers.names import Name
 from researchpack.papers.terms import search_terms
 from researchpack.papers.types import POOL, Paper, PaperQuery, find_arxiv_id, stated_doi
+from researchpack.provider import Provider
 from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
 from .addresses import address
-from .keyless import Keyless
 
 _NAMESPACES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 _WITHDRAWN = re.compile(r"(has been|is) withdrawn\b|^withdrawn\b", re.IGNORECASE)
 
 
-class Arxiv(Keyless):
+class Arxiv(Provider):
+    is_open = True
     paper_abilities = frozenset({"years", "pdf_only", "sort"})
 
     def policy(self, role: str) -> Policy:

@@ -12,7 +12,7 @@ import httpx2
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
 from researchpack.net.http import retry_after
-from researchpack.provider import Provider, reveal
+from researchpack.provider import Provider, given, reveal
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Hit, Image, Query, Results
 from researchpack.text.dates import Period
@@ -67,7 +67,7 @@ class Brave(Provider):
         response = await self.request(
             "GET",
             address(self.settings.brave_base_url, f"/res/v1/{filters.source}/search"),
-            params={name: value for name, value in options.items() if value},
+            params=given(options),
             headers={
                 "X-Subscription-Token": reveal(self.settings.brave_api_key),
                 "Accept": "application/json",

@@ -13,7 +13,7 @@ import platformdirs
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
-from researchpack.provider import Context, Provider
+from researchpack.provider import Provider
 from researchpack.read.types import Fetched
 
 if TYPE_CHECKING:
@@ -27,10 +27,7 @@ class Browser(Provider):
     is_configured = find_spec("playwright") is not None
     remedy = "install the browser extra"
     loss = "pages that need script go to a hosted reader"
-
-    def __init__(self, name: str, context: Context) -> None:
-        super().__init__(name, context)
-        self._chromium: Chromium | None = None
+    _chromium: "Chromium | None" = None
 
     def policy(self, role: str) -> Policy:
         return Policy(25, patience=8, concurrency=4, rests=False)

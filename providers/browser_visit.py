@@ -8,7 +8,6 @@ import math
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import anyio
 import httpx2
@@ -18,11 +17,10 @@ from playwright.async_api import Error as PlaywrightError
 from researchpack.flow import errors
 from researchpack.net.clients import Clients
 from researchpack.net.http import network_errors
+from researchpack.provider import Json
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
 from researchpack.text.urls import without_password
-
-Json = dict[str, Any]
 
 MOST_REQUESTS = 500
 AT_ONCE = 16

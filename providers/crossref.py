@@ -1,7 +1,6 @@
 """Crossref: publishers' own records, and so the best ones to cite."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from researchpack.flow.limits import Policy, Rate
 from researchpack.papers.names import Name
@@ -15,10 +14,7 @@ from researchpack.papers.types import (
     says_retracted,
     stated_doi,
 )
-
-from .keyless import Keyless
-
-Json = dict[str, Any]
+from researchpack.provider import Json, Provider, given
 
 # Whole records hold their lists of references, which are most of their size.
 _FIELDS = (
@@ -39,7 +35,8 @@ _NOT_PAPERS = ("component", "peer-review", "grant", "journal-issue", "journal")
 _RETRACTIONS = ("retraction", "withdrawal", "removal")
 
 
-class Crossref(Keyless):
+class Crossref(Provider):
+    is_open = True
     # It matches any one word of a query, so its newest matches are about anything.
     paper_abilities = frozenset({"years"})
 
@@ -59,7 +56,7 @@ class Crossref(Keyless):
         params |= {"select": _FIELDS, "filter": ",".join(filters)}
         params["mailto"] = self.settings.crossref_mailto
         url = f"{self.settings.crossref_base_url}/works"
-        response = await self.request("GET", url, params={k: v for k, v in params.items() if v})
+        response = await self.request("GET", url, params=given(params))
         works = response.json()["message"]["items"]
         return tuple(_paper(work) for work in works if work.get("type") not in _NOT_PAPERS)
 

@@ -15,16 +15,15 @@ from researchpack.papers.types import (
     says_retracted,
     stated_doi,
 )
+from researchpack.provider import Json, Provider
 from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
 from .addresses import root
-from .keyless import Keyless
-
-Json = dict[str, Any]
 
 
-class EuropePmc(Keyless):
+class EuropePmc(Provider):
+    is_open = True
     paper_abilities = frozenset({"years", "pdf_only", "sort"})
 
     def policy(self, role: str) -> Policy:

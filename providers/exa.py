@@ -1,7 +1,7 @@
 """Exa, which searches by meaning."""
 
 from researchpack.flow.limits import Policy
-from researchpack.provider import Provider, reveal
+from researchpack.provider import Provider, given, reveal
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Query, Results
 
@@ -34,7 +34,7 @@ class Exa(Provider):
         response = await self.request(
             "POST",
             f"{self.settings.exa_base_url}/search",
-            json={name: value for name, value in body.items() if value},
+            json=given(body),
             headers={"x-api-key": reveal(self.settings.exa_api_key)},
         )
         self.charge()

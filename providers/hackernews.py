@@ -1,7 +1,6 @@
 """Hacker News threads, whole in one reply from Algolia's index."""
 
 import re
-from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 import anyio
@@ -9,15 +8,13 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
+from researchpack.provider import Json, Provider
 from researchpack.read.thread import Comment, contained, day, render_comments
 from researchpack.read.types import Fetched
 from researchpack.text.escape import blocks, href, inline
 from researchpack.text.urls import host_of
 
 from .addresses import root
-from .keyless import Keyless
-
-Json = dict[str, Any]
 
 ITEM = "https://news.ycombinator.com/item?id="
 
@@ -30,7 +27,9 @@ def item_id(url: str) -> str | None:
     return id if re.fullmatch("[0-9]{1,12}", id) else None
 
 
-class HackerNews(Keyless):
+class HackerNews(Provider):
+    is_open = True
+
     def policy(self, role: str) -> Policy:
         return Policy(20, patience=8, concurrency=10)
 

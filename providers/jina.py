@@ -1,7 +1,6 @@
 """Jina Search and Jina Reader."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -10,7 +9,7 @@ from researchpack.flow import errors
 from researchpack.flow.call import current_call
 from researchpack.flow.limits import Policy, Rate
 from researchpack.net.http import retry_after, status_error
-from researchpack.provider import Provider, bearer
+from researchpack.provider import Provider, bearer, envelope, given
 from researchpack.read.types import Fetched
 from researchpack.search.types import Abilities, Query, Results
 
@@ -49,10 +48,9 @@ class Jina(Provider):
             "hl": filters.language,
             "gl": filters.region,
         }
-        params = {name: value for name, value in options.items() if value}
         url = self.settings.jina_search_base_url
         try:
-            items = await self._data("GET", url, headers, params=params)
+            items = await self._data("GET", url, headers, params=given(options))
         except errors.Empty:
             return Results()
         self.charge()
@@ -81,10 +79,8 @@ class Jina(Provider):
         )
 
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
-        envelope = {}
-        with suppress(ValueError, TypeError):
-            envelope = dict(response.json())
-        status = envelope.get("code", 200) if response.is_success else response.status_code
+        body = envelope(response)
+        status = body.get("code", 200) if response.is_success else response.status_code
         if status == 200:
             return None
         reason = self.explain(response)
@@ -94,7 +90,7 @@ class Jina(Provider):
             return errors.Blocked(f"it declines this site (HTTP {status})")
         if status == 401 and not self.settings.jina_api_key:
             return errors.BadKey("it refuses this network without a key; set JINA_API_KEY")
-        wait = retry_after(response.headers) or envelope.get("retryAfter")
+        wait = retry_after(response.headers) or body.get("retryAfter")
         return status_error(status, reason, wait)
 
     async def _read(self, url: str, key: dict[str, str]) -> Any:

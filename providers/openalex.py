@@ -1,7 +1,6 @@
 """OpenAlex: the widest index, with open copies and retractions."""
 
 from contextlib import suppress
-from typing import Any
 
 import httpx2
 
@@ -20,9 +19,7 @@ from researchpack.papers.types import (
     says_retracted,
     stated_doi,
 )
-from researchpack.provider import Provider, reveal
-
-Json = dict[str, Any]
+from researchpack.provider import Json, Provider, given, reveal
 
 MOST_AUTHORS = 100  # where its lists stop
 
@@ -56,7 +53,7 @@ class OpenAlex(Provider):
             "api_key": reveal(self.settings.openalex_api_key),
         }
         url = f"{self.settings.openalex_base_url}/works"
-        response = await self.request("GET", url, params={k: v for k, v in params.items() if v})
+        response = await self.request("GET", url, params=given(params))
         return tuple(map(_paper, response.json()["results"]))
 
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:

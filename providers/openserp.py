@@ -1,6 +1,5 @@
 """OpenSERP, self-hosted or Cloud: six engines' results, and a page extractor."""
 
-from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -9,7 +8,7 @@ import httpx2
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
 from researchpack.net.http import retry_after, status_error
-from researchpack.provider import Provider, bearer
+from researchpack.provider import Provider, bearer, envelope, given
 from researchpack.read.types import Fetched
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
@@ -64,10 +63,7 @@ class OpenSerp(Provider):
             since, until = period.since or date(1970, 1, 1), period.until or datetime.now(UTC)
             options["date"] = f"{since:%Y%m%d}..{until:%Y%m%d}"
         engine = {None: "mega", "duckduckgo": "duck"}.get(query.engine, query.engine)
-        reply = await self._get(
-            f"/{engine}/{'image' if is_image else 'search'}",
-            {name: value for name, value in options.items() if value},
-        )
+        reply = await self._get(f"/{engine}/{'image' if is_image else 'search'}", given(options))
         items = [item for item in reply["results"] if item.get("type") != "ad"]
         if not items and (failed := (reply.get("meta") or {}).get("engines_failed")):
             raise Barred(f"its engines failed: {one_line(', '.join(failed), 100)}")
@@ -83,9 +79,7 @@ class OpenSerp(Provider):
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
         if response.is_success:
             return None
-        body = {}
-        with suppress(ValueError, TypeError):
-            body = dict(response.json())
+        body = envelope(response)
         name, status = body.get("error"), response.status_code
         if name in ("blocked", "captcha_detected"):  # by the engine, whatever the status
             return Barred(f"blocked by the search engine ({name})")

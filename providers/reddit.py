@@ -2,14 +2,14 @@
 
 import re
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 import anyio
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
-from researchpack.provider import Context, Provider
+from researchpack.provider import Json, Provider
 from researchpack.read.thread import Comment, contained, day, render_comments
 from researchpack.read.types import Fetched
 from researchpack.text.escape import blocks, href, inline
@@ -17,8 +17,6 @@ from researchpack.text.urls import host_of, on_site
 
 if TYPE_CHECKING:
     from .reddit_api import RedditApi
-
-Json = dict[str, Any]
 
 SITE = "https://www.reddit.com"
 MOST_COMMENTS = 500  # Reddit's limit for one request
@@ -57,10 +55,7 @@ class Reddit(Provider):
     remedy = "set REDDIT_CLIENT_ID and REDDIT_CLIENT_SECRET"
     loss = "threads take the ordinary chain, which Reddit often blocks"
     probe_url = "https://redd.it/1"
-
-    def __init__(self, name: str, context: Context) -> None:
-        super().__init__(name, context)
-        self._api: RedditApi | None = None
+    _api: "RedditApi | None" = None
 
     def policy(self, role: str) -> Policy:
         return Policy(30, patience=12, concurrency=self.settings.concurrency_reddit)

@@ -15,9 +15,8 @@ from researchpack.flow import errors
 from researchpack.flow.limits import LONGEST_WAIT
 from researchpack.flow.sharing import SharedWork
 from researchpack.net.clients import USER_AGENT
-from researchpack.net.http import retry_after, send, status_error
+from researchpack.net.http import retry_after, status_error
 from researchpack.provider import Context, reveal
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 
 # asyncpraw spreads the quota over its window, so a burst makes the next one wait 10 s. Told that
 # the window is ten times Reddit's 600 s, it slows down only within the quota's last tenth.
@@ -58,7 +57,7 @@ class RedditApi:
         """Where a share link leads."""
         base = self._context.settings.reddit_auth_base_url
         headers = {"Authorization": f"bearer {await self._token()}"}
-        response = await _send(self._context, "GET", base + share_path, headers=headers)
+        response = await self._context.send("GET", base + share_path, headers=headers)
         if not response.has_redirect_location:
             raise _error(response)
         # A gateway answers with its own address.
@@ -92,8 +91,8 @@ class _Requestor(Requestor):
         if basic := kwargs.get("auth"):
             headers["Authorization"] = basic.encode()
         form = dict(kwargs.get("data") or ())
-        response = await _send(
-            self._context, method, url, headers=headers, params=kwargs.get("params"), data=form
+        response = await self._context.send(
+            method, url, headers=headers, params=kwargs.get("params"), data=form
         )
         if response.status_code == 200:
             yield _Answer(response)
@@ -114,11 +113,6 @@ class _Answer:
             return await anyio.to_thread.run_sync(self._response.json)  # it can be megabytes
         except ValueError:
             raise errors.Malformed("unexpected reply") from None
-
-
-async def _send(context: Context, method: str, url: str, **options: Any) -> httpx2.Response:
-    client = context.clients.services
-    return await send(client, client.build_request(method, url, **options), MAX_DOWNLOAD_BYTES)
 
 
 def _error(response: httpx2.Response) -> errors.ProviderError:

@@ -8,7 +8,7 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
-from researchpack.provider import Provider
+from researchpack.provider import Provider, given
 from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
 from researchpack.text.escape import one_line
 
@@ -42,9 +42,8 @@ class SearXng(Provider):
             "pageno": filters.page,
             "time_range": filters.period and filters.period.covering(),
         }
-        params = {name: value for name, value in options.items() if value}
         url = address(str(self.settings.searxng_base_url), "/search")
-        reply = (await self.request("GET", url, params=params)).json()
+        reply = (await self.request("GET", url, params=given(options))).json()
         hits = tuple(
             Hit.of(item, "url", "content", "publishedDate", _image(item, filters.source))
             for item in reply["results"]

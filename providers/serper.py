@@ -9,11 +9,12 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
-from researchpack.provider import reveal
+from researchpack.papers.types import Paper, PaperQuery, Patent
+from researchpack.provider import Json, Provider, given, reveal
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, AskAgain, Hit, Image, Query, Results
 
-from .serper_scholar import ScholarAndPatents
+from .serper_scholar import paper, patent
 
 _PATHS = {"web": "/search", "news": "/news", "images": "/images"}
 _LISTS = {"web": "organic", "news": "news", "images": "images"}
@@ -36,11 +37,12 @@ class _PatternRefused(errors.Rejected):
     """A free key may not ask for more than ten results of a query with operators."""
 
 
-class Serper(ScholarAndPatents):
+class Serper(Provider):
     needs = ("serper_api_key",)
     loss = "no Google results, Scholar or patent data; search is slower"
     alias = "google"
     sources = ("web", "news", "images")
+    paper_abilities = frozenset[str]()
     _free_key = False
 
     @property
@@ -56,18 +58,6 @@ class Serper(ScholarAndPatents):
         filters = "hour recent dates site language region page size type color file_type"
         return Abilities.of(filters, most_results=100)
 
-    async def post(self, path: str, body: object) -> Any:
-        """The answer to one query, or a list for a list, with its credits charged.
-
-        Call it inside the link for "search": the plan's rate covers every path.
-        """
-        url = f"{self.settings.serper_base_url}/{path.lstrip('/')}"
-        headers = {"X-API-KEY": reveal(self.settings.serper_api_key)}
-        reply = (await self.request("POST", url, json=body, headers=headers)).json()
-        answers = reply if isinstance(reply, list) else [reply]
-        self.charge(sum(_cost(answer) for answer in answers if _succeeded(answer)))
-        return reply
-
     async def search(self, query: Query) -> Results:
         [results] = await self.search_batch([query])
         if isinstance(results, errors.ProviderError):
@@ -78,7 +68,7 @@ class Serper(ScholarAndPatents):
         bodies = [self._body(query) for query in queries]
         single = len(bodies) == 1
         try:
-            reply = await self.post(
+            reply = await self._post(
                 _PATHS[queries[0].filters.source], bodies[0] if single else bodies
             )
         except _PatternRefused as refusal:
@@ -89,14 +79,18 @@ class Serper(ScholarAndPatents):
         answers = [reply] if single else reply
         if not isinstance(answers, list) or len(answers) != len(queries):
             raise errors.Malformed("the batch's answers do not match its queries")
-        if not any(map(_succeeded, answers)):
-            raise errors.Malformed("unexpected reply")
         return [
             _results(answer, query, body)
             if _succeeded(answer)
             else errors.Unavailable("this query failed inside its batch")
             for answer, query, body in zip(answers, queries, bodies, strict=True)
         ]
+
+    async def search_papers(self, query: PaperQuery) -> tuple[Paper, ...]:
+        return tuple(map(paper, await self._linked("/scholar", {"q": query.text})))
+
+    async def search_patents(self, text: str, page: int) -> tuple[Patent, ...]:
+        return tuple(map(patent, await self._linked("/patents", {"q": text, "page": page})))
 
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
         if response.status_code == 400:
@@ -107,7 +101,22 @@ class Serper(ScholarAndPatents):
                 return _PatternRefused(reason)
         return super().error(response)
 
-    def _body(self, query: Query) -> dict[str, Any]:
+    async def _post(self, path: str, body: object) -> Any:
+        """The answer to one query, or a list for a list, with its credits charged."""
+        url = self.settings.serper_base_url + path
+        headers = {"X-API-KEY": reveal(self.settings.serper_api_key)}
+        reply = (await self.request("POST", url, json=body, headers=headers)).json()
+        answers = reply if isinstance(reply, list) else [reply]
+        if not any(map(_succeeded, answers)):
+            raise errors.Malformed("unexpected reply")
+        self.charge(sum(_cost(answer) for answer in answers if _succeeded(answer)))
+        return reply
+
+    async def _linked(self, path: str, body: Json) -> list[Json]:
+        answer = await self._post(path, body)
+        return [item for item in answer.get("organic") or () if item.get("link")]
+
+    def _body(self, query: Query) -> Json:
         filters, period = query.filters, query.filters.period
         terms = [query.with_sites]
         chosen = (filters.size, filters.image_type, filters.color)
@@ -130,19 +139,19 @@ class Serper(ScholarAndPatents):
             "gl": filters.region,
             "tbs": ",".join(tools),
         }
-        return {name: value for name, value in body.items() if value}
+        return given(body)
 
 
 def _succeeded(answer: object) -> bool:
     return isinstance(answer, dict) and bool(answer.keys() & {"searchParameters", *_LISTS.values()})
 
 
-def _cost(answer: dict[str, Any]) -> int:
+def _cost(answer: Json) -> int:
     cost = answer.get("credits")
     return cost if isinstance(cost, int) else 1
 
 
-def _results(answer: dict[str, Any], query: Query, body: dict[str, Any]) -> Results:
+def _results(answer: Json, query: Query, body: Json) -> Results:
     items = answer.get(_LISTS[query.filters.source]) or ()
     is_image = query.filters.source == "images"
     hits = (Hit.of(i, "link", "snippet", "date", _image(i) if is_image else None) for i in items)
@@ -152,6 +161,6 @@ def _results(answer: dict[str, Any], query: Query, body: dict[str, Any]) -> Resu
     return Results(tuple(hits), tuple(filter(None, related)), notes=(note,) if capped else ())
 
 
-def _image(item: dict[str, Any]) -> Image:
+def _image(item: Json) -> Image:
     details = map(item.get, ("thumbnailUrl", "imageWidth", "imageHeight"))
     return Image.of(item.get("imageUrl") or "", *details)

@@ -1,10 +1,9 @@
 """Questions on Stack Overflow and its sister sites, with their answers and comments."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from html import unescape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import anyio
@@ -12,16 +11,13 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
-from researchpack.provider import Context, reveal
+from researchpack.provider import Context, Json, Provider, envelope, given, reveal
 from researchpack.read.thread import Comment, contained, day, render_comments
 from researchpack.read.types import Fetched
 from researchpack.text.escape import blocks, inline
 from researchpack.text.urls import host_of
 
 from .addresses import root
-from .keyless import Keyless
-
-Json = dict[str, Any]
 
 MOST_ANSWERS = 99  # with the question, as many posts as one request for comments may name
 MOST_COMMENTS = 100
@@ -35,23 +31,25 @@ _QUESTION = re.compile(r"/(?:questions/(\d+)(?:/[^/]*(?:/(\d+))?)?|q/(\d+)(?:/\d
 _ANSWER = re.compile(r"/(?:a|answers)/(\d+)(?:/\d+)?/?", re.A)
 
 
-class Post(NamedTuple):
+class PostId(NamedTuple):
     site: str  # as the API names it: stackoverflow, unix, mathoverflow.net
     question: str | None
     answer: str | None
 
 
-def parse_post(url: str) -> Post | None:
+def parse_post(url: str) -> PostId | None:
     host, path = host_of(url).removeprefix("www."), urlsplit(url).path
     if not _SITE.fullmatch(host):
         return None
     site = host.removesuffix(".com").removesuffix(".stackexchange")
     if found := _QUESTION.fullmatch(path):
-        return Post(site, found[1] or found[3], found[2])
-    return Post(site, None, found[1]) if (found := _ANSWER.fullmatch(path)) else None
+        return PostId(site, found[1] or found[3], found[2])
+    return PostId(site, None, found[1]) if (found := _ANSWER.fullmatch(path)) else None
 
 
-class StackExchange(Keyless):
+class StackExchange(Provider):
+    is_open = True
+
     def __init__(self, name: str, context: Context) -> None:
         super().__init__(name, context)
         self._resumes: dict[str, float] = {}  # for each method that was told to back off
@@ -88,9 +86,7 @@ class StackExchange(Keyless):
         """Its errors are all HTTP 400, and name themselves in the body."""
         if response.status_code != 400:
             return super().error(response)
-        name, message = None, self.explain(response)
-        with suppress(ValueError, AttributeError):
-            name = response.json().get("error_name")
+        name, message = envelope(response).get("error_name"), self.explain(response)
         if name == "throttle_violation":
             stated = re.search(r"(\d+) seconds", message)
             remedy = "" if self.settings.stackexchange_api_key else "; set STACKEXCHANGE_API_KEY"
@@ -114,11 +110,10 @@ class StackExchange(Keyless):
     async def _get(self, site: str, method: str, ids: object, top: int | None = None) -> Json:
         if (wait := self._resumes.get(method, 0) - anyio.current_time()) > 0:
             raise errors.Throttled(f"asked to back off for {wait:.0f}s", retry_after=wait)
-        params: Json = {"site": site, "filter": "withbody"}
+        key = reveal(self.settings.stackexchange_api_key)
+        params = given({"site": site, "filter": "withbody", "key": key})
         if top:
             params |= {"sort": "votes", "order": "desc", "pagesize": top}
-        if key := self.settings.stackexchange_api_key:
-            params["key"] = reveal(key)
         url = f"{root(self.settings.stackexchange_base_url, '/2.3')}/{method.format(ids)}"
         wrapper: Json = (await self.request("GET", url, params=params)).json()
         if backoff := wrapper.get("backoff"):
@@ -166,7 +161,8 @@ class _Thread:
         )
 
     def _answer(self, answer: Json) -> Comment:
-        roles = ("accepted",) * self._is_accepted(answer) + ("linked",) * self._is_linked(answer)
+        marks = {"accepted": self._is_accepted(answer), "linked": self._is_linked(answer)}
+        roles = tuple(role for role, applies in marks.items() if applies)
         return self._comment(answer, roles, self._remarks_on(answer["answer_id"]))
 
     def _is_accepted(self, answer: Json) -> bool:

@@ -6,7 +6,7 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
-from researchpack.provider import Provider, bearer
+from researchpack.provider import Provider, bearer, given
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Query, Results
 
@@ -44,7 +44,7 @@ class Tavily(Provider):
         response = await self.request(
             "POST",
             f"{self.settings.tavily_base_url}/search",
-            json={name: value for name, value in body.items() if value},
+            json=given(body),
             headers=key or {"X-Tavily-Access-Mode": "keyless"},
         )
         self.charge(1 if key else 0)

@@ -9,7 +9,6 @@ import anyio
 import httpx2
 
 from researchpack.flow.limits import Policy
-from researchpack.net.http import send
 from researchpack.provider import Provider
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.thread import contained
@@ -76,13 +75,11 @@ class YouTube(Provider):
     async def _send(
         self, method: str, url: str, headers: dict[str, str], body: bytes | None
     ) -> httpx2.Response:
-        clients = self.context.clients
         if not url.startswith(f"{SITE}/"):  # an address out of a reply
             request = httpx2.Request(method, url, headers=headers, content=body)
-            return await clients.send_guarded(request, MAX_DOWNLOAD_BYTES)
+            return await self.context.clients.send_guarded(request, MAX_DOWNLOAD_BYTES)
         url = self.settings.youtube_base_url + url.removeprefix(SITE)
-        request = clients.services.build_request(method, url, headers=headers, content=body)
-        return await send(clients.services, request, MAX_DOWNLOAD_BYTES)
+        return await self.context.send(method, url, headers=headers, content=body)
 
 
 def _paragraphs(video: "Video") -> Iterator[str]:

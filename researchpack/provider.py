@@ -14,7 +14,7 @@ from anyio.abc import TaskGroup
 from pydantic import SecretStr
 
 from researchpack.flow.call import current_call
-from researchpack.flow.errors import ProviderError
+from researchpack.flow.errors import Blocked, ProviderError
 from researchpack.flow.limits import Policy
 from researchpack.net.clients import Clients
 from researchpack.net.guard import Guard
@@ -22,6 +22,8 @@ from researchpack.net.http import retry_after, send, status_error
 from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.settings import Settings
 from researchpack.text.escape import one_line
+
+Json = dict[str, Any]
 
 _MESSAGE_KEYS = ("message", "Message", "error_message", "detail", "error", "Error")
 
@@ -35,10 +37,16 @@ class Context:
     guard: Guard
     background: TaskGroup
 
+    async def send(self, method: str, url: str, **options: Any) -> httpx2.Response:
+        """Call a service at its configured address, with httpx's options."""
+        client = self.clients.services
+        return await send(client, client.build_request(method, url, **options), MAX_DOWNLOAD_BYTES)
+
 
 class Provider:
     needs: tuple[str, ...] = ()  # the settings that set it up, of which any one is enough
     keyless: tuple[str, ...] = ()  # the roles in which it works without them
+    is_open = False  # it asks for no key, so a refusal is a block
     loss = ""  # what `doctor` says is lost without it
     probe_url: str | None = None  # what `doctor` asks a site reader for
     sources: tuple[str, ...] = ("web",)  # that it searches
@@ -77,10 +85,8 @@ class Provider:
         """Release what the adapter opened."""
 
     async def request(self, method: str, url: str, **options: Any) -> httpx2.Response:
-        """Call the service with httpx's options, and raise what `error` finds in the response."""
-        client = self.context.clients.services
-        request = client.build_request(method, url, **options)
-        response = await send(client, request, MAX_DOWNLOAD_BYTES)
+        """Send a request, and raise what `error` finds in the response."""
+        response = await self.context.send(method, url, **options)
         if error := self.error(response):
             raise error
         return response
@@ -89,6 +95,8 @@ class Provider:
         """Override for a service whose statuses mean something unusual."""
         if response.is_success:
             return None
+        if self.is_open and response.status_code in (401, 403):
+            return Blocked(f"refused (HTTP {response.status_code})")
         wait = retry_after(response.headers)
         return status_error(response.status_code, self.explain(response), wait)
 
@@ -107,6 +115,18 @@ class Provider:
     def charge(self, credits: int = 1) -> None:
         self.credits_used += credits
         current_call().credits[self.name] += credits
+
+
+def given(options: Json) -> Json:
+    """Without the options that are empty, which a service should not be sent."""
+    return {name: value for name, value in options.items() if value}
+
+
+def envelope(response: httpx2.Response) -> Json:
+    """The JSON object in a response that may hold none, such as an error."""
+    with suppress(ValueError, TypeError):
+        return dict(response.json())
+    return {}
 
 
 def reveal(secret: SecretStr | None) -> str:

@@ -5,7 +5,7 @@ is slow. Only when a whole round has failed does the chain sleep and retry what 
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -30,8 +30,9 @@ from researchpack.flow.errors import (
 )
 from researchpack.flow.hedging import HedgeBudget
 from researchpack.flow.limits import LONGEST_WAIT
-from researchpack.flow.link import Step
+from researchpack.flow.link import Link, Step
 
+P = TypeVar("P")
 T = TypeVar("T")
 
 ROUNDS = 3
@@ -71,6 +72,14 @@ async def run_chain(steps: Sequence[Step[T]], errors: dict[str, ProviderError] |
         return run.answers[0]
     names = [step.link.name for step in steps]
     raise run.final or ChainFailed({name: run.errors[name] for name in names})
+
+
+async def run_alone(link: Link[P], work: Callable[[P], Awaitable[T]]) -> T:
+    """One link with the chain's retries, raising the provider's own error."""
+    try:
+        return await run_chain([link.step(work)])
+    except ChainFailed as failure:
+        raise failure.errors[link.name] from None
 
 
 @dataclass

@@ -9,7 +9,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from researchpack.flow.call import current_call
-from researchpack.flow.chain import ChainFailed, run_chain
+from researchpack.flow.chain import run_alone
 from researchpack.flow.errors import ProviderError, Rejected, TimedOut
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
@@ -113,10 +113,7 @@ class PaperSources:
         self, link: Link[P], about: object, work: Callable[[P], Awaitable[Sequence[Paper]]]
     ) -> _Found:
         async def ask() -> tuple[Paper, ...]:
-            try:
-                papers = await run_chain([link.step(work)])
-            except ChainFailed as failure:
-                raise failure.errors[link.name] from None
+            papers = await run_alone(link, work)
             return tuple(replace(paper, sources=(link.name,)) for paper in papers if paper.title)
 
         return await self.cache.get(PAPERS, f"{link.name} {about}", ask, fresh=current_call().fresh)
