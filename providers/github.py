@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx2
+from w3lib.encoding import html_to_unicode
 
 from researchpack.flow.errors import Empty
 from researchpack.flow.limits import Policy
@@ -16,7 +17,7 @@ from researchpack.read.types import Fetched
 from . import github_items as items
 from . import github_pages, github_search
 from .github_api import PER_PAGE, RAW, Api, linked
-from .github_wiki import LARGEST_DOCUMENT, MARKUP, Wiki
+from .github_wiki import LARGEST_DOCUMENT, MARKUP, GitWiki
 
 LONGEST_LIST = 10_000  # of releases, or of one thread's comments or reviews
 
@@ -119,10 +120,11 @@ class GitHub(Api):
         response = await self.get(
             f"/repos/{document.repo}/git/blobs/{document.version}", accept=RAW
         )
-        return replace(document, text=items.visible(response.text))
+        _, text = html_to_unicode(None, response.content)
+        return replace(document, text=items.visible(text))
 
-    def wiki(self, repo: Repository) -> Wiki:
-        return Wiki(self.site, repo, reveal(self.settings.github_token))
+    def wiki(self, repo: Repository) -> GitWiki:
+        return GitWiki(self.site, repo, reveal(self.settings.github_token))
 
 
 def _is_document(path: str, size: int) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from researchpack.github.types import Issue, Item, Type, timestamp, topic_of
+from researchpack.text.markdown import code_block
 
 MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 SHORTEST_COMMENT = 10  # bytes
@@ -104,11 +105,6 @@ def visible(markdown: str | None) -> str:
     return _CODE_OR_HIDDEN.sub(lambda found: found[1] or "", text).strip()
 
 
-def code_block(text: str, language: str = "") -> str:
-    ticks = "`" * (max(map(len, re.findall("```+", text)), default=2) + 1)
-    return f"{ticks}{language}\n{text.rstrip()}\n{ticks}"
-
-
 def repo_of(data: Any) -> str:
     """Where an issue is now, which a transfer may have changed."""
     return "/".join(data["html_url"].split("/")[-4:-2]).lower()
@@ -136,8 +132,8 @@ def _patch(file: Any) -> str:
     patch = file.get("patch")
     if not patch or _GENERATED.search(file["filename"]):
         return ""
-    cut = "\n\n[The rest of this patch is not indexed.]" * (len(patch) > LONGEST_PATCH)
-    return code_block(patch[:LONGEST_PATCH], "diff") + cut
+    cut = "\n\n[The rest of this patch is not indexed.]" if len(patch) > LONGEST_PATCH else ""
+    return code_block(patch[:LONGEST_PATCH].rstrip(), "diff") + cut
 
 
 def _label(label: Any) -> str:

@@ -1,7 +1,7 @@
 """An issue, a pull request or a file, read through the API."""
 
 import re
-from functools import partial
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -19,7 +19,7 @@ from .github_api import NOT_FOUND, RAW, Api
 
 MOST_COMMENTS = 500  # of each kind
 MOST_REF_PARTS = 3  # a branch's name may hold slashes, and a URL does not say where it ends
-PROSE = (".md", ".markdown", ".mdx")
+MEDIA_TYPES = {"csv": "text/csv", **dict.fromkeys(("md", "markdown", "mdx"), "text/markdown")}
 
 _PAGE = re.compile(
     r"/(?P<repo>[\w-]+/(?!\.+/)[\w.-]+)/"
@@ -90,13 +90,11 @@ async def _file(api: Api, url: str, repo: str, ref_and_path: str) -> Fetched:
         is_json = response.headers.get("content-type", "").startswith("application/json")
         if is_json and response.content.startswith(b'[{"name"'):
             break  # a folder's listing
-        fetched = partial(Fetched, url, title=f"{repo}: {path}", private=private)
-        suffix, body = PurePosixPath(path).suffix.lower(), response.content
-        if suffix in PROSE:
-            return fetched(items.visible(response.text))
-        if suffix in (".pdf", ".csv") or b"\0" in body[:8000]:
-            return fetched(body, "text/csv" if suffix == ".csv" else "")
-        return fetched(items.code_block(response.text, suffix[1:] if suffix[1:].isalnum() else ""))
+        kind = PurePosixPath(path).suffix.lower()[1:]
+        file = Fetched(url, response.content, title=f"{repo}: {path}", private=private)
+        if kind in MEDIA_TYPES:
+            return replace(file, content_type=MEDIA_TYPES[kind])
+        return replace(file, code_language=kind if kind.isalnum() else "")
     raise NotFound(NOT_FOUND)
 
 
@@ -150,7 +148,7 @@ def _facts(post: Item) -> str:
     facts = (
         f"{kind} {inline(post.repo)}#{issue.number}",
         f"{issue.state} ({issue.outcome})" if issue.outcome else issue.state,
-        f"by {inline(post.author or '')}" + " **[maintainer]**" * post.maintainer,
+        f"by {inline(post.author or '')}{' **[maintainer]**' if post.maintainer else ''}",
         issue.labels and "labels: " + ", ".join(map(code, issue.labels)),
         issue.milestone and f"milestone: {code(issue.milestone)}",
         issue.assignees and "assigned to " + ", ".join(map(inline, issue.assignees)),

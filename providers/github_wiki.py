@@ -33,7 +33,7 @@ ANSWER_TIME, CLONE_TIME = 15, 600  # seconds
 _ABSENT = (b"not found", b"could not read Username", b"Authentication failed")
 
 
-class Wiki:
+class GitWiki:
     def __init__(self, web: str | None, repo: Repository, token: str) -> None:
         self._repo, self._private, self._has_host = repo.name, repo.private, bool(web)
         self._site = f"{web}/{repo.name}/wiki"

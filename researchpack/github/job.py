@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from researchpack.flow.call import Progress
+from researchpack.flow.chain import run_alone
 from researchpack.flow.errors import NotFound, Rejected, Throttled
 from researchpack.flow.link import Link
-from researchpack.github.remote import Host, ask
+from researchpack.github.remote import Host
 from researchpack.github.repo_store import RepoStore
 from researchpack.github.types import Repository, Type
 from researchpack.store.sqlite import Database
@@ -28,7 +29,7 @@ class Job:
     async def ask(self, work: Callable[[Host], Awaitable[T]]) -> T:
         if self.frugal and self.link.provider.running_low:
             raise Throttled("paused, to leave some of the rate limit for reading")
-        return await ask(self.link, work)
+        return await run_alone(self.link, work)
 
     async def store(self, work: Callable[[RepoStore], T]) -> T:
         """Run `work` in one transaction."""

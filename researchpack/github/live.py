@@ -5,9 +5,10 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 
+from researchpack.flow.chain import run_alone
 from researchpack.flow.errors import NotFound, ProviderError, Rejected
 from researchpack.flow.link import Link
-from researchpack.github.remote import Host, ask
+from researchpack.github.remote import Host
 from researchpack.github.scope import mistake
 from researchpack.github.types import (
     GithubFilters,
@@ -28,7 +29,9 @@ async def search_live(
     if not (request.query or request.filters.repo):
         raise Rejected("nothing is indexed, so give a query or a repo")
     try:
-        found, total, notes = await ask(link, lambda host: host.search_issues(request, anonymous))
+        found, total, notes = await run_alone(
+            link, lambda host: host.search_issues(request, anonymous)
+        )
     except NotFound as error:
         repo = request.filters.repo or ""
         hints = [f"; did you mean {name}?" for name in get_close_matches(repo, indexed, 1)]

@@ -1,13 +1,9 @@
-"""What the index and its fallback need from a provider, and the way that they call it."""
+"""What the index and its fallback need from a provider."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Protocol, TypeVar
+from collections.abc import Mapping
+from typing import Protocol
 
-from researchpack.flow.chain import ChainFailed, run_chain
-from researchpack.flow.link import Link
 from researchpack.github.types import Batch, Feed, Found, Item, Repository, Request
-
-T = TypeVar("T")
 
 
 class HostedWiki(Protocol):
@@ -35,11 +31,3 @@ class Host(Protocol):
     async def documents(self, repo: Repository) -> tuple[list[Item], bool]: ...
     async def with_text(self, document: Item) -> Item: ...
     def wiki(self, repo: Repository) -> HostedWiki: ...
-
-
-async def ask(link: Link[Host], work: Callable[[Host], Awaitable[T]]) -> T:
-    """With the chain's retries, but raising the provider's own error."""
-    try:
-        return await run_chain([link.step(work)])
-    except ChainFailed as failure:
-        raise failure.errors[link.name] from None

@@ -22,6 +22,7 @@ class Fetched:
     challenged: bool = False  # the reader itself saw signs of a captcha or a bot wall
     retry_after: float | None = None  # seconds that the site asked us to wait
     private: bool = False  # our key opened it: it is not cached, and needs the scope READER:private
+    code_language: str | None = None  # for a source file, which is shown as a code block
 
 
 @dataclass(frozen=True)

@@ -63,3 +63,11 @@ async def test_private_pages_are_missing_for_strangers(web, repo, pack):
     arguments = {"urls": [*urls, f"{secret.site}/issues/404", f"{secret.site}-not/issues/1"]}
     theirs = await pack.reply(RawScrapeLinks, arguments, Caller("stranger", frozenset()))
     assert {(r.page, str(r.error)) for r in theirs.readings} == {(None, "not found, or private")}
+
+
+async def test_files_are_decoded_like_any_other_page(repo, read):
+    repo.commit(
+        "Add", {"a.ps1": "Write-Host 'café'".encode("utf-16"), "b.md": "Café".encode("utf-16")}
+    )
+    assert (await read(f"{repo.site}/blob/main/a.ps1")).text == "```ps1\nWrite-Host 'café'\n```"
+    assert (await read(f"{repo.site}/blob/main/b.md")).text == "Café"

@@ -12,6 +12,7 @@ from researchpack.read.documents.sniff import needs_isolation
 from researchpack.read.documents.text import read_csv, read_json, read_text
 from researchpack.read.limits import MAX_TEXT_CHARS
 from researchpack.read.types import Document, Fetched
+from researchpack.text.markdown import code_block
 
 __all__ = ["needs_isolation", "parse"]
 
@@ -49,6 +50,8 @@ def _parse_bytes(body: bytes, fetched: Fetched) -> Document:
 
 
 def _parse_text(text: str, fetched: Fetched) -> Document:
+    if fetched.code_language is not None:
+        return Document(drop_inline_data(code_block(text.rstrip(), fetched.code_language)))
     match kind := sniff.text_kind(text, fetched):
         case "html":
             return _read_html(text, fetched)
