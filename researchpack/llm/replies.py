@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from researchpack.text.markdown import LINK
+
 Fields = dict[str, Any]
 
 _MAX_OPENINGS = 50  # braces tried as the answer's start; more than that is not an answer
@@ -122,5 +124,5 @@ def query_of(value: object) -> str:
     """A search query, bare or in an object, with no URL that could pass for a source."""
     query = text_of(fields_of(value).get("query", value), 200).rstrip("…")
     query = re.sub(r"(?i)\b(site:)\s*https?://", r"\1", query)
-    query = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", query)
+    query = LINK.sub(r"\g<text>", query)
     return " ".join(re.sub(r"(?i)\bhttps?://\S*", "", query).split())

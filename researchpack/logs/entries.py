@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from researchpack.store.types import StoreError
+from researchpack.verify.quotes import Quote
 
 VERSION = 1
 
@@ -25,13 +26,6 @@ class Mention:
     url: str
     title: str = ""
     page: str = ""  # if it was read, the digest under which the log keeps its text
-
-
-@dataclass(frozen=True)
-class Quote:
-    text: str  # as the page has it, not as it was typed
-    place: str = ""
-    is_code: bool = False
 
 
 def now() -> datetime:

@@ -6,12 +6,12 @@ import anyio
 
 from researchpack.flow.errors import ProviderError, Rejected
 from researchpack.logs.book import Logbook
-from researchpack.logs.entries import Mention, Quote, digest
+from researchpack.logs.entries import Mention, digest
 from researchpack.logs.log import Log
 from researchpack.read.service import Readers
 from researchpack.text.escape import one_line
 from researchpack.text.urls import clean_url
-from researchpack.verify.quotes import closest_passage, find_quote
+from researchpack.verify.quotes import Quote, closest_passage, find_quote
 
 LONGEST_TITLE = 200
 

@@ -9,8 +9,9 @@ from researchpack.llm.ask import Asker, Question, parts_of
 from researchpack.passages.cut import sentences
 from researchpack.research.hit_list import Listing, entry
 from researchpack.search.fusion import Ranked
+from researchpack.text.markdown import urls_in
 from researchpack.text.words import fold
-from researchpack.verify.claims import is_about, is_supported, urls_in
+from researchpack.verify.claims import is_about, is_supported
 
 MAX_GAPS, MAX_FOLLOW_UPS = 5, 8
 QUERIES_SHOWN_CHARS = 1500

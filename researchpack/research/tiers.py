@@ -10,7 +10,7 @@ import anyio
 from researchpack.llm import replies, templates
 from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
-from researchpack.passages.rank import Ranker, facets
+from researchpack.passages.rank import Ranker
 from researchpack.research.hit_list import Listing, entry
 from researchpack.research.synthesis import Synthesis, Synthesiser
 from researchpack.search.fusion import Ranked
@@ -54,7 +54,8 @@ async def classify(
     deadline: float,
 ) -> Classification:
     """Never fails for the model's sake: each result that it leaves unjudged keeps a local tier."""
-    closeness = _closeness(results, extract)
+    ranker = Ranker([" ".join((r.title, *r.snippets, r.url)) for r in results])
+    closeness = dict(zip((r.rank for r in results), ranker.closeness(extract), strict=True))
     # Fusion's rank says what engines trust; closeness says what fits the need. Both count.
     promising = sorted(results, key=lambda r: -closeness[r.rank] - 5 / (r.rank + 10))
     outcome = Classification(_local_tiers(promising, closeness))
@@ -95,18 +96,6 @@ async def classify(
     outcome.rejected += synthesiser.rejected
     outcome.local_reason = asker.reason
     return outcome
-
-
-def _closeness(results: Sequence[Ranked], extract: str) -> dict[int, float]:
-    """From 0 to 1 by rank: how near a result's words come to the best on any one facet."""
-    ranker = Ranker([" ".join((r.title, *r.snippets, r.url)) for r in results])
-    closeness = dict.fromkeys((result.rank for result in results), 0.0)
-    for facet in facets(extract):
-        scores = ranker.scores(facet)
-        best = max(scores, default=0) or 1
-        for result, score in zip(results, scores, strict=True):
-            closeness[result.rank] = max(closeness[result.rank], score / best)
-    return closeness
 
 
 def _local_tiers(promising: Sequence[Ranked], closeness: dict[int, float]) -> dict[int, Judgement]:

@@ -16,10 +16,10 @@ from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
 from researchpack.store.types import StoreError
 from researchpack.text.escape import code, href, inline, one_line
+from researchpack.text.markdown import urls_in
 from researchpack.text.urls import url_key, without_password
 from researchpack.tools.base import Fetching, InvalidInput
 from researchpack.tools.engine import Engine
-from researchpack.verify.claims import urls_in
 
 R = TypeVar("R", bound=Reply)
 

@@ -2,10 +2,9 @@
 
 import re
 
+from researchpack.text.markdown import URL, urls_in
 from researchpack.text.words import keywords, normalise, words
 from researchpack.verify.numbers import has_numbers_of
-
-URL = re.compile(r"(?:https?://|www\.)(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))+", re.I)
 
 _QUOTATION = re.compile(r'"([^"]+)"|“([^“”]+)”|«([^«»]+)»|「([^「」]+)」|`([^`]+)`')
 
@@ -25,10 +24,6 @@ def occurs(phrase: str, source: str) -> bool:
     # Only a Latin letter or a digit can be told to run on into a longer word.
     whole = rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])"
     return re.search(whole, " ".join(words(source))) is not None or not wanted
-
-
-def urls_in(text: str) -> set[str]:
-    return {url.rstrip(".,;:!?'*`/") for url in URL.findall(text)}
 
 
 def is_about(claim: str, source: str) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from researchpack.logs.entries import Quote
 from researchpack.passages.cut import cut_passages
 from researchpack.passages.rank import Ranker
 from researchpack.text.words import CJK, UNSPACED
@@ -32,6 +32,13 @@ _TYPOGRAPHY = str.maketrans(
 )
 _SPELLINGS = {"...": "…", "--": "-"}
 _AROUND_A_QUOTE = set("'….,;:。，、「」")
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str  # as the page has it, not as it was typed
+    place: str = ""
+    is_code: bool = False
 
 
 class _Token(NamedTuple):
