@@ -11,6 +11,7 @@ from researchpack.research.evidence import Contradiction, Match
 from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords, words
 from researchpack.verify.claims import is_about, is_supported, occurs
+from researchpack.verify.quotes import has_quote
 
 PAGE_TYPES = (
     *("docs", "changelog", "release-notes", "github-readme", "github-thread", "qa", "forum"),
@@ -102,7 +103,7 @@ class Exchange:
         if not (
             is_supported(label, source)
             and is_about(label, " ".join([source, *facets]))
-            and occurs(replies.text_of(pointer.get("quote"), 2000).rstrip("…"), source)
+            and has_quote(replies.text_of(pointer.get("quote"), 2000).rstrip("…"), source)
         ):
             self.rejected += 1
             return [Match(f, passage, confirmed=False) for f in facets for passage in passages]

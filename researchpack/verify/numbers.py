@@ -1,4 +1,4 @@
-"""The quantities in a text, by value and unit, however they are spelled."""
+"""The quantities in a text, by value, sign and unit, however they are spelled."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,13 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from researchpack.text.words import fold
+from researchpack.text.words import CJK, fold
+
+# Not the dash in 10-20, 5%-8%, 3月-5月, COVID-19 or +/-5.
+MINUS = rf"(?<![^\W{CJK}])(?<!\d\w)(?<![-.%)/])[-−–‐‑‒]"
+SPACED_THOUSANDS = r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u2009\u202f]\d{3}){1,6}(?!\d)"
+
+NEAR = 25  # characters between a number and a word that qualifies it
 
 _ONES = "one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
@@ -45,8 +51,27 @@ _UNITS = {
 
 _SCALE = rf"(?:{'|'.join(_SCALES.values())})(?![a-z])"
 _UNIT = rf"(?:{'|'.join(unit for units in _UNITS.values() for unit in units)})(?![a-z])"
+_PERCENT = r"%(?![0-9a-f]{2})|per ?cent|pct|pro[cz]ent|pour ?cent|por ?ci?ento|процент|百分"
 _QUANTITY = re.compile(
-    rf"([$€£] ?)?(\d+(?:[.,'’٫٬]\d+)*)(?: ?({_SCALE}))?(?:(?: a | per | ?/ ?|[ -])?({_UNIT}))?"
+    rf"""
+    (?:(?<![-=])(?<!<br)(?P<bound>[<>≤≥])=?[ ]?)?
+    (?P<minus>{MINUS})? (?P<currency>[$€£][ ]?)? (?P<late_minus>(?<=[$€£])[-−–])?
+    (?P<digits>\d\^-?\d+|\d+(?:[.,'’٫٬]\d+)*)
+    (?:[ ]?(?P<scale>{_SCALE}))? (?:(?:[ ]a[ ]|[ ]per[ ]|[ ]?/[ ]?|[ -])?(?P<unit>{_UNIT}))?
+    """,
+    re.VERBOSE,
+)
+# What makes a number a percentage: a mark after it, after the range that it opens, or in a header.
+_PERCENT_AFTER = re.compile(rf"[*_]*[ -]?(?:{_PERCENT})")
+_PERCENT_RANGE = re.compile(rf" ?(?:[-–~]|to|and|or) ?[\d.,]+ ?(?:{_PERCENT})")
+_PERCENT_HEADER = re.compile(rf"(?<![\d*_])(?<!\d[ -])(?:{_PERCENT})")
+# Words that say what a minus sign does: "fell 12%" is "-12%".
+_FALL = re.compile(
+    r"\b(?:minus|negative|below|down|fell|fall|drop|declin|decreas|reduc|shr[aiu]nk|los[st]|lower)"
+)
+_SUPERSCRIPT = re.compile(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
+_POWER_OF_TEN = re.compile(
+    r"(?<![\w.])(?:(\d{1,9}(?:\.\d{1,9})?)(?:e| ?[×x*·] ?10\^)|10\^)[({]?([-−–+]?\d\d?)\b[)}]?"
 )
 _SPELLED = re.compile(
     rf"\b(?:({_TENS.replace(' ', '|')})[ -])?({'|'.join(_WORD_VALUES)})\b(?=( {_SCALE})?)"
@@ -56,7 +81,6 @@ _CJK_NUMERAL = re.compile(
     r"(?<!第)(?!十分(?!钟))[一二两三四五六七八九十][零〇一二两三四五六七八九十百千]{0,12}+(?=([万萬亿億])?)"
 )
 _HEADER_SCALE = re.compile(rf"(?:\bin |\([$€£]? ?)({_SCALE}|thousands)")
-_SPACED_THOUSANDS = re.compile(r"(?<!\d)\d{1,3}(?: \d{3}){1,6}(?!\d)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’٬])\d{3}(?:\1\d{3})*(?:(?!\1)[.,٫]\d+)?")
 
 
@@ -64,41 +88,76 @@ class _Quantity(NamedTuple):
     written: str
     values: set[str]  # what it may mean
     units: set[tuple[str, str]]  # the kind, and the unit
+    negative: set[bool]  # both, if it may be either
+    percent: set[bool]
+    bound: str  # <, > or neither
+
+    def may_be(self, other: "_Quantity") -> bool:
+        return bool(
+            self.values & other.values
+            and self.negative & other.negative
+            and self.percent & other.percent
+            and {self.bound, other.bound} != {"<", ">"}
+        )
 
 
 def has_numbers_of(claim: str, source: str) -> bool:
-    """Whether each number of the claim is in the source, and not only with another unit."""
-    if not (claimed := list(_quantities(fold(claim)))):
+    """Whether each number of the claim is in the source, and not only with another sign or unit."""
+    if not (claimed := list(_quantities(_in_digits(claim)))):
         return True
-    source = fold(source)
+    source = _in_digits(source)
     given = list(_quantities(source))
-    known = {number.replace(" ", "") for number in _SPACED_THOUSANDS.findall(source)}
     table_scales = {scale.removesuffix("s") for scale in _HEADER_SCALE.findall(source)}
-    for number, values, _ in given:
-        known |= {number, *values, *(_scaled(number, scale) for scale in table_scales)}
+    for each in given:
+        number = each.written
+        each.values.update({number}, (_scaled(number, scale) for scale in table_scales))
         if number.count(".") > 1:  # version 3.11.7 is also a 3.11
-            known.add(number.rpartition(".")[0])
-    return all(each.values & known and _units_agree(each, given) for each in claimed)
+            each.values.add(number.rpartition(".")[0])
+    return all(_is_among(each, given) for each in claimed)
 
 
-def _units_agree(claimed: _Quantity, given: list[_Quantity]) -> bool:
-    units = {unit for each in given if each.values & claimed.values for unit in each.units}
+def _is_among(claimed: _Quantity, given: list[_Quantity]) -> bool:
+    alike = [each for each in given if each.may_be(claimed)]
+    units = {unit for each in alike for unit in each.units}
     kinds = {kind for kind, _ in units}
-    return not any(kind in kinds for kind, _ in claimed.units - units)
+    return bool(alike) and not any(kind in kinds for kind, _ in claimed.units - units)
 
 
-def _quantities(folded: str) -> Iterator[_Quantity]:
-    in_digits = _CJK_NUMERAL.sub(_cjk_digits, _SPELLED.sub(_english_digits, folded))
-    for sign, digits, scale, unit in _QUANTITY.findall(in_digits):
-        number = _canonical(digits)
+def _in_digits(text: str) -> str:
+    """The folded text, with each number as one run of digits."""
+    text = fold(_SUPERSCRIPT.sub(r"^\g<0>", text)).replace("^−", "^-")  # or 10⁶ folds to 106
+    text = re.sub(r"(?m)^(?:[ \t]*> )+", "", text)  # a block quote's marks compare nothing
+    text = re.sub(SPACED_THOUSANDS, lambda found: found[0].replace(" ", ""), text)
+    text = _POWER_OF_TEN.sub(_power_digits, text)
+    return _CJK_NUMERAL.sub(_cjk_digits, _SPELLED.sub(_english_digits, text))
+
+
+def _quantities(text: str) -> Iterator[_Quantity]:
+    has_percent_header = bool(_PERCENT_HEADER.search(text))
+    for found in _QUANTITY.finditer(text):
+        parts, (start, end) = found.groupdict(""), found.span()
+        number, scale = _canonical(parts["digits"]), parts["scale"]
         values = {_scaled(number, scale)} | ({number} if scale in ("k", "m", "b") else set())
-        yield _Quantity(number, values, _units(unit) | _units(sign.strip()))
+        units = _units(parts["unit"]) | _units(parts["currency"].strip())
+        negative = {bool(parts["minus"] or parts["late_minus"])}
+        if _FALL.search(text, max(start - NEAR, 0), end + NEAR):
+            negative.add(True)
+        percent = {bool(_PERCENT_AFTER.match(text, end))}
+        if has_percent_header or _PERCENT_RANGE.match(text, end):
+            percent.add(True)
+        bound = parts["bound"].replace("≤", "<").replace("≥", ">")
+        yield _Quantity(number, values, units, negative, percent, bound)
 
 
 @cache
 def _units(written: str) -> set[tuple[str, str]]:
     units = ((kind, spellings) for kind, units in _UNITS.items() for spellings in units)
     return {(kind, spellings) for kind, spellings in units if re.fullmatch(spellings, written)}
+
+
+def _power_digits(found: re.Match[str]) -> str:
+    power = int(re.sub("[−–]", "-", found[2]))
+    return f"{Decimal(found[1] or 1).scaleb(power).normalize():f}"
 
 
 def _english_digits(found: re.Match[str]) -> str:

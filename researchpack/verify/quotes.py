@@ -2,28 +2,42 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from researchpack.passages.cut import cut_passages
 from researchpack.passages.rank import Ranker
+from researchpack.text.markdown import LINK_TARGET
 from researchpack.text.words import CJK, UNSPACED
+from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
 
 _UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
 _LETTER = rf"(?:[^\W_{CJK}{UNSPACED}]|[\u0300-\u036f{_UNSEEN}])"
 _TOKEN = re.compile(
     rf"""
     (?P<markdown>
-        \]\((?:[^\s()]|\([^\s()]{{0,200}}\)){{0,2000}}+(?:\ "[^"\n]{{0,300}}")?\)  # a link's target
+        \]{LINK_TARGET}  # a link's target
       | ^[ \t]*+(?:>[ \t]*+)*+(?:[-+*•][ \t]|\#{{1,6}}[ \t]|[|:-][-|:\ ]{{2,}}+\r?$)  # line marks
       | ^[ \t]*+(?:>[ \t]*+)++
       | ^[ \t]*+```\w*+\r?$ | <br\ ?/?> | !\[ | [_`\\\[\]|{_UNSEEN}] | (?<!\d)\* | \*(?!\d)
     )
     # A word or a whole number: 40 is not in 140, 1.40 or -40, nor "can" in "can't".
-    | (?:(?<![\w.])[-−.](?=\d))? {_LETTER}++ (?:(?:(?<=\d)[.,](?=\d)|['’]){_LETTER}++)*+
+    | (?:(?:{MINUS}|(?<![\w.])\.)(?=\d))? {_LETTER}++ (?:(?:(?<=\d)[.,](?=\d)|['’]){_LETTER}++)*+
     | \.\.\. | -- | \S
     """,
     re.VERBOSE | re.MULTILINE,
+)
+# A quote may not start or end inside one of these: 200 is not in 1 200, <200, 200% or 200^2.
+_QUANTITY = re.compile(
+    rf"""
+    (?:(?<![-=])[<>≤≥]=?\ ?[$€£]?)? (?:{MINUS}[$€£]?)?
+    (?:{SPACED_THOUSANDS}|\d++) (?:[.,]\d++)*+
+    (?:(?:\ ?[×x]\ ?10)? (?:(?:\^[({{]?|[eE])[-−–+]?\d++ | [⁻⁺]?[⁰¹²³⁴-⁹]++))?
+    (?:\s?[%％‰])?
+    """,
+    re.VERBOSE,
 )
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys('"“”„«»‘’‚‹›', "'")
@@ -49,9 +63,13 @@ class _Token(NamedTuple):
 
 def find_quote(typed: str, page: str) -> Quote | None:
     """The page's own text for what was typed, with its place."""
-    # A list's or a heading's marks start a line, unless the quote was typed as a single one.
-    span = _span(typed, page) or _span(typed.replace("\n", " "), page.replace("\n", " "))
+    span = _locate(typed, page)
     return _quote(page, *span) if span else None
+
+
+def has_quote(typed: str, page: str) -> bool:
+    """Whether `find_quote` would find it. Marks with no word among them claim nothing."""
+    return not any(map(str.isalnum, typed)) or _locate(typed, page) is not None
 
 
 def closest_passage(typed: str, page: str) -> str | None:
@@ -61,6 +79,11 @@ def closest_passage(typed: str, page: str) -> str | None:
     return passages[ranked[0]].text if ranked else None
 
 
+def _locate(typed: str, page: str) -> tuple[int, int] | None:
+    # A list's or a heading's marks start a line, unless the quote was typed as a single one.
+    return _span(typed, page) or _span(typed.replace("\n", " "), page.replace("\n", " "))
+
+
 def _span(typed: str, page: str) -> tuple[int, int] | None:
     wanted = [token.text for token in _tokens(typed)]
     inner = [index for index, text in enumerate(wanted) if text not in _AROUND_A_QUOTE]
@@ -68,12 +91,34 @@ def _span(typed: str, page: str) -> tuple[int, int] | None:
         return None
     tokens = _tokens(page)
     haystack = _joined([token.text for token in tokens])
+    inside = _inside_quantities(tokens, page)
     # People wrap a quote in marks and end it with a full stop, whatever the page does there.
     for first, last in ((0, len(wanted) - 1), (inner[0], len(wanted) - 1), (inner[0], inner[-1])):
-        if (at := haystack.find(_joined(wanted[first : last + 1]))) >= 0:
-            index = haystack.count("\n", 0, at)
-            return tokens[index].start, tokens[index + last - first].end
+        for begin in _occurrences(_joined(wanted[first : last + 1]), haystack):
+            end = begin + last - first
+            if begin not in inside and end + 1 not in inside:
+                return tokens[begin].start, tokens[end].end
     return None
+
+
+def _occurrences(needle: str, haystack: str) -> Iterator[int]:
+    """The index of the first token of each."""
+    index, counted = 0, 0
+    at = haystack.find(needle)
+    while at >= 0:
+        index += haystack.count("\n", counted, at)
+        yield index
+        counted, at = at, haystack.find(needle, at + 1)
+
+
+def _inside_quantities(tokens: list[_Token], page: str) -> set[int]:
+    """The indexes of the tokens that continue a quantity."""
+    starts = [token.start for token in tokens]
+    inside: set[int] = set()
+    for found in _QUANTITY.finditer(page):
+        first = bisect_right(tokens, found.start(), key=lambda token: token.end)
+        inside.update(range(first + 1, bisect_left(starts, found.end())))
+    return inside
 
 
 def _tokens(text: str) -> list[_Token]:

@@ -84,6 +84,48 @@ def test_words_and_numbers_may_not(typed):
     assert find_quote(typed, PAGE) is None
 
 
+@pytest.mark.parametrize(
+    ("typed", "page"),
+    [
+        ("200 euros", "It costs 1 200 euros."),
+        ("It costs 1", "It costs 1\u202f200 euros."),
+        ("40 °C", "It works at –40 °C."),
+        ("40 °C", "It works at −40 °C."),
+        ("-40 °C", "It works at 30-40 °C."),
+        ("5度", "气温-5度"),
+        ("$40 a share", "It made -$40 a share."),
+        ("The dose is 10", "The dose is 10^6."),
+        ("The dose is 10", "The dose is 10⁻⁶."),
+        ("The dose is 2", "The dose is 2 × 10^6."),
+        ("6 cells", "It has 10^6 cells."),
+        ("5 per step", "It is 1e-5 per step."),
+        ("It grew by 40", "It grew by 40 %."),
+        ("5 ms", "It takes <5 ms."),
+        ("5 ms", "It takes ≥ 5 ms."),
+    ],
+)
+def test_part_of_a_quantity_is_no_quote(typed, page):
+    assert find_quote(typed, page) is None
+    assert find_quote(page, page)
+
+
+@pytest.mark.parametrize(
+    ("typed", "page"),
+    [
+        ("-40 °C", "It works at –40 °C."),
+        ("10-20 seats", "It has 10–20 seats."),
+        ("1 200 euros", "It costs 1\u202f200 euros."),
+        ("200 euros", "It was 1 200 euros, and is now 200 euros."),
+        ("200 euros", "| 1 | 200 euros |"),
+        ("5 ms is enough", "> 5 ms is enough"),
+        ("5 ms", "| fast<br>5 ms |"),
+        ("5 ms", "fast -> 5 ms"),
+    ],
+)
+def test_a_whole_quantity_is_one(typed, page):
+    assert find_quote(typed, page)
+
+
 def test_a_quote_knows_its_place():
     assert find_quote("Free 1,200", PAGE).place == "Plans › Limits"
     assert find_quote("stop()", PAGE).is_code
