@@ -2,11 +2,12 @@
 
 import re
 
-from researchpack.logs.entries import Entry, Mention, Quote
+from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
 from researchpack.text.escape import blocks, code, inline, lines, link
 from researchpack.text.markdown import LINK
 from researchpack.text.urls import url_key
+from researchpack.verify.quotes import Quote
 
 REQUEST_CHARS = 300
 
