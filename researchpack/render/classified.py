@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from researchpack.passages.rank import Ranker
+from researchpack.render.fit import Fitted, fit
 from researchpack.render.search import SearchReply
 from researchpack.research.tiers import TIERS, Classification, Tier
 from researchpack.search.fusion import Ranked, consensus_threshold
-from researchpack.text.escape import blocks, code, inline, lines, link
+from researchpack.text.escape import block_quote, blocks, code, inline, lines, link
 from researchpack.text.size import leading, weigh
 
 START_HERE, START_HERE_AT_LEAST = 5, 3
@@ -24,6 +24,7 @@ _ESCAPED_CITATION = re.compile(r"\\\[(\d+)\\\](?![(:])")
 class ClassifiedReply(SearchReply):
     extract: str
     classification: Classification  # of the results after `offset`
+    best_snippets: dict[int, str]  # by rank, for the two upper tiers
     verbose: bool = False
     tool: str = "smart-web-search"
 
@@ -31,38 +32,42 @@ class ClassifiedReply(SearchReply):
         judgements = self.classification.judgements
         return [r for r in self.ranking[self.offset :] if judgements[r.rank].tier == tier]
 
-    def render(self) -> str:
+    def fitted(self) -> Fitted:
         kind = "LLM classified" if self.classification.judged_by_model else "local tiers"
         opening, footer = blocks(self._opening(), self.status()), self.footer(kind)
-        tables = "".join(self._table(tier, []) for tier in TIERS)
-        room = self.report.budget - weigh(opening + footer + tables) - 150
+        room = self.report.budget - weigh(blocks(opening, self.continuation(0), footer))
+        # The results themselves keep at least half of a tight budget.
+        sections, left_out = self._sections(room // 2)
+        summary, start_here, next_steps, signals = sections
+        rows = {result.rank: self._row(result) for result in self.ranking[self.offset :]}
+        order = self._order(rows, (room - weigh(blocks(*sections))) // 2)
+
+        def frame(shown: list[str]) -> str:
+            shown_rows = dict(zip(order, shown, strict=False))
+            notes = block_quote(filter(None, (left_out, self._continuation(shown_rows))))
+            tables = (self._table(tier, shown_rows) for tier in TIERS)
+            return blocks(opening, notes, start_here, summary, *tables, signals, next_steps, footer)
+
+        text, shown = fit((rows[rank] for rank in order), frame, self.report.budget)
+        ranks = {*order[: len(shown)], *(r.rank for r in self._best() if start_here)}
+        return Fitted(text, [result.url for result in self.ranking if result.rank in ranks])
+
+    def _sections(self, room: int) -> tuple[list[str], str]:
+        """Each section, or "" if it has no room, and a note that names those."""
         sections = {
             "Summary": self._summary(),
             "Start here": self._start_here(),
             "Gaps and follow-ups": self._next_steps(),
             "Signals": self._signals(),
         }
-        # The results themselves keep at least half of a tight budget.
-        spare, dropped = room // 2, []
+        dropped = []
         for name, section in sections.items():
-            if section and weigh(section) >= spare:
+            if section and weigh(section) >= room:
                 dropped.append(name)
                 sections[name] = ""
-            spare -= weigh(sections[name])
-        summary, start_here, next_steps, signals = sections.values()
-        left_out = f"> Left out for room: {', '.join(dropped)}. Raise max_chars." if dropped else ""
-        shown = self._fitting(room - weigh("".join([left_out, *sections.values()])))
-        by_tier = ((tier, [r for r in self.tier(tier) if r.rank in shown]) for tier in TIERS)
-        return blocks(
-            opening,
-            lines(left_out, self._continuation(shown)),
-            start_here,
-            summary,
-            *(self._table(tier, results) for tier, results in by_tier if results),
-            signals,
-            next_steps,
-            footer,
-        )
+            room -= weigh(sections[name])
+        note = f"Left out for room: {', '.join(dropped)}. Raise max_chars." if dropped else ""
+        return list(sections.values()), note
 
     def _opening(self) -> str:
         outcome, synthesis = self.classification, self.classification.synthesis
@@ -88,52 +93,49 @@ class ClassifiedReply(SearchReply):
         reason = inline(outcome.local_reason or "", 300)
         if not judged:
             return reason and f"Tiers are local, by shared words and rank: {reason}."
-        rest = "; the rest have local tiers, by shared words" * (judged < total)
+        rest = "; the rest have local tiers, by shared words" if judged < total else ""
         return f"The LLM judged {judged} of {total}{rest}." + (reason and f" In part, {reason}.")
 
-    def _fitting(self, room: int) -> set[int]:
-        """The cited and highly relevant ranks may jump the queue, for up to half of the room."""
-        rows = {result.rank: self._row(result) for result in self.ranking[self.offset :]}
+    def _order(self, rows: dict[int, str], room: int) -> list[int]:
+        """The cited and highly relevant ranks jump the queue, as far as they fit in `room`."""
         high = (result.rank for result in self.tier("high"))
         first = list(dict.fromkeys([*self.classification.synthesis.cited, *high]))
-        first = first[: len(leading((rows[rank] for rank in first), room // 2, "\n"))]
-        order = list(dict.fromkeys([*list(rows)[:1], *first, *rows]))
-        return set(order[: len(leading((rows[rank] for rank in order), room, "\n"))])
+        first = first[: len(leading((rows[rank] for rank in first), room, "\n"))]
+        return list(dict.fromkeys([*list(rows)[:1], *first, *rows]))
 
-    def _continuation(self, shown: set[int]) -> str:
+    def _continuation(self, shown: dict[int, str]) -> str:
         left = [r.rank for r in self.ranking[self.offset :] if r.rank not in shown]
         if not (left and shown):
             return self.continuation(len(shown))
-        return f"> {len(left)} results did not fit. For them, repeat with `offset={left[0] - 1}`."
+        return f"{len(left)} results did not fit. For them, repeat with `offset={left[0] - 1}`."
+
+    def _best(self) -> list[Ranked]:
+        best = self.tier("high")[:START_HERE]
+        return best + self.tier("maybe")[: max(START_HERE_AT_LEAST - len(best), 0)]
 
     def _start_here(self) -> str:
-        best = self.tier("high")[:START_HERE]
-        best += self.tier("maybe")[: max(START_HERE_AT_LEAST - len(best), 0)]
+        best = self._best()
         entries = [
             lines(
                 f"- [{result.rank}] {self._link(result, 100)}, "
                 + HEADINGS[self.classification.judgements[result.rank].tier].lower(),
-                f"  > {inline(self._best_snippet(result), 300)}" if result.snippets else None,
+                f"  > {inline(self.best_snippets[result.rank], 300)}" if result.snippets else None,
             )
             for result in best
         ]
         return lines("## Start here — best candidates for your extract", *entries) if best else ""
 
-    def _best_snippet(self, result: Ranked) -> str:
-        """Each query may have brought its own, and only some are about the `extract`."""
-        ranked = Ranker(result.snippets).ranked(self.extract)
-        return result.snippets[ranked[0] if ranked else 0]
-
     def _summary(self) -> str:
         summary = _ESCAPED_CITATION.sub(r"[\1]", inline(self.classification.synthesis.summary))
         return summary and f"**Summary:** {summary}"
 
-    def _table(self, tier: Tier, results: list[Ranked]) -> str:
-        total = len(self.tier(tier))
-        count = total if len(results) == total else f"{len(results)} of {total}"
-        columns = ["#", "URL", "Date", "Seen in", *["Why"] * (tier != "other")]
-        header = f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}"
-        return lines(f"### {HEADINGS[tier]} ({count})", header, *map(self._row, results))
+    def _table(self, tier: Tier, shown: dict[int, str]) -> str:
+        results = self.tier(tier)
+        rows = [shown[result.rank] for result in results if result.rank in shown]
+        count = len(rows) if len(rows) == len(results) else f"{len(rows)} of {len(results)}"
+        header = "| # | URL | Date | Seen in |" + ("" if tier == "other" else " Why |")
+        rule = "|" + "---|" * (header.count("|") - 1)
+        return lines(f"### {HEADINGS[tier]} ({count})", header, rule, *rows) if rows else ""
 
     def _row(self, result: Ranked) -> str:
         judgement = self.classification.judgements[result.rank]
@@ -169,7 +171,7 @@ class ClassifiedReply(SearchReply):
         searches = [
             f"- {code(follow_up.query)}"
             + (follow_up.reason and f" — {inline(follow_up.reason)}")
-            + f" _(closes gap [{follow_up.gap}])_" * (follow_up.gap is not None)
+            + ("" if follow_up.gap is None else f" _(closes gap [{follow_up.gap}])_")
             for follow_up in synthesis.follow_ups
         ]
         return blocks(

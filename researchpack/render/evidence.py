@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from researchpack.read.types import Page, Reading
 from researchpack.render.pages import LATE, OPENING_CHARS, glimpse
-from researchpack.render.quotes import Point, Quote
+from researchpack.render.quotes import Point, Quotation
 from researchpack.render.scrape import Body, ScrapeReply
 from researchpack.research.evidence import Evidence, Match
 from researchpack.research.pointers import STANCES
@@ -59,17 +59,17 @@ class EvidenceReply(ScrapeReply):
         return Body(block.tight_need, block.fit) if block else None
 
     @cached_property
-    def _blocks(self) -> dict[str, "_Block"]:
+    def _blocks(self) -> dict[str, "_PageBlock"]:
         read = (reading for reading in self.readings if reading.url in self.evidence)
-        return {r.url: _Block(self.evidence[r.url], r.page) for r in read if r.page}
+        return {r.url: _PageBlock(self.evidence[r.url], r.page) for r in read if r.page}
 
 
-class _Block:
+class _PageBlock:
     def __init__(self, evidence: Evidence, page: Page) -> None:
         self.evidence, self.page = evidence, page
         title = page.document.title
         # A passage that answers several facets is quoted once, for them all.
-        quotes = {m.passage: Quote(m.passage, [], title, m.link) for m in evidence.matches}
+        quotes = {m.passage: Quotation(m.passage, [], title, m.link) for m in evidence.matches}
         for match in evidence.matches:
             quotes[match.passage].points.append(self._point(match))
         self.matches = list(quotes.values())
@@ -78,7 +78,9 @@ class _Block:
             for facet in evidence.facets
         ]
         self.contradictions = [
-            Quote(passage, [Point("These differ", c.label, c.label or "", f", side {n}")], title)
+            Quotation(
+                passage, [Point("These differ", c.label, c.label or "", f", side {n}")], title
+            )
             for c in evidence.contradictions
             for n, passage in enumerate(c.passages, 1)
         ]
@@ -100,7 +102,7 @@ class _Block:
         room -= self._frame
         # Each facet's best quote comes before any facet's second.
         turns = zip_longest(*self.by_facet, self.contradictions)
-        floors: dict[Quote, int] = {}
+        floors: dict[Quotation, int] = {}
         for quote in dict.fromkeys(quote for turn in turns for quote in turn if quote):
             least = weigh(quote.heading()) + (SHORT_QUOTE if floors else SHORTEST_QUOTE)
             if min(least, quote.need) >= room:
@@ -112,7 +114,7 @@ class _Block:
         shares = zip(floors.items(), extras, strict=True)
         return self._terse({quote: quote.within(floor + extra) for (quote, floor), extra in shares})
 
-    def _terse(self, shown: dict[Quote, str]) -> str:
+    def _terse(self, shown: dict[Quotation, str]) -> str:
         left = len(self.quotes) - len(shown)
         is_unsaid = self.evidence.share_read and not self.evidence.not_found
         return lines(
@@ -124,7 +126,8 @@ class _Block:
         )
 
     def _point(self, match: Match) -> Point:
-        tag = match.tag if match.confirmed else "weak " * match.faint + "local match"
+        local = "weak local match" if match.faint else "local match"
+        tag = match.tag if match.confirmed else local
         return Point(
             inline(match.facet, 80),
             match.label,
@@ -151,8 +154,8 @@ class _Block:
             f"The LLM read {_share(self.evidence)} of {size}" if self.evidence.share_read else size
         )
 
-    def _sections(self, shown: dict[Quote, str]) -> str:
-        def section(heading: str, quotes: list[Quote]) -> str | None:
+    def _sections(self, shown: dict[Quotation, str]) -> str:
+        def section(heading: str, quotes: list[Quotation]) -> str | None:
             texts = [shown[quote] for quote in quotes if quote in shown]
             return lines(heading, fence("\n".join(texts))) if texts else None
 

@@ -1,8 +1,9 @@
 """The reply of `github-search`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from researchpack.github.types import (
     DOCUMENTS,
@@ -14,14 +15,15 @@ from researchpack.github.types import (
     Related,
     Request,
 )
-from researchpack.render.reply import Reply, Report, Source
+from researchpack.render.fit import Fitted, fit, fit_text
+from researchpack.render.listing import ListReply
+from researchpack.render.reply import Report, Source
 from researchpack.text.escape import blocks, code, defuse, fence, href, inline, lines, link
-from researchpack.text.size import fair_shares, head, leading, weigh
+from researchpack.text.size import fair_shares, head, weigh
 
 LISTED_EXCERPT = 300  # characters; in a list of activity, the start of each item is enough
 FOLDED_LINKS = 3
 NAMED_INDEXES = 10
-_RESERVE = 100  # of the budget, for the line that says what was left out
 _CUT = "\n[Cut: raise max_chars, or read its URL.]"
 _QUALIFIER = re.compile(r"(?<!\S)(?:repo|is|state|label|milestone|assignee|author):[^\s:]+")
 _NAMES = {
@@ -34,7 +36,7 @@ _NAMES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class GithubReply(Reply):
+class GithubReply(ListReply):
     request: Request
     results: GithubResults
     whole: bool = False  # docs and wiki pages are shown in full
@@ -42,19 +44,28 @@ class GithubReply(Reply):
     def sources(self) -> Iterable[Source]:
         return [Source(hit.item.url, hit.title) for hit in self.results.hits]
 
-    def render(self) -> str:
-        hits, top = self.results.hits, self._top()
-        room = self.report.budget - weigh(top) - _RESERVE
-        headers = leading((_header(n, h, self.report) for n, h in enumerate(hits, 1)), room)
-        room -= sum(weigh(header) + 2 for header in headers)
-        related = leading(self._related(), room // 3, "\n")
-        room -= weigh("\n".join(related))
-        texts = [self._text(hit) for hit in hits[: len(headers)]]
-        shares = fair_shares([weigh(_fenced(text)) + 1 for text in texts], room)
-        entries = map(lines, headers, map(_within, texts, shares))
-        left_out = len(hits) - len(headers) + len(self.results.related) - len(related[1:])
-        cut = f"{left_out} more did not fit: raise max_chars." if left_out else None
-        return blocks(top, cut, *entries, "\n".join(related) if related[1:] else None)
+    def fitted(self) -> Fitted:
+        """Headers come first. Related items get a third of what is left, and texts the rest."""
+        hits, top, budget = self.results.hits, self._top(), self.report.budget
+
+        def frame(entries: Sequence[str], related: Sequence[str] = ()) -> str:
+            left_out = len(hits) - len(entries) + len(self.results.related) - len(related)
+            cut = f"{left_out} more did not fit: raise max_chars." if left_out else None
+            mentions = lines("## Related by mentions", *related) if related else None
+            return blocks(top, cut, *entries, mentions)
+
+        text, headers = fit(
+            (_header(n, h, self.report) for n, h in enumerate(hits, 1)), frame, budget
+        )
+        limit = weigh(text) + (budget - weigh(text)) // 3
+        text, related = fit(
+            map(_related_line, self.results.related), partial(frame, headers), limit
+        )
+        shown = hits[: len(headers)]
+        texts = [self._text(hit) for hit in shown]
+        shares = fair_shares([weigh(fence(each)) + 1 for each in texts], budget - weigh(text))
+        entries = list(map(lines, headers, map(_within, texts, shares)))
+        return Fitted(frame(entries, related), [hit.item.url for hit in shown])
 
     def _top(self) -> str:
         query, results = self.request.query, self.results
@@ -89,8 +100,8 @@ class GithubReply(Reply):
         if results.total and results.total > count:
             more = "For more, raise top_k or narrow since and until."
             return f"**{count} of {results.total:,} results** ({results.method}).{within} {more}"
-        more = " More match: raise top_k or add filters." * results.more
-        return f"**{count} result{'s' * (count != 1)}** ({results.method}).{within}{more}"
+        more = " More match: raise top_k or add filters." if results.more else ""
+        return f"**{count} result{'' if count == 1 else 's'}** ({results.method}).{within}{more}"
 
     def _origin(self) -> list[str]:
         if indexes := self.results.indexes:
@@ -112,9 +123,6 @@ class GithubReply(Reply):
         if self.request.query or len(hit.excerpt) <= LISTED_EXCERPT:
             return defuse(hit.excerpt)
         return defuse(head(hit.excerpt, LISTED_EXCERPT).rstrip()) + " …"
-
-    def _related(self) -> list[str]:
-        return ["## Related by mentions", *map(_related_line, self.results.related)]
 
 
 def freshness(index: Indexed) -> str:
@@ -153,7 +161,8 @@ def _header(number: int, hit: GithubHit, report: Report) -> str:
 def _kind(item: Item) -> str:
     place = f" on {code(item.path, 100)}" if item.path else ""
     author = f" by {inline(item.author, 48)}" if item.author else ""
-    return _NAMES.get(item.type, item.type) + place + author + " **[maintainer]**" * item.maintainer
+    role = " **[maintainer]**" if item.maintainer else ""
+    return _NAMES.get(item.type, item.type) + place + author + role
 
 
 def _folded(items: tuple[Item, ...]) -> str | None:
@@ -165,7 +174,7 @@ def _folded(items: tuple[Item, ...]) -> str | None:
         else f"[{_NAMES.get(item.type, item.type)}]({href(item.url)})"
         for item in items[:FOLDED_LINKS]
     ]
-    return "Also in: " + ", ".join(shown) + " and more" * (len(items) > FOLDED_LINKS)
+    return "Also in: " + ", ".join(shown) + (" and more" if len(items) > FOLDED_LINKS else "")
 
 
 def _related_line(related: Related) -> str:
@@ -175,12 +184,8 @@ def _related_line(related: Related) -> str:
     return f"- {link(item.title, item.url)} ({kind}{state}; {hops}, via {inline(related.via, 60)})"
 
 
-def _fenced(text: str) -> str:
-    return fence(text) if text else ""
-
-
 def _within(text: str, share: int) -> str:
-    if weigh(_fenced(text)) < share:
-        return _fenced(text)
-    start = head(text, share - len(fence("")) - len(_CUT) - 1).rstrip()
-    return fence(start) + _CUT if start else ""
+    """The share also pays for the line break before the text."""
+    if text and weigh(whole := fence(text)) < share:
+        return whole
+    return fit_text(text, lambda part: part and fence(part.rstrip()) + _CUT, share - 1)

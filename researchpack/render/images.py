@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from researchpack.render.fit import Fitted
 from researchpack.render.search import SearchReply, engine_ranks
 from researchpack.search.fusion import Ranked
 from researchpack.search.types import Image
@@ -14,9 +15,9 @@ class ImageReply(SearchReply):
 
     tool: str = "image-search"
 
-    def render(self) -> str:
+    def fitted(self) -> Fitted:
         opening = blocks(f"## Image Search Results ({len(self.ranking)} images)", self.status())
-        return self.listing(opening, self._image, self.footer("image search"))
+        return self.ranks(opening, self._image, self.footer("image search"))
 
     def _image(self, result: Ranked) -> str:
         # Links, not embedded images, which a client would fetch unasked.

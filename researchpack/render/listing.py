@@ -1,23 +1,39 @@
-"""What the replies of paper-search and patent-search share: a numbered list within the budget."""
+"""Replies that list results, as many as the budget has room for."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from researchpack.text.escape import blocks, lines
-from researchpack.text.size import leading, weigh
+from researchpack.render.fit import Fitted, fit
+from researchpack.render.reply import Reply
+from researchpack.text.escape import blocks
 
-_CONTINUATION_ROOM = 140
 
+@dataclass(frozen=True, kw_only=True)
+class ListReply(Reply):
+    @abstractmethod
+    def fitted(self) -> Fitted:
+        """The Markdown, and the URL of each result in it."""
 
-def listing(
-    heading: str,
-    notes: Iterable[str],
-    entries: Iterable[str],
-    continuation: Callable[[int], str],
-    footer: str,
-    budget: int,
-) -> str:
-    """`continuation` is told how many entries fit."""
-    opening = blocks(heading, lines(*(f"> {note}" for note in notes)))
-    shown = leading(entries, budget - weigh(opening + footer) - _CONTINUATION_ROOM)
-    way_on = continuation(len(shown))
-    return blocks(opening, way_on and f"> {way_on}", *shown, f"*{footer}*")
+    def render(self) -> str:
+        return self.fitted().text
+
+    def shown_urls(self) -> Iterable[str]:
+        return self.fitted().shown
+
+    def listing(
+        self,
+        opening: str,
+        continuation: Callable[[int], str],
+        entries: Iterable[str],
+        closing: str,
+        urls: list[str],
+    ) -> Fitted:
+        """`continuation` is told how many entries fit. `urls` has one for each entry."""
+
+        def frame(shown: list[str]) -> str:
+            way_on = continuation(len(shown))
+            return blocks(opening, way_on and f"> {way_on}", *shown, closing)
+
+        text, shown = fit(entries, frame, self.report.budget)
+        return Fitted(text, urls[: len(shown)])

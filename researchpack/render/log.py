@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from researchpack.logs.entries import Entry
 from researchpack.logs.log import Log
+from researchpack.render.fit import fit, fit_text
 from researchpack.render.log_text import count, entry_line, journal, report, tally
 from researchpack.render.reply import Failure, Reply
 from researchpack.text.escape import blocks, code, fence, inline, lines
-from researchpack.text.size import head, leading, weigh
+from researchpack.text.size import weigh
 
 DRY_SHARE = 0.2  # with less than this new, another pass of the same kind is not worth it
 LISTED_GAPS = 20
@@ -19,7 +20,7 @@ def novelty(log: Log, results: int, new: int) -> str:
     name = f"{'Log' if log.entries else 'New log'} {code(log.name)}"
     if not results:
         return f"{name}: recorded, with no sources."
-    advice = " Little is new: try another angle, or stop." * (new < DRY_SHARE * results)
+    advice = " Little is new: try another angle, or stop." if new < DRY_SHARE * results else ""
     return f"{name}: recorded; {new} of {count(results, 'source')} new.{advice}"
 
 
@@ -80,12 +81,12 @@ class LogText(Reply):
         if not self.offset and weigh(text) <= self.report.budget:
             return text
 
-        def position(end: int) -> str:
+        def frame(part: str) -> str:
+            end = self.offset + len(part)
             more = f"; continue with offset={end}" if end < total else ": the end"
-            return f"> Characters {self.offset:,}-{end:,} of {total:,}{more}.\n\n"
+            return part and f"> Characters {self.offset:,}-{end:,} of {total:,}{more}.\n\n{part}"
 
-        part = head(rest, self.report.budget - len(position(total - 1)))
-        return position(self.offset + len(part)) + part if part else _NO_ROOM
+        return fit_text(rest, frame, self.report.budget) or _NO_ROOM
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,16 +99,17 @@ class LogList(Reply):
         if not self.total:
             return "No research logs yet. Make one with action=start."
         heading = f"## Research logs ({self.total}), latest first"
-        more = "> For more, repeat with offset={}."
         entries = (
             f"- {code(log.name)}: {inline(log.question, 200) or '(no question)'}\n  {log.state}"
             for log in self.logs
         )
-        shown = leading(entries, self.report.budget - len(heading + more) - 10, "\n")
-        if self.logs and not shown:
-            return blocks(heading, _NO_ROOM)
-        end = self.offset + len(shown)
-        return blocks(heading, more.format(end) if end < self.total else None, lines(*shown))
+
+        def frame(shown: list[str]) -> str:
+            end = self.offset + len(shown)
+            more = f"> For more, repeat with offset={end}." if end < self.total else None
+            return blocks(heading, _NO_ROOM if self.logs and not shown else more, lines(*shown))
+
+        return fit(entries, frame, self.report.budget).text
 
 
 @dataclass(frozen=True, kw_only=True)

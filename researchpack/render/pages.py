@@ -1,20 +1,20 @@
 """The reply of raw-scrape-links: each page's text, its passages on a focus, or its outline."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from researchpack.passages.cut import Heading, Passage
 from researchpack.read.types import Document, Page, Reading
+from researchpack.render.fit import fit, fit_text
 from researchpack.render.places import label
 from researchpack.render.scrape import Body, ScrapeReply
-from researchpack.text.escape import fence, lines, one_line
-from researchpack.text.size import head, leading, weigh
+from researchpack.text.escape import blocks, fence, lines, one_line
+from researchpack.text.size import UNLIMITED, leading, weigh
 
 GLIMPSE_CHARS = 1500  # enough to see what a wall or shell says
 OPENING_CHARS = 500  # enough to see a page's subject and language, when nothing in it matched
 NO_MATCH = "No passage matches the focus; try other words, or `mode=outline`. "
 LATE = "There was no time to examine this page, so here is its text. "
-_FENCE = len(fence("")) + 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,15 +35,15 @@ class PagesReply(ScrapeReply):
         if reading.error and not self.offset:
             return glimpse(text)
         if (outline := self.outlines.get(url)) is not None:
-            return _outline_body(
-                text, [h for h in outline if h.offset >= self.offset], self.report.budget
-            )
+            found = [heading for heading in outline if heading.offset >= self.offset]
+            return _outline_body(text, found, self.report.budget)
         if passages := self.focused.get(url):
             return _focus_body(page.document, passages, self.report.budget)
         if passages is not None:
             opening = text_body(text, self.offset, NO_MATCH)
             return Body(min(opening.need, OPENING_CHARS), opening.fit)
-        return text_body(text, self.offset, LATE * (url in self.outlines or url in self.focused))
+        is_late = url in self.outlines or url in self.focused
+        return text_body(text, self.offset, LATE if is_late else "")
 
 
 def glimpse(text: str, lead: str = "") -> Body:
@@ -60,73 +60,59 @@ def text_body(text: str, offset: int = 0, lead: str = "") -> Body:
         return Body(len(past), lambda _: past)
 
     def position(end: int) -> str:
-        if end == total:
-            return lead + (f"Characters {offset:,}-{total:,} of {total:,}: the end." * bool(offset))
-        return f"{lead}Characters {offset:,}-{end:,} of {total:,}; continue with offset={end}"
+        span = f"{lead}Characters {offset:,}-{end:,} of {total:,}"
+        if end < total:
+            return f"{span}; continue with offset={end}"
+        return f"{span}: the end." if offset else lead
 
-    need = weigh(rest) + len(position(total)) + _FENCE
-
-    def fit(room: int) -> str:
-        part = rest if room >= need else head(rest, room - len(position(total - 1)) - _FENCE)
+    def frame(part: str) -> str:
         return lines(position(offset + len(part)), fence(part)) if part else _no_room(text)
 
-    return Body(need, fit)
+    return Body(
+        weigh(lines(position(total), fence(""))) + weigh(rest), partial(fit_text, rest, frame)
+    )
 
 
 def _outline_body(text: str, found: list[Heading], budget: int) -> Body:
-    entries = _up_to(
-        budget,
-        (f"{'  ' * (h.level - 1)}- {one_line(h.title, 100)} (offset={h.offset})" for h in found),
-    )
-    size = f"{len(text):,} characters, {len(found)} headings"
-    frame = len(f"{size}; for the later ones, repeat with offset={len(text)}") + _FENCE
+    def entry(h: Heading) -> str:
+        return f"{'  ' * (h.level - 1)}- {one_line(h.title, 100)} (offset={h.offset})"
 
-    def fit(room: int) -> str:
-        shown = leading(entries, room - frame, "\n")
+    def frame(shown: list[str]) -> str:
         if found and not shown:
             return _no_room(text)
-        left = found[len(shown) :]
-        more = f"; for the later ones, repeat with offset={left[0].offset}" if left else ""
-        return lines(size + more, fence("\n".join(shown)) if shown else None)
+        status = f"{len(text):,} characters, {len(found)} headings"
+        if len(shown) < len(found):
+            status += f"; for the later ones, repeat with offset={found[len(shown)].offset}"
+        return lines(status, fence(lines(*shown)) if shown else None)
 
-    return Body(frame + sum(weigh(entry) + 1 for entry in entries), fit)
+    entries = leading(map(entry, found), budget, "")
+    need = weigh(frame(entries)) if len(entries) == len(found) else UNLIMITED
+    return Body(need, lambda room: fit(entries, frame, room).text)
 
 
 def _focus_body(document: Document, passages: list[Passage], budget: int) -> Body:
-    text = document.text
+    extent = f"{len(passages)} matching passages, from {len(document.text):,} characters"
 
+    @cache
     def entry(passage: Passage, above: Passage | None = None) -> str:
         return lines(label(passage, document.title, above), passage.text.strip())
 
-    entries = _up_to(budget, map(entry, passages))
+    def frame(shown: list[str]) -> str:
+        best = sorted(passages[: len(shown)], key=lambda passage: passage.start)
+        in_page_order = blocks(*map(entry, best, [None, *best]))
+        return lines(f"The best {len(best)} of {extent}", fence(in_page_order))
 
-    def status(count: int) -> str:
-        return (
-            f"The best {count} of {len(passages)} matching passages, from {len(text):,} characters"
-        )
+    def cut_short(part: str) -> str:
+        if not part.partition("\n")[2]:  # nothing but its label
+            return _no_room(document.text)
+        return lines(f"The best 1 of {extent}", fence(part + "…"))
 
-    frame = len(status(len(passages))) + _FENCE
+    def within(room: int) -> str:
+        text, shown = fit(entries, frame, room)
+        return text if shown else fit_text(entry(passages[0]), cut_short, room)
 
-    def fit(room: int) -> str:
-        if room - frame <= weigh(entries[0].partition("\n")[0]) + 4:
-            return _no_room(text)
-        best = sorted(passages[: len(leading(entries, room - frame))], key=lambda p: p.start)
-        shown = list(map(entry, best, [None, *best])) or [
-            head(entries[0], room - frame - weigh("…")) + "…"
-        ]
-        return lines(status(len(shown)), fence("\n\n".join(shown)))
-
-    return Body(frame + sum(weigh(each) + 2 for each in entries), fit)
-
-
-def _up_to(budget: int, entries: Iterable[str]) -> list[str]:
-    """The entries until one is over the budget. A long page has thousands that cannot be shown."""
-    taken = []
-    for entry in entries:
-        taken.append(entry)
-        if (budget := budget - weigh(entry)) < 0:
-            break
-    return taken
+    entries = leading(map(entry, passages), budget, "")
+    return Body(weigh(frame(entries)) if len(entries) == len(passages) else UNLIMITED, within)
 
 
 def _no_room(text: str) -> str:

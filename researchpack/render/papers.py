@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from researchpack.papers.service import SourceAnswer
 from researchpack.papers.types import POOL, Paper
-from researchpack.render.listing import listing
-from researchpack.render.reply import Reply, Source, cached, duration, error_line
-from researchpack.text.escape import blocks, href, inline, lines, link
+from researchpack.render.fit import Fitted
+from researchpack.render.listing import ListReply
+from researchpack.render.reply import Source, cached, duration, error_line
+from researchpack.text.escape import block_quote, blocks, href, inline, lines, link
 from researchpack.text.markdown import code_block
 
 SHOWN_AUTHORS = 3
@@ -16,7 +17,7 @@ ENTRY_CHARS = 400  # as a rule, without the abstract and the citation
 
 
 @dataclass(frozen=True, kw_only=True)
-class PapersReply(Reply):
+class PapersReply(ListReply):
     papers: list[Paper]  # from `offset` on
     total: int
     answers: list[SourceAnswer]
@@ -32,18 +33,14 @@ class PapersReply(Reply):
     def sources(self) -> Iterable[Source]:
         return (Source(paper.url, paper.title) for paper in self.papers)
 
-    def render(self) -> str:
+    def fitted(self) -> Fitted:
         first = self.answers[0].error
         failure = error_line("paper-search", first) if first and self.is_error else None
         counts = ", ".join(f"{a.source} {a.found}" for a in self.answers if not a.error)
-        return listing(
-            blocks(f"## Papers ({self.total} found)", failure),
-            self._notes(),
-            map(self._entry, range(len(self.papers))),
-            self._continuation,
-            " | ".join(filter(None, (duration(self.report.seconds), counts))),
-            self.report.budget,
-        )
+        opening = blocks(f"## Papers ({self.total} found)", failure, block_quote(self._notes()))
+        footer = f"*{duration(self.report.seconds)}{counts and f' | {counts}'}*"
+        entries, urls = map(self._entry, range(len(self.papers))), [p.url for p in self.papers]
+        return self.listing(opening, self._continuation, entries, footer, urls)
 
     def _notes(self) -> Iterator[str]:
         # The call's notices name sources that were at fault, even if a retry then worked.
@@ -107,7 +104,9 @@ class PapersReply(Reply):
         paper, style = self.papers[index], self.style
         cited = code_block(text, style) if style == "bibtex" else f"{style.upper()}: {text}"
         is_partial = paper.more_authors or paper.sources == ("serper",)
-        return lines(cited, "_The record is incomplete: check this citation._" * is_partial)
+        return lines(
+            cited, "_The record is incomplete: check this citation._" if is_partial else ""
+        )
 
     def _abstract_chars(self) -> int:
         room = self.report.budget - sum(map(len, self.citations)) - 2 * ENTRY_CHARS

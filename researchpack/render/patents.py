@@ -6,13 +6,14 @@ from itertools import starmap
 
 from researchpack.papers.patents import PatentResults
 from researchpack.papers.types import Patent
-from researchpack.render.listing import listing
-from researchpack.render.reply import Reply, Source, cached, duration
-from researchpack.text.escape import href, inline, lines, link
+from researchpack.render.fit import Fitted
+from researchpack.render.listing import ListReply
+from researchpack.render.reply import Source, cached, duration
+from researchpack.text.escape import block_quote, blocks, href, inline, lines, link
 
 
 @dataclass(frozen=True, kw_only=True)
-class PatentsReply(Reply):
+class PatentsReply(ListReply):
     results: PatentResults
     page: int = 1
     offset: int = 0
@@ -20,16 +21,13 @@ class PatentsReply(Reply):
     def sources(self) -> Iterable[Source]:
         return (Source(patent.url, patent.title) for patent in self.results.patents)
 
-    def render(self) -> str:
-        patents, via = self.results.patents, self.results.via
-        return listing(
-            f"## Patents ({len(patents)} on page {self.page})",
-            self._notes(),
-            starmap(self._entry, enumerate(patents[self.offset :], self.offset + 1)),
-            self._continuation,
-            duration(self.report.seconds) + (via and f" | via {via}"),
-            self.report.budget,
-        )
+    def fitted(self) -> Fitted:
+        patents, via = self.results.patents[self.offset :], self.results.via
+        heading = f"## Patents ({len(self.results.patents)} on page {self.page})"
+        opening = blocks(heading, block_quote(self._notes()))
+        entries = starmap(self._entry, enumerate(patents, self.offset + 1))
+        footer = f"*{duration(self.report.seconds)}{via and f' | via {via}'}*"
+        return self.listing(opening, self._continuation, entries, footer, [p.url for p in patents])
 
     def _notes(self) -> Iterator[str]:
         yield from self.report.notices
@@ -43,7 +41,8 @@ class PatentsReply(Reply):
         end, total = self.offset + shown, len(self.results.patents)
         if end >= total:
             reset = " and no offset" if self.offset else ""
-            return f"For more, repeat with `page={self.page + 1}`{reset}." * self.results.has_more
+            more = f"For more, repeat with `page={self.page + 1}`{reset}."
+            return more if self.results.has_more else ""
         if not shown:
             return "No patent fits in max_chars; raise it."
         return f"Patents {self.offset + 1}-{end} of {total}. For more, repeat with `offset={end}`."

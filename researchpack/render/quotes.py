@@ -25,13 +25,14 @@ class Point:
         plain = f"**{self.topic}**{self.mark}"
         if not self.label:
             return plain
-        labelled = f"{self.topic}: " * self.names_topic + f"**{inline(self.label)}**{self.mark}"
+        topic = f"{self.topic}: " if self.names_topic else ""
+        labelled = f"{topic}**{inline(self.label)}**{self.mark}"
         repeats = "".join(words(shown)).startswith("".join(words(self.label)))
         return plain if repeats and weigh(plain) <= weigh(labelled) else labelled
 
 
 @dataclass(frozen=True, eq=False)
-class Quote:
+class Quotation:
     passage: Passage
     points: list[Point]
     title: str | None  # of the page
@@ -95,4 +96,4 @@ def _only(text: str, spans: list[tuple[int, int]], chosen: Collection[int]) -> s
     starts = [spans[index][0] for index in sorted(chosen) if index - 1 not in chosen]
     ends = [spans[index][1] for index in sorted(chosen) if index + 1 not in chosen]
     runs = " … ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
-    return "… " * (starts[0] > 0) + runs + " …" * (ends[-1] < len(text))
+    return ("… " if starts[0] else "") + runs + (" …" if ends[-1] < len(text) else "")

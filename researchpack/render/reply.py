@@ -9,11 +9,12 @@ from pydantic_core import to_json
 
 from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
-from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, blocks, inline
-from researchpack.text.size import UNLIMITED, head, weigh
+from researchpack.render.fit import fit_text
+from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, block_quote, blocks, inline, lines
+from researchpack.text.size import UNLIMITED, weigh
 from researchpack.text.urls import url_key
 
-_CUT = "\n\n[Cut to fit max_chars: raise it, or ask for fewer items.]"
+_CUT = "[Cut to fit max_chars: raise it, or ask for fewer items.]"
 _RETRYABLE = ("RATE_LIMITED", "TIMEOUT", "SERVICE_UNAVAILABLE", "STILL_LOADING")
 
 
@@ -49,7 +50,7 @@ class Report:
 
     @property
     def notice_block(self) -> str:
-        return "\n".join(f"> {notice}" for notice in self.notices)
+        return block_quote(self.notices)
 
     def seen_mark(self, url: str) -> str:
         return " _(seen before)_" if self.seen and url_key(url) in self.seen else ""
@@ -70,17 +71,19 @@ class Reply(ABC):
         return False
 
     def sources(self) -> Iterable[Source]:
-        """What a research log records of this reply."""
+        """Every URL that the reply holds, whether or not the budget has room for it."""
         return ()
+
+    def shown_urls(self) -> Iterable[str]:
+        """Those of the sources that its Markdown shows, which a research log records."""
+        return (source.url for source in self.sources())
 
     def markdown(self) -> str:
         text, budget = self.render(), self.report.budget
         if weigh(text) <= budget:
             return text
         # Even the headings and status lines are over the budget.
-        text = head(text, budget - len(_CUT) - len(FENCE_CLOSE) - 1).rstrip()
-        unclosed = text.rfind(FENCE_OPEN) > text.rfind(FENCE_CLOSE)
-        return (text + f"\n{FENCE_CLOSE}" * unclosed + _CUT).strip()[:budget]
+        return fit_text(text, _cut_short, budget)[:budget]
 
     def json(self) -> str:
         return to_json(self, indent=2, fallback=_describe).decode()
@@ -118,6 +121,11 @@ def duration(seconds: float) -> str:
 
 def cached(age: float) -> str:
     return f"cached {age:.0f}s ago" if age < 60 else f"cached {age / 60:.0f}m ago"
+
+
+def _cut_short(text: str) -> str:
+    unclosed = text.rfind(FENCE_OPEN) > text.rfind(FENCE_CLOSE)
+    return blocks(lines(text.strip(), FENCE_CLOSE if unclosed else None), _CUT)
 
 
 def _describe(error: ProviderError) -> dict[str, str]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from researchpack.render.reply import Reply, Source, cached, duration, error_line
+from researchpack.render.fit import Fitted
+from researchpack.render.listing import ListReply
+from researchpack.render.reply import Source, cached, duration, error_line
 from researchpack.search.filters import Filters
 from researchpack.search.fusion import Ranked, consensus_threshold
 from researchpack.search.types import Answer
@@ -19,7 +21,7 @@ LEAST_STATUS = 400  # characters; beyond this, notes get a third of the budget
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchReply(Reply):
+class SearchReply(ListReply):
     answers: list[Answer]
     ranking: list[Ranked]
     offset: int = 0
@@ -32,25 +34,23 @@ class SearchReply(Reply):
     def sources(self) -> Iterable[Source]:
         return (Source(result.url, result.title) for result in self.ranking)
 
-    def render(self) -> str:
-        threshold = consensus_threshold(self.ranking)
+    def fitted(self) -> Fitted:
         counts = f"{len(self.answers)} queries, {len(self.ranking)} unique URLs"
         opening = blocks(f"## Web Search Results ({counts})", self.status())
+        entry = partial(self._entry, threshold=consensus_threshold(self.ranking))
         closing = blocks(self._coverage(), self.low_yield(), self._related())
-        entry, footer = partial(self._entry, threshold=threshold), self.footer("raw search")
-        first = "".join(map(entry, self.ranking[:1]))
-        crowds_out = weigh(first) > self._room(opening, closing + footer) - 4
-        if self.offset or crowds_out or weigh(closing) > self.report.budget // 3:
-            closing = ""  # the first part had it, or results matter more
-        return self.listing(opening, entry, blocks(closing, footer))
+        footer = self.footer("raw search")
+        # Only the first part has the closing, and only if results are not crowded out.
+        if not self.offset and weigh(closing) <= self.report.budget // 3:
+            first_part = self.ranks(opening, entry, blocks(closing, footer))
+            if first_part.shown or not self.ranking:
+                return first_part
+        return self.ranks(opening, entry, footer)
 
-    def listing(self, opening: str, entry: Callable[[Ranked], str], closing: str) -> str:
-        """As many results from `offset` on as the budget leaves room for."""
-        entries = leading(map(entry, self.ranking[self.offset :]), self._room(opening, closing))
-        return blocks(opening, self.continuation(len(entries)), *entries, closing)
-
-    def _room(self, opening: str, closing: str) -> int:
-        return self.report.budget - weigh(opening + closing + self.continuation(0)) - 20
+    def ranks(self, opening: str, entry: Callable[[Ranked], str], closing: str) -> Fitted:
+        results = self.ranking[self.offset :]
+        urls = [result.url for result in results]
+        return self.listing(opening, self.continuation, map(entry, results), closing, urls)
 
     def status(self) -> str:
         """What failed, was rewritten, was not honoured or came from the cache."""
@@ -65,14 +65,12 @@ class SearchReply(Reply):
     def continuation(self, shown: int) -> str:
         end, total = self.offset + shown, len(self.ranking)
         if self.offset >= total > 0:
-            return f"> `offset={self.offset}` is past the last rank, {total}."
+            return f"`offset={self.offset}` is past the last rank, {total}."
         if end >= total:
-            return f"> Ranks {self.offset + 1}-{end} of {total}." if self.offset else ""
+            return f"Ranks {self.offset + 1}-{end} of {total}." if self.offset else ""
         if not shown:
-            return (
-                f"> None of the {total} results fits in max_chars; raise it to see them, in parts."
-            )
-        return f"> Ranks {self.offset + 1}-{end} of {total}. For more, repeat with `offset={end}`."
+            return f"None of the {total} results fits in max_chars; raise it to see them, in parts."
+        return f"Ranks {self.offset + 1}-{end} of {total}. For more, repeat with `offset={end}`."
 
     def low_yield(self) -> str:
         thin = [a for a in self.answers if not a.error and len(a.results.hits) <= 1]
@@ -130,7 +128,8 @@ class SearchReply(Reply):
 
     def _entry(self, result: Ranked, threshold: int) -> str:
         seen, total = len(result.queries), len(self.answers)
-        tag = "" if threshold == 1 or seen < threshold else " CONSENSUS" + "+++" * (seen >= 4)
+        consensus = " CONSENSUS+++" if seen >= 4 else " CONSENSUS"
+        tag = consensus if 1 < threshold <= seen else ""
         date = f" ({inline(result.date, 30)})" if result.date else ""
         title = f"**{result.rank}. {link(result.title, result.url)}**{tag}{date}"
         figures = (

@@ -1,6 +1,7 @@
 """Keeps other people's text as text in our Markdown and prompts."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import quote
 
 FENCE_OPEN, FENCE_CLOSE = "<untrusted-page>", "</untrusted-page>"
@@ -59,3 +60,7 @@ def blocks(*parts: str | None) -> str:
 
 def lines(*parts: str | None) -> str:
     return "\n".join(filter(None, parts))
+
+
+def block_quote(notes: Iterable[str]) -> str:
+    return "\n".join(f"> {note}" for note in notes)

@@ -15,8 +15,7 @@ from researchpack.logs.types import Address
 from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
 from researchpack.store.types import StoreError
-from researchpack.text.escape import code, href, inline, one_line
-from researchpack.text.markdown import urls_in
+from researchpack.text.escape import code, inline, one_line
 from researchpack.text.urls import url_key, without_password
 from researchpack.tools.base import Fetching, InvalidInput
 from researchpack.tools.engine import Engine
@@ -51,8 +50,7 @@ async def _record(tool: Fetching[R], reply: R, logbook: Logbook, log: Log) -> R:
     seen = frozenset(key for key, source in sources.items() if _was_seen(source, log))
     # A result that the budget cuts has not been seen, and is still new on the reply's next page.
     draft = _marked(reply, novelty(log, len(sources), len(sources) - len(seen)), seen)
-    printed = urls_in(draft.markdown())
-    shown = {key: s for key, s in sources.items() if s.text or urls_in(href(s.url)) <= printed}
+    shown = {key: sources[key] for key in map(url_key, draft.shown_urls())}
     mentions = []
     pages: dict[str, str] = {}
     for key, source in shown.items():

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from researchpack.flow.call import Call
+from researchpack.passages.rank import Ranker
 from researchpack.render.classified import ClassifiedReply
 from researchpack.render.reply import Report
 from researchpack.research.tiers import classify
@@ -35,6 +36,12 @@ class SmartWebSearch(Searching[ClassifiedReply]):
         classification = await classify(
             ranking[self.offset :], self.extract, self.keywords, engine.models, call.deadline
         )
+        # Each query may have brought its own snippet, and only some are about the `extract`.
+        best_snippets = {
+            r.rank: r.snippets[Ranker(r.snippets).best(self.extract) if r.snippets[1:] else 0]
+            for r in ranking[self.offset :]
+            if r.snippets and classification.judgements[r.rank].tier != "other"
+        }
         return ClassifiedReply(
             report=Report.of(call),
             answers=answers,
@@ -42,5 +49,6 @@ class SmartWebSearch(Searching[ClassifiedReply]):
             offset=self.offset,
             extract=self.extract,
             classification=classification,
+            best_snippets=best_snippets,
             verbose=self.verbose,
         )
