@@ -78,11 +78,9 @@ class _PageBlock:
             for facet in evidence.facets
         ]
         self.contradictions = [
-            Quotation(
-                passage, [Point("These differ", c.label, c.label or "", f", side {n}")], title
-            )
+            Quotation(passage, [Point("These differ", c.label, key, f", side {n}")], title)
             for c in evidence.contradictions
-            for n, passage in enumerate(c.passages, 1)
+            for n, passage, key in zip((1, 2), c.passages, c.key_sentences, strict=True)
         ]
         self.quotes = [*self.matches, *self.contradictions]
         self.whole = lines(
@@ -131,7 +129,7 @@ class _PageBlock:
         return Point(
             inline(match.facet, 80),
             match.label,
-            f"{match.facet} {match.label or ''}",
+            match.key_sentence,
             mark=f" [{tag}]" if tag else "",
             names_topic=len(self.evidence.facets) > 1,
         )

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from researchpack.passages.cut import Passage, sentences
-from researchpack.passages.rank import Ranker
 from researchpack.render.places import below_title
 from researchpack.text.escape import code, defuse, href, inline, lines
 from researchpack.text.size import head, weigh
@@ -17,7 +16,7 @@ class Point:
 
     topic: str  # Markdown, which leads when there is no label
     label: str | None = None  # the model's words
-    about: str = ""
+    key_sentence: int = 0
     mark: str = ""  # Markdown, after the lead
     names_topic: bool = False  # also beside a label
 
@@ -39,13 +38,13 @@ class Quotation:
     link: str | None = None
 
     def whole(self) -> str:
-        return self._showing(defuse(self.passage.text), self.link)
+        return self._showing(self.passage.text, self.link)
 
     def within(self, room: int) -> str:
         """Without its link, which weighs as much as a sentence."""
         room -= weigh(self.heading()) + 1
-        topics = [point.about for point in self.points]
-        return self._showing(_excerpt(defuse(self.passage.text), topics, room))
+        keys = [point.key_sentence for point in self.points]
+        return self._showing(_excerpt(self.passage.text, keys, room))
 
     def heading(self, shown: str = "", link: str | None = None) -> str:
         passage = self.passage
@@ -61,23 +60,21 @@ class Quotation:
     @property
     def need(self) -> int:
         """The room in which `within` cuts nothing."""
-        return weigh(lines(self.heading(), _quoted(defuse(self.passage.text))))
+        return weigh(lines(self.heading(), _quoted(self.passage.text)))
 
     def _showing(self, text: str, link: str | None = None) -> str:
         return lines(self.heading(text, link), _quoted(text))
 
 
 def _quoted(text: str) -> str:
-    return "\n".join(f"  > {line}".rstrip() for line in text.splitlines())
+    return "\n".join(f"  > {line}".rstrip() for line in defuse(text).splitlines())
 
 
-def _excerpt(text: str, topics: list[str], room: int) -> str:
-    """The text, or its most telling sentence on each topic with as much around as has room."""
+def _excerpt(text: str, best: list[int], room: int) -> str:
+    """The text, or its `best` sentences with as much around as has room."""
     spans = sentences(text)
     if weigh(_quoted(text)) <= room or not spans:
         return text
-    ranker = Ranker([text[start:end] for start, end in spans])
-    best = [scores.index(max(scores)) for scores in map(ranker.scores, topics)]
     chosen: set[int] = set()
     nearest = sorted(range(len(spans)), key=lambda i: min(abs(i - each - 0.1) for each in best))
     for index in (*best, *nearest):

@@ -14,11 +14,13 @@ class Match:
     confirmed: bool = True  # False if it only shares words with the facet
     faint: bool = False  # it shares no more than half of them
     link: str | None = None  # opens the page at the passage
+    key_sentence: int = 0  # which one to keep, if the passage must be shortened
 
 
 @dataclass(frozen=True)
 class Contradiction:
     passages: tuple[Passage, ...]
+    key_sentences: tuple[int, ...]  # one for each passage
     label: str | None = None
 
 

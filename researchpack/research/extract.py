@@ -18,7 +18,7 @@ from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
 from researchpack.passages.cut import Passage, cut_passages
 from researchpack.passages.links import link_to
-from researchpack.passages.rank import Ranker, facets
+from researchpack.passages.rank import Ranker, facets, key_sentence
 from researchpack.read.types import Document, Page
 from researchpack.research.evidence import Evidence, Match
 from researchpack.research.pointers import MATCHES_ASKED_FOR, Exchange, Findings
@@ -157,11 +157,7 @@ class _Extraction:
         types = Counter(findings.page_type for findings in found if findings.page_type)
         return Evidence(
             self.facets,
-            matches=[
-                replace(m, link=link_to(m.passage, self.page.url, self.page.document.format))
-                for facet in self.facets
-                for m in self._matches(facet)
-            ],
+            matches=[self._placed(m) for facet in self.facets for m in self._matches(facet)],
             contradictions=[c for f in found for c in f.contradictions][:MAX_SIGNALS],
             terms=list(dict.fromkeys(term for f in found for term in f.terms))[:MAX_SIGNALS],
             links=list(dict.fromkeys(link for f in found for link in f.links))[:MAX_SIGNALS],
@@ -173,6 +169,11 @@ class _Extraction:
             over_allowance=bool(self.open and self.rest and not self.reason),
             crowded=[facet for facet in self.facets if self._is_crowded(facet)],
         )
+
+    def _placed(self, match: Match) -> Match:
+        link = link_to(match.passage, self.page.url, self.page.document.format)
+        key = key_sentence(match.passage, f"{match.facet} {match.label or ''}")
+        return replace(match, link=link, key_sentence=key)
 
     def _matches(self, facet: str) -> list[Match]:
         pointed = [match for f in self.findings for match in f.matches if match.facet == facet]

@@ -7,6 +7,7 @@ from researchpack.llm import replies
 from researchpack.llm.ask import Question, fenced
 from researchpack.passages.cut import Passage
 from researchpack.passages.links import links_named
+from researchpack.passages.rank import key_sentence
 from researchpack.research.evidence import Contradiction, Match
 from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords, words
@@ -118,7 +119,8 @@ class Exchange:
         passages = self._cited(item)[:2]
         label = replies.text_of(item.get("label"), MAX_LABEL_CHARS)
         if len(passages) == 2 and is_supported(label, "\n".join(p.in_context for p in passages)):
-            return [Contradiction(tuple(passages), label or None)]
+            keys = tuple(key_sentence(passage, label) for passage in passages)
+            return [Contradiction(tuple(passages), keys, label or None)]
         self.rejected += 1
         return []
 
