@@ -5,12 +5,12 @@ import re
 from urllib.parse import unquote
 
 from researchpack.github.types import Item, topic_of
+from researchpack.text.markdown import targets_in
 
 _NAME = r"[\w-]{1,100}/[\w.-]{1,100}"
 _NUMBER = re.compile(rf"(?<![\w&/-])({_NAME})?(?:#|GH-)(\d{{1,9}})\b")
 _ADDRESS = re.compile(rf"/({_NAME})/(issues|pull|wiki|blob/[^/\s]{{1,100}})/([^\s#?)>\]]{{1,300}})")
 _COMMIT = re.compile(r"\b[0-9a-f]{40}\b")
-_RELATIVE_LINK = re.compile(r"\]\(([^\s:#?()]{1,300})[#?)\s]")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]\n]{1,200})\]\]|\b(\w{1,50}(?:-\w{1,50}){1,20})")
 
 
@@ -29,7 +29,8 @@ def mentions(item: Item) -> set[str]:
             found.add(topic_of(repo.lower(), "doc", name))
         else:
             found.add(topic_of(repo.lower(), "issue", name.partition("/")[0]))
-    links = [unquote(target) for target in _RELATIVE_LINK.findall(text)]
+    targets = (re.split("[#?]", target)[0] for target in targets_in(text))
+    links = [unquote(target) for target in targets if target and ":" not in target]
     if item.type == "wiki_doc":
         links += [page for link in _WIKI_LINK.findall(text) for page in "".join(link).split("|")]
         found |= {wiki_topic(item.repo, page) for page in links}

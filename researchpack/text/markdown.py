@@ -16,6 +16,10 @@ def without_targets(markdown: str) -> str:
     return _TARGET.sub("]", markdown)
 
 
+def targets_in(markdown: str) -> list[str]:
+    return _TARGET.findall(markdown)
+
+
 def urls_in(text: str) -> set[str]:
     return {url.rstrip(".,;:!?'*`/") for url in URL.findall(text)}
 
