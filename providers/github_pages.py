@@ -137,7 +137,8 @@ async def _comments(api: Api, post: Item, count: int) -> tuple[list[Comment], li
 
 
 def _comment(item: Item, post: Item, replies: list[Comment], place: str | None = None) -> Comment:
-    roles = ("OP",) * (item.author == post.author != "ghost") + ("maintainer",) * item.maintainer
+    marks = {"OP": item.author == post.author != "ghost", "maintainer": item.maintainer}
+    roles = tuple(role for role, applies in marks.items() if applies)
     details = (item.created and item.created[:10], item.title and f"review: {item.title}", place)
     return Comment(item.author or "", item.text, roles, tuple(filter(None, details)), replies)
 
