@@ -36,9 +36,7 @@ async def search_live(
         repo = request.filters.repo or ""
         hints = [f"; did you mean {name}?" for name in get_close_matches(repo, indexed, 1)]
         raise NotFound(f"repository {repo}: {error}{''.join(hints)}") from None
-    hits = tuple(
-        GithubHit(item, _excerpt(item, request.query), item.title, item.issue) for item in found
-    )
+    hits = tuple(_hit(item, request.query) for item in found)
     mistakes = () if hits else await _mistakes(link, request.filters, anonymous)
     if request.hops:
         notes.append("Following mentions needs an index.")
@@ -47,10 +45,10 @@ async def search_live(
     )
 
 
-def _excerpt(item: Item, query: str) -> str:
+def _hit(item: Item, query: str) -> GithubHit:
     passages = cut_passages(item.text)
     best = best_passages(passages, query, MAX_PASSAGE_SIZE) or passages
-    return best[0].text if best else ""
+    return GithubHit(item, best[0].text if best else "", item.title, item.issue)
 
 
 async def _mistakes(

@@ -49,7 +49,7 @@ async def _find(index: Index, request: Request, scope: RepoScope) -> GithubResul
     rerank = request.rerank and not by_time
     search = IndexSearch(index, request.query, scope, request.fusion, rerank, _fold)
     wanted = request.top_k * (5 if by_time else 1)
-    hits = await search.run(wanted, _hit)
+    hits = await search.run(wanted, _hit, lambda hit: f"{hit.title}\n{hit.excerpt}")
     method, more = search.method, len(hits) > request.top_k
     if by_time:
         time = _time_field(request)
@@ -99,9 +99,8 @@ def _hit(db: Connection, passages: list[int]) -> GithubHit:
     head = rows.head_of(db, item.topic) or item
     others = tuple(replace(each, text="", url=each.url or head.url) for each in folded)
     _, excerpt = load_passage(db, passages[0])
-    return GithubHit(
-        replace(item, url=item.url or head.url), excerpt, head.title, head.issue, others
-    )
+    item = replace(item, url=item.url or head.url)
+    return GithubHit(item, excerpt, head.title, head.issue, others)
 
 
 def _related(

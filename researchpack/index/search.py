@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from anyio.to_thread import run_sync
 
@@ -19,17 +19,8 @@ if TYPE_CHECKING:
 POOL = 50  # passages from each ranking, unless they fold into too few hits
 RERANKED = 20  # hits; each costs the cross-encoder tens of milliseconds
 
+H = TypeVar("H")
 Fold = Callable[[Connection, list[int]], list[list[int]]]
-
-
-class Excerpted(Protocol):
-    @property
-    def title(self) -> str: ...
-    @property
-    def excerpt(self) -> str: ...
-
-
-H = TypeVar("H", bound=Excerpted)
 
 
 @dataclass
@@ -45,7 +36,9 @@ class IndexSearch:
     method: str = "keywords"
     notes: list[str] = field(default_factory=list)
 
-    async def run(self, wanted: int, load: Callable[[Connection, list[int]], H]) -> list[H]:
+    async def run(
+        self, wanted: int, load: Callable[[Connection, list[int]], H], text_of: Callable[[H], str]
+    ) -> list[H]:
         """The best hits, made by `load` from their passages, and one more if there is one."""
         vectors, reranker = await run_sync(self._models, abandon_on_cancel=True)
         considered = max(wanted + 1, RERANKED if reranker else 0)
@@ -56,7 +49,7 @@ class IndexSearch:
 
         hits = await self.index.reader.run(read)
         if reranker:  # this is slow, so it leaves the connection to other searches
-            texts = [f"{hit.title}\n{hit.excerpt}" for hit in hits[:RERANKED]]
+            texts = [text_of(hit) for hit in hits[:RERANKED]]
             scores = await run_sync(
                 reranker.scores,
                 self.query,

@@ -135,6 +135,13 @@ async def test_ranking_in_any_script(repo, update, find):
     assert await find(repo.commits[1]["sha"][:7]) == ["Add backoff"]
 
 
+async def test_a_word_in_a_title_outweighs_one_in_a_text(repo, update, find):
+    repo.issue("Slow start", "A quokka.")
+    repo.issue("Quokka start", "It is slow, and has been for a week.")
+    await update()
+    assert await find("quokka") == ["Quokka start", "Slow start"]
+
+
 async def test_neither_a_long_thread_nor_common_words_crowd_out_a_hit(
     repo, update, find, monkeypatch
 ):
