@@ -132,7 +132,9 @@ def _open_store(
         raise SettingsError("STORE_URL: Redis needs the redis extra")
 
     from researchpack.logs.redis import RedisLogs
-    from researchpack.store.redis import Connection, RedisCache, RedisReplicas
+    from researchpack.store.redis.cache import RedisCache
+    from researchpack.store.redis.connection import Connection
+    from researchpack.store.redis.replicas import RedisReplicas
 
     connection = Connection(location, background)
     resources.push_async_callback(connection.aclose)

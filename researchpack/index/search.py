@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, TypeVar
 
@@ -49,15 +50,10 @@ class IndexSearch:
 
         hits = await self.index.reader.run(read)
         if reranker:  # this is slow, so it leaves the connection to other searches
-            texts = [text_of(hit) for hit in hits[:RERANKED]]
-            scores = await run_sync(
-                reranker.scores,
-                self.query,
-                texts,
-                limiter=self.index.reranking,
-                abandon_on_cancel=True,
-            )
-            hits[:RERANKED] = [hits[i] for i in sorted(range(len(texts)), key=lambda i: -scores[i])]
+            scoring = partial(reranker.scores, self.query, list(map(text_of, hits[:RERANKED])))
+            scores = await run_sync(scoring, limiter=self.index.reranking, abandon_on_cancel=True)
+            order = sorted(range(len(scores)), key=lambda at: -scores[at])
+            hits[:RERANKED] = [hits[at] for at in order]
             self.method += ", reranked"
         return hits[: wanted + 1]
 
@@ -80,16 +76,13 @@ class IndexSearch:
         return groups
 
     def _models(self) -> "tuple[Vectors | None, CrossEncoder | None]":
+        """A model that was not asked for is used only on a language that it knows."""
+        asked_for = self.fusion in ("rrf", "dense_only")
         vectors = None if self.fusion == "sparse_only" else self.index.vectors(self.notes)
-        if self._insists and not vectors and not self.notes:
+        if asked_for and not vectors and not self.notes:
             self.notes.append("Search by meaning needs the embeddings extra and EMBEDDING_MODEL.")
         reranker = self.index.models.reranker(self.notes) if self.rerank else None
         return (
-            vectors if vectors and (self._insists or vectors.embedder.knows(self.query)) else None,
-            reranker if reranker and (self._insists or reranker.knows(self.query)) else None,
+            vectors if vectors and (asked_for or vectors.embedder.knows(self.query)) else None,
+            reranker if reranker and (asked_for or reranker.knows(self.query)) else None,
         )
-
-    @property
-    def _insists(self) -> bool:
-        """Whether the models were asked for, and so are used even in a language not their own."""
-        return self.fusion in ("rrf", "dense_only")

@@ -9,7 +9,9 @@ import researchpack
 from researchpack.flow.errors import Throttled
 from researchpack.flow.limits import Policy, Rate
 from researchpack.settings import SettingsError
-from researchpack.store.redis import Connection, RedisReplicas, connection, gate
+from researchpack.store.redis import connection, gate
+from researchpack.store.redis.connection import Connection
+from researchpack.store.redis.replicas import RedisReplicas
 
 
 @pytest.fixture(autouse=True)
