@@ -13,7 +13,10 @@ class Fitted(NamedTuple):
 
 
 def fit(entries: Iterable[str], frame: Callable[[list[str]], str], budget: int) -> Fitted:
-    """The frame around as many of the first entries as fit, even if that is none."""
+    """The frame around as many of the first entries as fit, even if that is none.
+
+    The frame may reorder entries and add to them, but must not shorten them.
+    """
     shown = leading(entries, budget, "")
     # All are tried first, since a whole list needs no line on how to continue.
     if weigh(text := frame(shown)) <= budget:

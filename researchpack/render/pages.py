@@ -111,7 +111,7 @@ def _focus_body(document: Document, passages: list[Passage], budget: int) -> Bod
         text, shown = fit(entries, frame, room)
         return text if shown else fit_text(entry(passages[0]), cut_short, room)
 
-    entries = leading(map(entry, passages), budget, "")
+    entries = leading((passage.text.strip() for passage in passages), budget, "")
     return Body(weigh(frame(entries)) if len(entries) == len(passages) else UNLIMITED, within)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from researchpack.passages.cut import headings
+from researchpack.passages.cut import cut_passages, headings
 from researchpack.read.types import Document, Page, Reading
 from researchpack.render.pages import PagesReply
 from researchpack.render.reply import Report
@@ -119,3 +119,9 @@ async def test_a_page_asked_for_twice_is_shown_once(web, connect):
         reply = str(await pack.raw_scrape_links([url, url, f"{url}#cap"]))
     assert reply.count("40 seats") == 1
     assert reply.count(f"The same page as {url} above.") == 2
+
+
+def test_with_room_every_matching_passage_is_shown_though_they_share_a_heading():
+    text = f"# {'A long heading ' * 6}\n\n" + f"{'Seats cost little. ' * 10}\n\n" * 20
+    focused = {"https://example.org/0": cut_passages(text)}
+    assert "The best 20 of 20 matching" in render([text], 0, focused=focused)

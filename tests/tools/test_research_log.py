@@ -102,6 +102,14 @@ async def test_results_cut_by_the_budget_are_still_new_on_the_next_page(pack):
     assert "seen before" not in rest
 
 
+@pytest.mark.parametrize("max_chars", [1200, 1600, 2400])
+async def test_a_smart_search_records_just_the_results_that_it_shows(pack, max_chars):
+    reply = await pack.smart_web_search(["seats"], "price", log="seats", max_chars=max_chars)
+    printed = {result.url for result in reply.ranking if f"({result.url})" in str(reply)}
+    assert printed and set(reply.shown_urls()) == printed
+    assert f"{len(printed)} of {len(printed)} source" in str(reply)
+
+
 @pytest.mark.parametrize("action", ["show", "export"])
 async def test_a_long_log_comes_in_parts_that_join_up(note, action):
     for number in range(8):
