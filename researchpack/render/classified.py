@@ -155,12 +155,11 @@ class ClassifiedReply(SearchReply):
     def _signals(self) -> str:
         if not self.verbose:
             return ""
-        covered = sum(len(answer.results.hits) >= 3 for answer in self.answers)
         threshold = max(consensus_threshold(self.ranking), 2)
         agreed = sum(len(result.queries) >= threshold for result in self.ranking)
         return lines(
             "**Signals**",
-            f"- Coverage: {covered}/{len(self.answers)} queries had 3 or more results",
+            f"- Coverage: {self.covered()}",
             f"- Consensus URLs: {agreed} found by {threshold} or more queries",
             self.low_yield() and f"- {self.low_yield()}",
         )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import zip_longest
 
 from researchpack.read.types import Page, Reading
@@ -50,18 +49,10 @@ class EvidenceReply(ScrapeReply):
         return status
 
     def body(self, reading: Reading, page: Page) -> Body:
-        if (block := self._blocks.get(reading.url)) is None:
+        if (evidence := self.evidence.get(reading.url)) is None:
             return glimpse(page.document.text, BY_RAW if reading.error else LATE + BY_RAW)
-        return Body(weigh(block.whole), lambda _: block.whole)
-
-    def tight_body(self, reading: Reading, page: Page) -> Body | None:
-        block = self._blocks.get(reading.url)
-        return Body(block.tight_need, block.fit) if block else None
-
-    @cached_property
-    def _blocks(self) -> dict[str, "_PageBlock"]:
-        read = (reading for reading in self.readings if reading.url in self.evidence)
-        return {r.url: _PageBlock(self.evidence[r.url], r.page) for r in read if r.page}
+        block = _PageBlock(evidence, page)
+        return Body(weigh(block.whole), lambda _: block.whole, Body(block.tight_need, block.fit))
 
 
 class _PageBlock:

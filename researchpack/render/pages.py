@@ -40,16 +40,15 @@ class PagesReply(ScrapeReply):
         if passages := self.focused.get(url):
             return _focus_body(page.document, passages, self.report.budget)
         if passages is not None:
-            opening = text_body(text, self.offset, NO_MATCH)
-            return Body(min(opening.need, OPENING_CHARS), opening.fit)
+            return glimpse(text, NO_MATCH, self.offset, OPENING_CHARS)
         is_late = url in self.outlines or url in self.focused
         return text_body(text, self.offset, LATE if is_late else "")
 
 
-def glimpse(text: str, lead: str = "") -> Body:
+def glimpse(text: str, lead: str = "", offset: int = 0, most: int = GLIMPSE_CHARS) -> Body:
     """The start of a text that may be worthless, and the offset that gets the rest."""
-    body = text_body(text, lead=lead)
-    return Body(min(body.need, GLIMPSE_CHARS), body.fit)
+    body = text_body(text, offset, lead)
+    return Body(min(body.need, most), body.fit)
 
 
 def text_body(text: str, offset: int = 0, lead: str = "") -> Body:

@@ -20,6 +20,7 @@ class Body:
 
     need: int  # to show all of it
     fit: Callable[[int], str]
+    tight: "Body | None" = None  # a plainer form, which all take when they do not all fit
 
 
 _NO_BODY = Body(0, lambda _: "")
@@ -33,17 +34,13 @@ class ScrapeReply(Reply):
     def body(self, reading: Reading, page: Page) -> Body:
         """Also asked for the best bad copy, which has a `reading.error`."""
 
-    def tight_body(self, reading: Reading, page: Page) -> Body | None:
-        """A plainer form, which every page takes when their bodies do not all fit."""
-        return None
-
     def status_lines(self) -> list[str]:
         """Further bullets of the summary."""
         return []
 
+    @abstractmethod
     def advice(self) -> str:
         """How to get what did not fit. Shown, first, only when something did not."""
-        return ""
 
     @property
     def is_error(self) -> bool:
@@ -64,8 +61,7 @@ class ScrapeReply(Reply):
         if sum(body.need for body in bodies) > room:
             summary = blocks(summary, self.advice())
             room -= weigh(self.advice()) + 2
-            tight = (self.tight_body(r, r.page) if r.page else None for r in shown)
-            bodies = [plain or body for plain, body in zip(tight, bodies, strict=True)]
+            bodies = [body.tight or body for body in bodies]
         shares = fair_shares([body.need for body in bodies], room)
         parts = zip(headers, bodies, shares, strict=True)
         pages = SEPARATOR.join(lines(header, body.fit(share)) for header, body, share in parts)

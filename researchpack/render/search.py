@@ -77,6 +77,10 @@ class SearchReply(ListReply):
         listed = ", ".join(f"{code(a.query, QUERY_CHARS)} ({len(a.results.hits)})" for a in thin)
         return listed and f"**Low-yield queries** (0 or 1 result): {listed}"
 
+    def covered(self) -> str:
+        covered = sum(len(answer.results.hits) >= 3 for answer in self.answers)
+        return f"{covered}/{len(self.answers)} queries had 3 or more results"
+
     def footer(self, kind: str) -> str:
         retried = sum(answer.results.relaxed is not None for answer in self.answers)
         providers = dict.fromkeys(
@@ -155,10 +159,7 @@ class SearchReply(ListReply):
         if not self.ranking:
             return ""
         if len(self.answers) > TABLE_QUERIES:
-            covered = sum(len(answer.results.hits) >= 3 for answer in self.answers)
-            return (
-                f"### Query Coverage\n{covered}/{len(self.answers)} queries had 3 or more results."
-            )
+            return f"### Query Coverage\n{self.covered()}."
         header = "### Query Coverage\n| Query | Results | Top URL | Top Pos |\n|---|---|---|---|"
         return lines(header, *map(_coverage_row, self.answers))
 
