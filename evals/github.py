@@ -25,7 +25,7 @@ from researchpack.index.file import Index
 from researchpack.passages.cut import cut_passages
 from researchpack.passages.embeddings import Embedder
 from researchpack.passages.models import LocalModels
-from researchpack.passages.rank import Ranker, fitting
+from researchpack.passages.rank import Ranker
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.settings import Settings
 
@@ -98,7 +98,7 @@ def passage_recall(path: Path, embedder: Embedder) -> None:
         dense = np.argsort(-vectors @ embedder.embed(question.text)).tolist()
         orders = (sparse, dense, reciprocal_rank_fusion([sparse, dense]))
         for name, order in zip(found, orders, strict=True):
-            chosen = fitting((cut[i] for i in order), int(len(page) * pages.SHARE_OF_PAGE))
+            chosen = pages.fitting((cut[i] for i in order), int(len(page) * pages.SHARE_OF_PAGE))
             found[name] += pages.holds_answer(page, chosen, question)
     print(path.name, *(f"{name} {count / len(questions):.3f}" for name, count in found.items()))
 

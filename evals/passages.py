@@ -10,11 +10,12 @@ import argparse
 import gzip
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from researchpack.passages.cut import Passage, cut_passages
-from researchpack.passages.rank import Ranker, best_passages, fitting
+from researchpack.passages.rank import Ranker, best_passages
 
 SHARE_OF_PAGE = 0.02
 TIMED_CHARS, TIMED_QUESTIONS = 100_000, 50
@@ -24,6 +25,16 @@ TIMED_CHARS, TIMED_QUESTIONS = 100_000, 50
 class Question:
     text: str
     answer: range  # its place in the page
+
+
+def fitting(passages: Iterable[Passage], max_chars: int) -> list[Passage]:
+    """Each passage in turn that still has room in `max_chars`."""
+    chosen = []
+    for passage in passages:
+        if len(passage.text) <= max_chars:
+            chosen.append(passage)
+            max_chars -= len(passage.text)
+    return chosen
 
 
 def load(path: Path) -> tuple[str, list[Question]]:
@@ -63,7 +74,7 @@ def cpu_ms_a_page(page: str, questions: list[Question]) -> float:
     page, timed = page[:TIMED_CHARS], questions[:TIMED_QUESTIONS]
     started = time.process_time()
     for question in timed:
-        best_passages(cut_passages(page), question.text, 2000)
+        fitting(best_passages(cut_passages(page), question.text), 2000)
     return (time.process_time() - started) * 1000 / len(timed) * TIMED_CHARS / len(page)
 
 

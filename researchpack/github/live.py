@@ -18,7 +18,7 @@ from researchpack.github.types import (
     Mistake,
     Request,
 )
-from researchpack.passages.cut import MAX_PASSAGE_SIZE, cut_passages
+from researchpack.passages.cut import cut_passages
 from researchpack.passages.rank import best_passages
 
 
@@ -47,7 +47,7 @@ async def search_live(
 
 def _hit(item: Item, query: str) -> GithubHit:
     passages = cut_passages(item.text)
-    best = best_passages(passages, query, MAX_PASSAGE_SIZE) or passages
+    best = best_passages(passages, query) or passages
     return GithubHit(item, best[0].text if best else "", item.title, item.issue)
 
 

@@ -7,7 +7,7 @@ times cheaper than indexing it.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
 
 from researchpack.passages.cut import Passage, sentences
@@ -114,20 +114,9 @@ def key_sentence(passage: Passage, query: str) -> int:
     return Ranker([passage.text[start:end] for start, end in sentences(passage.text)]).best(query)
 
 
-def best_passages(passages: Sequence[Passage], query: str, max_chars: int) -> list[Passage]:
-    """The matching passages that fit in `max_chars` together, best first, fair across facets."""
-    ranked = Ranker.of_passages(passages).ranked(query)
-    return fitting((passages[index] for index in ranked), max_chars)
-
-
-def fitting(passages: Iterable[Passage], max_chars: int) -> list[Passage]:
-    """Each passage in turn that still has room in `max_chars`."""
-    chosen = []
-    for passage in passages:
-        if len(passage.text) <= max_chars:
-            chosen.append(passage)
-            max_chars -= len(passage.text)
-    return chosen
+def best_passages(passages: Sequence[Passage], query: str) -> list[Passage]:
+    """The matching passages, best first, fair across facets."""
+    return [passages[index] for index in Ranker.of_passages(passages).ranked(query)]
 
 
 def _having_the_word(pieces: list[dict[int, float]]) -> set[int]:

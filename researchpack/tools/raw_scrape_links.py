@@ -9,7 +9,6 @@ from researchpack.passages.cut import Heading, Passage, cut_passages, headings
 from researchpack.passages.rank import best_passages
 from researchpack.render.pages import PagesReply
 from researchpack.render.reply import Report
-from researchpack.text.size import UNLIMITED
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.examining import read_and_examine
@@ -58,4 +57,4 @@ class RawScrapeLinks(Fetching[PagesReply]):
 
     def _passages(self, text: str) -> list[Passage]:
         passages = [passage for passage in cut_passages(text) if passage.end > self.offset]
-        return best_passages(passages, self.focus or "", UNLIMITED)
+        return best_passages(passages, self.focus or "")

@@ -45,16 +45,16 @@ def test_facets_are_distinct_and_never_empty():
 def test_each_facet_gets_a_passage_before_any_gets_two():
     page = "".join(f"# {n}\n\nThe price of plan {n} is a low price.\n\n" for n in range(9))
     page += "# Else\n\nA refund takes a week, as a rule.\n\n# More\n\nNothing else."
-    chosen = best_passages(cut_passages(page), "price | refund", 80)
+    chosen = best_passages(cut_passages(page), "price | refund")[:2]
     assert [passage.text[:8] for passage in chosen] == ["The pric", "A refund"]
 
 
 def test_headings_count_and_link_addresses_do_not():
     page = "# Pricing\n\nForty a month.\n\n# Other\n\nSee [this](https://a.example/pricing)."
-    assert [p.text for p in best_passages(cut_passages(page), "pricing", 999)] == ["Forty a month."]
+    assert [p.text for p in best_passages(cut_passages(page), "pricing")] == ["Forty a month."]
 
 
 @pytest.mark.parametrize("query", ["", " | ", "?!", "zebra migration", "price"])
 def test_nothing_is_chosen_without_a_match(query):
-    assert best_passages(cut_passages("The station has a prime office."), query, 999) == []
-    assert best_passages([], query, 999) == []
+    assert best_passages(cut_passages("The station has a prime office."), query) == []
+    assert best_passages([], query) == []
