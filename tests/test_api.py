@@ -1,6 +1,8 @@
 """The Python API, as a program and its editor see it."""
 
+import ast
 import inspect
+from collections import Counter
 from pathlib import Path
 from typing import get_args
 
@@ -36,3 +38,10 @@ async def test_a_reading_gives_its_text(web, connect):
         read, failed = (await pack.raw_scrape_links([url, "not a URL"])).readings
     assert "The tide turns at noon." in read.text
     assert failed.text == ""
+
+
+def test_no_two_classes_share_a_name():
+    files = [*ROOT.glob("researchpack/**/*.py"), *ROOT.glob("providers/*.py")]
+    nodes = (node for file in files for node in ast.parse(file.read_text("utf-8")).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

@@ -62,7 +62,8 @@ class Tool(ABC, Generic[R_co]):
                 problem = "required" + (about and f" ({about})")
             elif each["type"] == _UNKNOWN:
                 problem = f"not a parameter of {cls.name}"
-            problems.append(f"{name}: " * bool(name) + problem.removeprefix("Value error, "))
+            problem = problem.removeprefix("Value error, ")
+            problems.append(f"{name}: {problem}" if name else problem)
         if any(each["type"] == _UNKNOWN for each in error.errors()):
             problems.append(f"it takes {', '.join(parameters)}")
         return "; ".join(problems)
