@@ -16,9 +16,8 @@ from playwright.async_api import Error as PlaywrightError
 
 from researchpack.flow import errors
 from researchpack.net.clients import Clients
-from researchpack.net.http import network_errors
+from researchpack.net.http import MAX_DOWNLOAD_BYTES, network_errors
 from researchpack.provider import Json
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
 from researchpack.text.urls import without_password
 

@@ -9,7 +9,6 @@ from researchpack.flow.errors import Final, TooLarge
 from researchpack.flow.limits import Policy
 from researchpack.net.http import retry_after
 from researchpack.provider import Provider
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
 from researchpack.text.urls import without_password
 
@@ -43,9 +42,9 @@ class Direct(Provider):
     async def _get(self, url: str) -> httpx2.Response:
         fetch = self.context.clients.fetch
         try:
-            response = await fetch(url, {"Accept": MARKDOWN_FIRST}, MAX_DOWNLOAD_BYTES)
+            response = await fetch(url, {"Accept": MARKDOWN_FIRST})
             if response.status_code == 406:
-                return await fetch(url, {"Accept": "*/*"}, MAX_DOWNLOAD_BYTES)
+                return await fetch(url, {"Accept": "*/*"})
         except TooLarge as error:
             raise Final(str(error)) from None  # paid readers would bill for the same refusal
         return response

@@ -11,7 +11,6 @@ from researchpack.github.types import Repository
 from researchpack.net.clients import MOST_REDIRECTS
 from researchpack.net.http import network_errors, retry_after
 from researchpack.provider import Provider, bearer
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 
 JSON, RAW = "application/vnd.github+json", "application/vnd.github.raw+json"
 PER_PAGE = 100
@@ -83,7 +82,7 @@ class Api(Provider):
                 response = await self.request("GET", str(url), headers=headers | token, timeout=30)
                 self._note_allowance(response.headers)
             else:
-                response = await self.context.clients.fetch(str(url), headers, MAX_DOWNLOAD_BYTES)
+                response = await self.context.clients.fetch(str(url), headers)
                 if error := self.error(response):
                     raise error
             if not response.next_request:

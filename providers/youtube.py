@@ -10,7 +10,6 @@ import httpx2
 
 from researchpack.flow.limits import Policy
 from researchpack.provider import Provider
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
 from researchpack.read.thread import contained
 from researchpack.read.types import Fetched
 from researchpack.text.escape import blocks, inline
@@ -77,7 +76,7 @@ class YouTube(Provider):
     ) -> httpx2.Response:
         if not url.startswith(f"{SITE}/"):  # an address out of a reply
             request = httpx2.Request(method, url, headers=headers, content=body)
-            return await self.context.clients.send_guarded(request, MAX_DOWNLOAD_BYTES)
+            return await self.context.clients.send_guarded(request)
         url = self.settings.youtube_base_url + url.removeprefix(SITE)
         return await self.context.send(method, url, headers=headers, content=body)
 

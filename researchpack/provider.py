@@ -18,8 +18,7 @@ from researchpack.flow.errors import Blocked, ProviderError
 from researchpack.flow.limits import Policy
 from researchpack.net.clients import Clients
 from researchpack.net.guard import Guard
-from researchpack.net.http import retry_after, send, status_error
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
+from researchpack.net.http import MAX_DOWNLOAD_BYTES, retry_after, send, status_error
 from researchpack.settings import Settings
 from researchpack.text.escape import one_line
 

@@ -15,7 +15,7 @@ import anyio
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.errors import Final, Refused
 from researchpack.net.guard import Guard
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES
+from researchpack.net.http import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched
 from researchpack.render.reply import Failure
 from researchpack.runtime import start

@@ -12,7 +12,7 @@ import httpx2
 from researchpack import __version__
 from researchpack.flow.errors import Refused, Rejected
 from researchpack.net.guard import Guard
-from researchpack.net.http import network_errors, send
+from researchpack.net.http import MAX_DOWNLOAD_BYTES, network_errors, send
 
 USER_AGENT = f"researchpack/{__version__} (a research tool that reads pages on a user's request)"
 MOST_REDIRECTS = 10
@@ -54,7 +54,9 @@ class Clients:
         """For base URLs from the settings. It follows no redirect; a link's timeout bounds it."""
         return self._build(httpx2.Timeout(None, connect=5))
 
-    async def fetch(self, url: str, headers: Mapping[str, str], limit: int) -> httpx2.Response:
+    async def fetch(
+        self, url: str, headers: Mapping[str, str], limit: int = MAX_DOWNLOAD_BYTES
+    ) -> httpx2.Response:
         """GET any page, with the guard applied at every redirect."""
         with network_errors():
             request = self._pages.build_request("GET", url, headers=headers)
@@ -68,7 +70,9 @@ class Clients:
             cookies.set_cookie_header(request)
         raise Rejected(f"more than {MOST_REDIRECTS} redirects")
 
-    async def send_guarded(self, request: httpx2.Request, limit: int) -> httpx2.Response:
+    async def send_guarded(
+        self, request: httpx2.Request, limit: int = MAX_DOWNLOAD_BYTES
+    ) -> httpx2.Response:
         """One request to an untrusted address, following no redirect."""
         if self._proxied:  # the proxy connects, so the backend never sees the target
             await self._guard.check(request.url.raw_host.decode())

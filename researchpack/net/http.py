@@ -10,6 +10,8 @@ import httpx2
 from researchpack.flow import errors
 from researchpack.flow.limits import ON_SENT
 
+MAX_DOWNLOAD_BYTES = 50 * 2**20  # a body, once any content encoding is undone
+
 
 @contextmanager
 def network_errors() -> Iterator[None]:

@@ -10,8 +10,9 @@ import anyio
 from anyio.lowlevel import RunVar
 
 from researchpack.flow.errors import Final, ProviderError
+from researchpack.net.http import MAX_DOWNLOAD_BYTES
 from researchpack.read.documents import needs_isolation, parse
-from researchpack.read.limits import MAX_DOWNLOAD_BYTES, MB
+from researchpack.read.limits import MB
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Document, Fetched
 

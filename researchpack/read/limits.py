@@ -2,7 +2,6 @@
 
 MB = 1024 * 1024
 
-MAX_DOWNLOAD_BYTES = 50 * MB  # a body, once any content encoding is undone
 MAX_UNPACKED_BYTES = 200 * MB  # all parts of an Office file
 MAX_TEXT_CHARS = 50_000_000  # the Markdown made from one document
 MAX_PAGES = 5_000  # of a PDF, or slides of a presentation
