@@ -75,8 +75,7 @@ async def _run(tool: type[Tool[Any]], arguments: dict[str, Any], as_json: bool) 
     async with start(settings, _read_file if "urls" in arguments else None) as runtime:
         with progress_line() as on_progress:
             reply = await runtime.pack.reply(tool, arguments, on_progress=on_progress)
-        failed = isinstance(reply, Failure)
-        stream = sys.stderr if failed and not as_json else sys.stdout
+        stream = sys.stderr if isinstance(reply, Failure) and not as_json else sys.stdout
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
         print(reply.json() if as_json else reply.markdown(), file=stream, flush=True)
     if isinstance(reply, Failure) and isinstance(reply.error, InvalidInput):
@@ -89,7 +88,8 @@ async def _private_hosts(urls: Sequence[str], settings: Settings) -> tuple[str, 
     guard, typed, private = Guard(settings.fetch_allow_hosts), set(), []
     for url in urls:
         with suppress(Refused):
-            typed |= set() if _as_file(url) else {host_of(clean_url(url))}
+            if not _as_file(url):
+                typed.add(host_of(clean_url(url)))
 
     async def note(host: str) -> None:
         try:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 import mcp.types
-from fastmcp.server.auth import AccessToken, TokenVerifier
+from fastmcp.server.auth import AccessToken
 from fastmcp.server.dependencies import get_access_token
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from fastmcp.tools import Tool
@@ -22,19 +22,6 @@ log = logging.getLogger(__name__)
 
 class CallerToken(AccessToken):
     caller: Caller
-
-
-class SharedToken(TokenVerifier):
-    """All who hold AUTH_TOKEN are one caller, the same one as the command line."""
-
-    def __init__(self, secret: SecretStr | None) -> None:
-        super().__init__()
-        self._secret = secret
-
-    async def verify_token(self, token: str) -> AccessToken | None:
-        if not matches(token, self._secret):
-            return None
-        return CallerToken(token=token, client_id="shared", scopes=[], caller=Caller())
 
 
 def matches(token: str, secret: SecretStr | None) -> bool:

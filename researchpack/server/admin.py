@@ -37,9 +37,9 @@ def add_admin_routes(server: FastMCP, runtime: Runtime, admission: Admission) ->
 
     @route("GET", "/metrics", ADMIN_READ)
     async def metrics(request: Request) -> Response:
-        from researchpack.server.metrics import CONTENT_TYPE, exposition
+        from researchpack.server.metrics import exposition
 
-        return Response(await exposition(runtime.pack, admission), media_type=CONTENT_TYPE)
+        return await exposition(runtime.pack, admission)
 
     @route("GET", "/admin/cache", ADMIN_READ)
     async def statistics(request: Request) -> Response:

@@ -99,11 +99,7 @@ def _build_app(runtime: Runtime, sessions: Sessions, address: str) -> ASGIApp:
     )
     return server.http_app(
         MCP_PATH,
-        [
-            cors,
-            Middleware(_ignore_trailing_slash),
-            Middleware(SessionMiddleware, sessions, MCP_PATH),
-        ],
+        [cors, Middleware(_ignore_trailing_slash), Middleware(SessionMiddleware, sessions)],
         auth=resource if settings.needs_token else None,
         stateless_http=True,
         json_response=False,

@@ -8,15 +8,15 @@ from typing import Any
 
 from prometheus_client import CONTENT_TYPE_LATEST, PROCESS_COLLECTOR, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, SummaryMetricFamily
+from starlette.responses import Response
 
 from researchpack.pack import Pack
 from researchpack.server.admission import Admission
 
-CONTENT_TYPE = CONTENT_TYPE_LATEST
 
-
-async def exposition(pack: Pack, admission: Admission) -> bytes:
-    return generate_latest(_Collector(pack, admission, await pack.engine.cache.statistics()))
+async def exposition(pack: Pack, admission: Admission) -> Response:
+    collector = _Collector(pack, admission, await pack.engine.cache.statistics())
+    return Response(generate_latest(collector), media_type=CONTENT_TYPE_LATEST)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from researchpack.catalog import listed_tools
-from researchpack.server.access import SharedToken, tool_scope
+from researchpack.flow.call import Caller
+from researchpack.server.access import CallerToken, matches, tool_scope
 from researchpack.settings import Settings
 from researchpack.settings.server import origin_of
 
@@ -25,13 +26,14 @@ class ProtectedResource(AuthProvider):
     def __init__(self, settings: Settings, address: str) -> None:
         base_url = _public_url(settings) or address
         super().__init__(base_url)
-        self._verifiers: list[TokenVerifier] = [SharedToken(settings.auth_token)]
+        self._shared_token = settings.auth_token
+        self._issued: TokenVerifier | None = None
         self._url = base_url + MCP_PATH
         self._metadata: dict[str, Any] = {"resource": self._url}
         if issuer := settings.oauth_issuer_url:
             from researchpack.server.oauth import IssuedTokens
 
-            self._verifiers.append(IssuedTokens(issuer, settings.oauth_audience or self._url))
+            self._issued = IssuedTokens(issuer, settings.oauth_audience or self._url)
             tool_scopes = [tool_scope(name) for name in listed_tools(settings.tools)]
             self._metadata |= {
                 "authorization_servers": [issuer],
@@ -40,10 +42,10 @@ class ProtectedResource(AuthProvider):
             }
 
     async def verify_token(self, token: str) -> AccessToken | None:
-        for verifier in self._verifiers:
-            if verified := await verifier.verify_token(token):
-                return verified
-        return None
+        """All who hold AUTH_TOKEN are one caller, the same one as the command line."""
+        if matches(token, self._shared_token):
+            return CallerToken(token=token, client_id="shared", scopes=[], caller=Caller())
+        return await self._issued.verify_token(token) if self._issued else None
 
     def get_middleware(self) -> list[Middleware]:
         return [
@@ -53,7 +55,7 @@ class ProtectedResource(AuthProvider):
 
     def get_routes(self, mcp_path: str | None = None) -> list[Route]:
         """A refusal points clients to these, which is of use only if they can log in."""
-        return self.metadata_routes() if "authorization_servers" in self._metadata else []
+        return self.metadata_routes() if self._issued else []
 
     def metadata_routes(self) -> list[Route]:
         async def metadata(request: Request) -> Response:

@@ -4,11 +4,13 @@ import asyncio
 import os
 import signal
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
 import anyio
+from fastmcp import FastMCP
 
 from researchpack.flow.errors import ProviderError
 from researchpack.read.convert import warm_up
@@ -17,7 +19,6 @@ from researchpack.server.admission import Admission
 from researchpack.server.app import build_server
 from researchpack.server.health import health
 from researchpack.server.http import serve_http
-from researchpack.server.stdio import serve_stdio
 from researchpack.settings import Settings
 
 SETTLE = 0.05  # seconds after start that are left to the first health check or handshake
@@ -35,14 +36,26 @@ async def serve(settings: Settings, listener: socket.socket | None) -> None:
             else:
                 admission = Admission(settings, runtime.replicas)
                 report = partial(health, runtime, "stdio", 1)
-                await serve_stdio(build_server(runtime.pack, admission, report), stop)
+                await _serve_stdio(build_server(runtime.pack, admission, report), stop)
 
 
 async def bridge(settings: Settings, url: str) -> None:
     from researchpack.server.bridge import build_bridge
 
     with stop_signal(on_stdio=True) as stop:
-        await serve_stdio(await build_bridge(settings, url), stop)
+        await _serve_stdio(await build_bridge(settings, url), stop)
+
+
+async def _serve_stdio(server: FastMCP, stop: anyio.Event) -> None:
+    """Until stdin ends or `stop` is set. Meanwhile the SDK sends stray output to stderr."""
+    # Not in a task group: its read of stdin cannot be cancelled, and must not delay the closing.
+    speaking = asyncio.create_task(server.run_stdio_async(show_banner=False))
+    speaking.add_done_callback(lambda _: stop.set())
+    await stop.wait()
+    if speaking.done():
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # for prints that are still buffered
+        speaking.result()
+    speaking.cancel()
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from researchpack.server.access import current_caller
+from researchpack.server.protection import MCP_PATH
 from researchpack.store.replicas import Replicas
 from researchpack.store.types import StoreError
 
@@ -65,13 +66,12 @@ def _request_name(session: str, number: object) -> str:
 
 
 class SessionMiddleware:
-    def __init__(self, app: ASGIApp, sessions: Sessions, path: str) -> None:
+    def __init__(self, app: ASGIApp, sessions: Sessions) -> None:
         self._app = app
         self._sessions = sessions
-        self._path = path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] != self._path:
+        if scope["type"] != "http" or scope["path"] != MCP_PATH:
             await self._app(scope, receive, send)
             return
         with self._sessions.open_request() as request:
