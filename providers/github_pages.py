@@ -12,7 +12,7 @@ from researchpack.flow.errors import NotFound, ProviderError, Rejected
 from researchpack.github.types import Item
 from researchpack.read.thread import Comment, contained, render_comments
 from researchpack.read.types import Fetched
-from researchpack.text.escape import code, inline
+from researchpack.text.escape import blocks, code, inline
 
 from . import github_items as items
 from .github_api import NOT_FOUND, RAW, Api
@@ -60,15 +60,15 @@ async def _thread(api: Api, repo: str, number: int) -> Fetched:
     private = await _is_private(api, repo)
     comments, notes = await _comments(api, post, data.get("comments", 1))
     thread = render_comments(comments)
-    parts = [
+    text = blocks(
         f"# {inline(post.title)}",
         _facts(post),
         contained(post.text),
         thread.text and f"## Comments ({thread.shown})\n\n{thread.text}",
-    ]
+    )
     return Fetched(
         post.url,
-        "\n\n".join(part for part in parts if part),
+        text,
         title=post.title,
         author=post.author,
         published=post.created,
@@ -117,7 +117,8 @@ async def _comments(api: Api, post: Item, count: int) -> tuple[list[Comment], li
         except ProviderError as error:
             notes.append(api.settings.redact(f"the {kind} could not be read: {error}"))
         else:
-            notes.extend([f"only the first {MOST_COMMENTS} {kind} were read"] * more)
+            if more:
+                notes.append(f"only the first {MOST_COMMENTS} {kind} were read")
 
     await anyio.amap(fetch, paths)
     said = [items.comment(repo, data) for data in lists["comments"]]

@@ -1,12 +1,11 @@
 """GitHub's own search of issues and pull requests, for a repository that is not indexed."""
 
 import re
-from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import Any
 
 from researchpack.flow.errors import Blocked, ProviderError, Rejected
-from researchpack.github.types import Found, GithubFilters, Request, timestamp
+from researchpack.github.types import Found, GithubFilters, Request, second_before
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.text.words import FILLER
 
@@ -56,7 +55,9 @@ async def search(api: Api, request: Request, anonymous: bool) -> Found:
     )
     if request.sort in _SORTS:
         found.sort(key=lambda item: getattr(item, _SORTS[request.sort]) or "", reverse=True)
-    notes = [f"GitHub took only the query's first {fitting} words."] * (fitting < len(words))
+    notes = []
+    if fitting < len(words):
+        notes.append(f"GitHub took only the query's first {fitting} words.")
     if any(reply.get("incomplete_results") for reply in replies):
         notes.append("GitHub's search ran out of time, so matches may be missing.")
     return Found(found[: request.top_k], sum(reply["total_count"] for reply in replies), notes)
@@ -88,12 +89,11 @@ def _qualifiers(filters: GithubFilters) -> list[str]:
         *(f"label:{_quoted(label)}" for label in filters.labels),
     ]
     if filters.since and filters.until:
-        last = timestamp(datetime.fromisoformat(filters.until) - timedelta(seconds=1))
-        qualifiers.append(f"updated:{filters.since}..{last}")
-    elif filters.since or filters.until:
-        qualifiers.append(
-            f"updated:>={filters.since}" if filters.since else f"updated:<{filters.until}"
-        )
+        qualifiers.append(f"updated:{filters.since}..{second_before(filters.until)}")
+    elif filters.since:
+        qualifiers.append(f"updated:>={filters.since}")
+    elif filters.until:
+        qualifiers.append(f"updated:<{filters.until}")
     return [qualifier for qualifier in qualifiers if qualifier]
 
 

@@ -39,7 +39,8 @@ class GitWiki:
         self._site = f"{web}/{repo.name}/wiki"
         self._remote = f"{web}/{repo.name}.wiki.git"
         self._options = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=30"]
-        self._options += [] if repo.private else ["-c", "credential.helper="]
+        if not repo.private:
+            self._options += ["-c", "credential.helper="]
         # A credential helper would send a token that it found in the environment.
         inherited = {k: v for k, v in os.environ.items() if not (token and token in v)}
         never_ask = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never"}

@@ -8,12 +8,11 @@ import time
 from bisect import bisect_left
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
 from functools import partial
 
 from researchpack.github.job import Job
 from researchpack.github.repo_store import RepoStore
-from researchpack.github.types import Batch, Feed, Item, Type, timestamp
+from researchpack.github.types import Batch, Feed, Item, Type, second_before
 
 DAY = 86_400
 PAGE = 100  # entries in one reply
@@ -109,7 +108,7 @@ class FeedSync:
 
     async def _list_again(self, start: str | None, end: str | None) -> None:
         began, cursor = time.time(), await self._cursor()
-        async for items, reached in self._pages(start and _second_before(start)):
+        async for items, reached in self._pages(start and second_before(start)):
             await self.job.store(partial(self._store, items, cursor))
             if end and reached and reached >= end:
                 break
@@ -126,7 +125,7 @@ class FeedSync:
         next_url = None
         while True:
             batch = await self._page(since, next_url)
-            times = (_second_before(item.updated) for item in batch.items if item.updated)
+            times = (second_before(item.updated) for item in batch.items if item.updated)
             reached = max([since or "", *times]) or None
             yield batch.items, reached
             if not batch.next_url:
@@ -161,7 +160,3 @@ class FeedSync:
     def _end_sweep(self, cursor: Cursor, store: RepoStore) -> None:
         store.drop_unseen(FEEDS[self.feed], cursor.sweeping or 0)
         store.set_mark(self.feed, replace(cursor, sweeping=None, swept=time.time(), unplaced=0))
-
-
-def _second_before(moment: str) -> str:
-    return timestamp(datetime.fromisoformat(moment) - timedelta(seconds=1))

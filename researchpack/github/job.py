@@ -66,5 +66,6 @@ class Job:
 
     async def note_gap(self, kind: Type, name: str, gap: str | None) -> None:
         """Tell the user now, and later any search that it could mislead. None closes the gap."""
-        self.notes += [gap] if gap else []
-        await self.store(lambda store: store.set_mark(f"gap {kind} {name}", gap))
+        if gap:
+            self.notes.append(gap)
+        await self.set_mark(f"gap {kind} {name}", gap)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from researchpack.index.types import Fusion
@@ -40,6 +40,10 @@ def repo_name(typed: str) -> str:
 
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def second_before(moment: str) -> str:
+    return timestamp(datetime.fromisoformat(moment) - timedelta(seconds=1))
 
 
 def topic_of(

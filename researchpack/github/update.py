@@ -60,12 +60,12 @@ class Update(Job):
         issues, *replies = (FeedSync(self, feed, 15 * n) for n, feed in enumerate(FEEDS))
         await issues.catch_up()
         readable = [issues]
-        for follower in replies:
-            async with self.optional(FEEDS[follower.feed][0], follower.feed):
-                await follower.catch_up()
-                readable.append(follower)
-        for follower in readable:
-            await follower.notice_deletions()
+        for sync in replies:
+            async with self.optional(FEEDS[sync.feed][0], sync.feed):
+                await sync.catch_up()
+                readable.append(sync)
+        for sync in readable:
+            await sync.notice_deletions()
         async with self.optional("issue_comment", "changed threads"):
             await self._work_off("threads", self._recount_thread, percent=45)
         await self.store(RepoStore.note_checked)

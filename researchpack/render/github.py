@@ -152,8 +152,9 @@ def _header(number: int, hit: GithubHit, report: Report) -> str:
     if item.updated:
         facts.append(f"updated {item.updated}")
     if issue:
-        facts += [", ".join(code(label, 40) for label in issue.labels[:6])]
-        facts += [f"milestone {code(issue.milestone, 40)}"] if issue.milestone else []
+        facts.append(", ".join(code(label, 40) for label in issue.labels[:6]))
+        if issue.milestone:
+            facts.append(f"milestone {code(issue.milestone, 40)}")
     title = link(hit.title or item.url, item.url) + report.seen_mark(item.url)
     return lines(f"## {number}. {title}", " · ".join(filter(None, facts)), _folded(hit.folded))
 
