@@ -1,4 +1,4 @@
-"""Reddit's tokens and pacing, by asyncprawcore, which is slow to import: load this when needed."""
+"""Reddit's tokens and pacing, by asyncpraw. It is slow to import, so this loads on first use."""
 
 import time
 from collections.abc import AsyncIterator
@@ -7,14 +7,9 @@ from typing import Any
 from urllib.parse import urljoin
 
 import anyio
+import asyncpraw
 import httpx2
-from asyncprawcore import (
-    OAuthException,
-    ReadOnlyAuthorizer,
-    Requestor,
-    Session,
-    TrustedAuthenticator,
-)
+from asyncprawcore import OAuthException, Requestor
 
 from researchpack.flow import errors
 from researchpack.flow.limits import LONGEST_WAIT
@@ -23,7 +18,7 @@ from researchpack.net.clients import USER_AGENT
 from researchpack.net.http import retry_after, status_error
 from researchpack.provider import Context, reveal
 
-# The library spreads the quota over its window, so a burst makes the next one wait 10 s. Told that
+# asyncpraw spreads the quota over its window, so a burst makes the next one wait 10 s. Told that
 # the window is ten times Reddit's 600 s, it slows down only within the quota's last tenth.
 PACING_WINDOW = 6000
 
@@ -32,13 +27,20 @@ class RedditApi:
     def __init__(self, context: Context) -> None:
         self._context = context
         settings = context.settings
-        authenticator = TrustedAuthenticator(
+        self._reddit = asyncpraw.Reddit(
+            "DEFAULT",
             client_id=reveal(settings.reddit_client_id),
             client_secret=reveal(settings.reddit_client_secret),
-            requestor=_Requestor(context),
+            user_agent=USER_AGENT,
+            oauth_url=f"{settings.reddit_base_url}/",  # paths are joined to it as links are
+            reddit_url=settings.reddit_auth_base_url,
+            check_for_updates=False,
+            window_size=PACING_WINDOW,
+            requestor_class=_Requestor,
+            requestor_kwargs={"context": context},
         )
-        self._authorizer = ReadOnlyAuthorizer(authenticator=authenticator)
-        self._session = Session(authorizer=self._authorizer, window_size=PACING_WINDOW)
+        self._reddit.read_only = True  # whatever account a praw.ini may name
+        self._session: Any = self._reddit._core
         self._renewal: SharedWork[None] | None = None
 
     async def get(self, path: str, params: dict[str, Any]) -> Any:
@@ -47,9 +49,9 @@ class RedditApi:
             raise errors.Throttled(f"its quota is used up for {wait:.0f}s", retry_after=wait)
         token = await self._token()
         with suppress(errors.BadKey):  # a token can be withdrawn early
-            return await self._session.request(method="GET", path=path, params=params)
+            return await self._reddit.request(method="GET", path=path, params=params)
         await self._token(refused=token)
-        return await self._session.request(method="GET", path=path, params=params)
+        return await self._reddit.request(method="GET", path=path, params=params)
 
     async def follow(self, share_path: str) -> str:
         """Where a share link leads."""
@@ -62,8 +64,8 @@ class RedditApi:
         return urljoin("https://www.reddit.com", response.headers["location"].removeprefix(base))
 
     async def _token(self, refused: str | None = None) -> str:
-        """Left to itself, the library asks for a token for each of a batch's threads."""
-        authorizer = self._authorizer
+        """Left to itself, asyncpraw asks for a token for each of a batch's threads."""
+        authorizer = self._session.authorizer
         if not authorizer.is_valid() or authorizer.access_token == refused:
             if not (self._renewal and self._renewal.joinable):
                 self._renewal = SharedWork(self._context.background, authorizer.refresh)
@@ -78,12 +80,8 @@ class _Requestor(Requestor):
     """Sends with our client, for its proxy settings and size limit, and raises our errors, so that
     retries are the engine's alone."""
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(
-            user_agent=USER_AGENT,
-            oauth_url=f"{context.settings.reddit_base_url}/",  # paths are joined to it as links are
-            reddit_url=context.settings.reddit_auth_base_url,
-        )
+    def __init__(self, *, context: Context, **options: Any) -> None:
+        super().__init__(**options)
         self._context = context
 
     @asynccontextmanager
@@ -105,7 +103,7 @@ class _Requestor(Requestor):
 
 
 class _Answer:
-    """As much of aiohttp's response as the library reads."""
+    """As much of aiohttp's response as asyncpraw reads."""
 
     def __init__(self, response: httpx2.Response) -> None:
         self.status, self.headers, self._response = response.status_code, response.headers, response
