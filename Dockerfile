@@ -5,9 +5,9 @@ RUN python -m venv /opt/researchpack \
     && /opt/researchpack/bin/pip install --no-cache-dir "/source[${EXTRAS}]"
 
 FROM python:3.13-slim
-# git fetches the wikis of indexed repositories.
+# git fetches the wikis of indexed repositories, and Tesseract reads scanned PDFs.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends git \
+    && apt-get install --yes --no-install-recommends git tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 researchpack \
     && install --directory --owner researchpack --mode 700 /data

@@ -11,7 +11,8 @@ from anyio.lowlevel import RunVar
 
 from researchpack.flow.errors import Final, ProviderError
 from researchpack.net.http import MAX_DOWNLOAD_BYTES
-from researchpack.read.documents import needs_isolation, parse
+from researchpack.read.documents import needs_isolation, parse, sniff, within_limit
+from researchpack.read.documents.pdf import spread
 from researchpack.read.limits import MB
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Document, Fetched
@@ -30,6 +31,8 @@ class _Converter:
     async def convert(self, fetched: Fetched) -> Document:
         if len(fetched.body) > MAX_DOWNLOAD_BYTES:
             raise Final(f"larger than the limit of {MAX_DOWNLOAD_BYTES // MB} MB")
+        if isinstance(fetched.body, bytes) and sniff.is_pdf(fetched.body):
+            return within_limit(await spread.read_pdf(fetched.body, self._workers))
         document = await anyio.to_thread.run_sync(
             _parse_if_safe, fetched, limiter=self._threads, abandon_on_cancel=True
         )

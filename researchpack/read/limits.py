@@ -7,4 +7,5 @@ MAX_TEXT_CHARS = 50_000_000  # the Markdown made from one document
 MAX_PAGES = 5_000  # of a PDF, or slides of a presentation
 MAX_XML_DEPTH = 256  # in an Office file; set by the XML parsers, and not adjustable here
 MAX_PARSE_SECONDS = 30.0  # for one document in a worker process
+MAX_OCR_SECONDS = 25.0  # for the scanned pages of one PDF; later ones are left unread
 MAX_PARSE_MEMORY = 2048 * MB  # for one worker process; Linux enforces it

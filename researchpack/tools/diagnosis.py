@@ -10,6 +10,7 @@ import anyio
 from researchpack.flow.errors import Final, ProviderError
 from researchpack.flow.link import Link
 from researchpack.llm.types import Completer
+from researchpack.read.documents.pdf import tesseract
 from researchpack.read.types import Reader
 from researchpack.registry import READERS, SEARCHERS
 from researchpack.search.types import Query, Searcher
@@ -103,6 +104,8 @@ async def diagnose(engine: Engine, *, probe: bool = False, balances: bool = True
         for each in map(registry.provider, optional)
         if each.loss and not each.is_configured
     ]
+    if not tesseract.is_installed():
+        absent.append(Absent("OCR", "install Tesseract", "scanned PDFs need a hosted reader"))
     return Diagnosis(dict(zip(chains, members, strict=True)), absent)
 
 

@@ -78,6 +78,12 @@ def test_doctor_names_a_refused_key_and_what_is_missing(web, configure, run):
     assert not any(key in out for key in web.keys)
 
 
+def test_doctor_says_what_a_missing_tesseract_costs(configure, run, monkeypatch, tmp_path):
+    configure("serper")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "OCR (install Tesseract): scanned PDFs need" in run("doctor", "--offline")[1]
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):

@@ -7,9 +7,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from researchpack.flow.errors import Final, Rejected
-from researchpack.read.documents import office, parse, pdf
+from researchpack.read.documents import office, parse
+from researchpack.read.documents.pdf import reader
 from researchpack.read.types import Fetched
-from tests.read.documents.pdfs import SCAN, make_pdf, text_page
 
 MERGED_TABLE = """\
 | Port | Berth | Fee |
@@ -35,48 +35,6 @@ def edited(name, part, old, new):
             content = source.read(each)
             copy.writestr(each, content.replace(old, new) if each == part else content)
     return buffer.getvalue()
-
-
-def test_pdf_has_page_marks_headings_and_metadata():
-    document = read(sample("report.pdf"))
-    first, second = document.text.split("\n\n[page 2]\n\n")
-    assert first.startswith("[page 1]\n\n# Harbour fees\n\nThe cap is 40 seats.")
-    assert "\n\n## Steps\n\n" in first
-    assert "\n\\# not a heading" in first
-    assert second.startswith("Привет, café.")
-    assert "\nOslo A|1 40\n" in second
-    assert (document.format, document.title) == ("pdf", "Harbour report")
-    assert (document.author, document.published, document.notes) == ("Harbour Office", None, ())
-
-
-def test_pdf_is_found_behind_stray_bytes():
-    assert read(b"Warning: headers sent\n" + sample("report.pdf")).format == "pdf"
-
-
-@pytest.mark.parametrize("rotate", [0, 90])
-def test_pdf_keeps_the_whole_page_and_drops_text_beyond_its_edge(rotate):
-    page = text_page("Left") + text_page("Right", left=570) + text_page("CANARY", left=-900)
-    assert sorted(read(make_pdf([page], rotate)).text.split()[2:]) == ["Left", "Right"]
-
-
-def test_pdf_text_cannot_forge_a_page_mark():
-    assert read(make_pdf([text_page("[page 9]")])).text == "[page 1]\n\n\\[page 9]"
-
-
-def test_pdf_words_split_at_a_line_end_are_joined():
-    assert "the harbour is" in read(make_pdf([text_page("the har-", "bour is")])).text
-
-
-@pytest.mark.parametrize("page", [SCAN, SCAN + text_page("Downloaded from a library"), ""])
-def test_pdf_without_text_is_left_to_another_reader(page):
-    with pytest.raises(Rejected, match="OCR"):
-        read(make_pdf([page, page]))
-
-
-def test_partly_scanned_pdf_names_the_pages_it_lacks():
-    document = read(make_pdf([text_page("One"), SCAN, SCAN, "", text_page("Five"), SCAN]))
-    assert "[page 5]\n\nFive" in document.text
-    assert document.notes == ("scanned or unreadable pages were not read: 2-3, 6",)
 
 
 def test_docx_keeps_its_structure():
@@ -158,7 +116,7 @@ def test_an_archive_is_no_document():
         read(buffer.getvalue())
 
 
-@pytest.mark.parametrize(("module", "name"), [(pdf, "report.pdf"), (office, "talk.pptx")])
+@pytest.mark.parametrize(("module", "name"), [(reader, "report.pdf"), (office, "talk.pptx")])
 def test_page_limit(monkeypatch, module, name):
     monkeypatch.setattr(module, "MAX_PAGES", 1)
     with pytest.raises(Final, match="over the limit of 1"):

@@ -14,7 +14,7 @@ from researchpack.read.limits import MAX_TEXT_CHARS
 from researchpack.read.types import Document, Fetched
 from researchpack.text.markdown import code_block
 
-__all__ = ["needs_isolation", "parse"]
+__all__ = ["needs_isolation", "parse", "within_limit"]
 
 _DOCUMENT_SUFFIXES = {"pdf", "doc", "docx", "ppt", "pptx", "xls", "xlsx"}
 
@@ -27,6 +27,10 @@ def parse(fetched: Fetched) -> Document:
         document = Document(drop_inline_data(body))  # a reader has converted it already
     else:
         document = _parse_text(body, fetched)
+    return within_limit(document)
+
+
+def within_limit(document: Document) -> Document:
     if len(document.text) > MAX_TEXT_CHARS:
         raise Final(f"more text than the limit of {MAX_TEXT_CHARS:,} characters")
     return document
@@ -34,7 +38,7 @@ def parse(fetched: Fetched) -> Document:
 
 def _parse_bytes(body: bytes, fetched: Fetched) -> Document:
     if sniff.is_pdf(body):
-        from researchpack.read.documents.pdf import read_pdf
+        from researchpack.read.documents.pdf.reader import read_pdf
 
         return read_pdf(body)
     if sniff.is_office(body):

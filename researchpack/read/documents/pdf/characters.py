@@ -1,0 +1,61 @@
+"""PDFium's character codes as the letters that they stand for."""
+
+import re
+import unicodedata
+
+from researchpack.read.documents.pdf.types import UNMAPPED
+
+RIGHT_TO_LEFT = re.compile(
+    "[\u05d0-\u05f4\u0621-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc]"
+)
+
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        strict=True,
+    )
+)
+ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+
+_PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures and Arabic shapes
+_NO_LETTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\uffff\U000f0000-\U0010ffff]")
+_DOUBLED = re.compile("([\U0001d400-\U0001d7ff])\\1")  # Word names each letter of a formula twice
+_HYPHENS = str.maketrans("\x02\ufffe\xad", "---")  # the first two are PDFium's, at a line's end
+# Word writes the Symbol font's characters into the private use area, at 0xF000 plus their code.
+_SYMBOL = str.maketrans(
+    {
+        0xF000 + first + index: letter
+        for first, letters in (
+            (0x20, " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"),
+            (0x61, "αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
+            (0xA1, "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…"),
+            (0xC4, "⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊〈®©™∑"),
+        )
+        for index, letter in enumerate(letters)
+    }
+)
+# The bullets, ticks and crosses that Word offers.
+_WINGDINGS = str.maketrans(
+    "\uf06c\uf06e\uf06f\uf071\uf075\uf076\uf09f\uf0a7\uf0a8\uf0d8\uf0e0\uf0fb\uf0fc\uf0fd\uf0fe",
+    "●■□❑◆❖•▪☐➢→✗✓☒☑",
+)
+
+
+def accented(letter: str, accent: str) -> str:
+    return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
+
+
+def letters(codes: str, font: str) -> str:
+    """A character with no known letter becomes U+FFFD, so that the gap shows."""
+    if codes.isascii() and codes.isprintable():
+        return codes
+    text = codes.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    if "symbol" in font.lower():
+        text = text.translate(_SYMBOL)
+    elif "wingdings" in font.lower():
+        text = text.translate(_WINGDINGS)
+    elif "Cambria" in font:
+        text = _DOUBLED.sub(r"\1", text)
+    text = _NO_LETTER.sub(UNMAPPED, text.translate(_HYPHENS).replace("\uf0b7", "•"))
+    return _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)

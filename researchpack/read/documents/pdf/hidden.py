@@ -1,0 +1,72 @@
+"""Text that a reader of the page cannot see: unpainted, tiny, covered or in the paper's colour.
+
+The page's objects only raise the suspicion. Clipping and transparency can mislead, so a word in
+doubt is dropped only if a picture of the page is blank where it stands.
+"""
+
+import math
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from researchpack.read.documents.pdf.frame import Frame
+from researchpack.read.documents.pdf.picture import Picture
+from researchpack.read.documents.pdf.types import Colour, Drawing, Fill, Word
+
+_TINY = 1.5  # points, on a page of ordinary size
+_PAGE_HEIGHT = 800
+_CONTRAST = 16  # of 255
+_WHITE = (255, 255, 255)
+_DPI = 100
+_MOST_FILLS = 1000
+
+
+def visible(words: list[Word], drawing: Drawing, page: pdfium.PdfPage, frame: Frame) -> list[Word]:
+    unpainted = [word for word in words if not word.style.painted]
+    mostly_unpainted = 2 * len(unpainted) > len(words)
+    if mostly_unpainted and _is_pictured(unpainted[len(unpainted) // 2], drawing):
+        return words  # a scan's OCR layer
+    smallest = _TINY * min(1, frame.page.height / _PAGE_HEIGHT)
+    fills = sorted(drawing.fills, key=lambda fill: -fill.width * fill.height)[:_MOST_FILLS]
+    fills.sort(key=lambda fill: -fill.layer)
+    pale = {colour for colour in {word.style.colour for word in words} if _alike(colour, _WHITE)}
+    level_with: dict[float, list[Fill]] = {}
+    picture: Picture | None = None
+    kept = []
+    for word in words:
+        if word.style.size < smallest:
+            continue
+        if word.style.painted:
+            if word.baseline not in level_with:
+                y = word.y
+                level_with[word.baseline] = [f for f in fills if f.top <= y <= f.bottom]
+            near = level_with[word.baseline]
+            doubtful = (bool(near) or word.style.colour in pale) and _blends_in(word, near, drawing)
+        elif mostly_unpainted or _is_pictured(word, drawing):
+            doubtful = True  # it may stand for letters that are drawn as a picture
+        else:
+            continue
+        if doubtful:
+            picture = picture or Picture(page, frame, _DPI)
+            if picture.contrast(word) < _CONTRAST:
+                continue
+        kept.append(word)
+    return kept
+
+
+def _is_pictured(word: Word, drawing: Drawing) -> bool:
+    return any(image.holds(word) for image in drawing.images)
+
+
+def _blends_in(word: Word, fills: list[Fill], drawing: Drawing) -> bool:
+    """The fills are those level with the word, from the topmost down."""
+    colour = word.style.colour
+    for fill in fills:
+        if fill.left <= word.x <= fill.right:
+            if fill.layer > word.layer:
+                return True
+            return _alike(colour, fill.colour) and not _is_pictured(word, drawing)
+    return _alike(colour, _WHITE) and not _is_pictured(word, drawing)
+
+
+def _alike(one: Colour, other: Colour) -> bool:
+    return math.dist(one, other) < 2 * _CONTRAST

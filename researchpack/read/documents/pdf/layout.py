@@ -1,0 +1,85 @@
+"""One page's words and drawing, as blocks in reading order."""
+
+from researchpack.read.documents.pdf.blocks import find_blocks
+from researchpack.read.documents.pdf.characters import RIGHT_TO_LEFT
+from researchpack.read.documents.pdf.lines import MARKER, find_lines, mark_struck, run_on
+from researchpack.read.documents.pdf.order import regions
+from researchpack.read.documents.pdf.tables import find_tables
+from researchpack.read.documents.pdf.types import Block, Box, Drawing, Word
+
+_ICON = 50  # points: a picture no larger takes up no room to speak of
+_ASIDES = 12  # blocks, such as footnotes and captions, that may come inside a sentence
+
+
+def lay_out(words: list[Word], drawing: Drawing) -> list[Block]:
+    mark_struck(words, drawing.across)
+    text = "".join([word.text for word in words])
+    if not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)):
+        _mirror(words, drawing)
+    tables, columns = find_tables(find_lines(words), drawing)
+    blocks = tables + find_blocks(columns)
+    parts = regions(blocks + _pictures(drawing.images, blocks))
+    return _rejoined([block for part in parts for block in _from_the_top(part) if block.text])
+
+
+def _pictures(images: list[Box], blocks: list[Block]) -> list[Block]:
+    """Empty blocks that hold the pictures' places in their columns."""
+    pictures = []
+    for image in [image for image in images if min(image.width, image.height) > _ICON][:20]:
+        in_column = [block for block in blocks if block.overlap(image) > 0]
+        if in_column and not any(map(image.holds, in_column)):
+            near = min(in_column, key=lambda x: max(x.top - image.bottom, image.top - x.bottom))
+            left, right = max(image.left, near.left), min(image.right, near.right)
+            picture = Block(
+                left, image.top, right, image.bottom, "text", "", near.style, near.order, 1
+            )
+            pictures.append(picture)
+    return pictures
+
+
+def _rejoined(blocks: list[Block]) -> list[Block]:
+    """Mend each sentence that a column's end, a figure or a box cuts in two."""
+    whole: list[Block] = []
+    for block in blocks:
+        goes_on = block.kind == "text" and block.text[0].islower() and " " in block.text
+        earlier = (x for x in reversed(whole[-_ASIDES:]) if x.style == block.style)
+        start = (
+            next(earlier, None) if goes_on and not MARKER.fullmatch(block.text.split()[0]) else None
+        )
+        if start and _breaks_off(start) and (block.top < start.bottom or start is not whole[-1]):
+            start.text = run_on([start.text, block.text])
+            start.lines += block.lines
+        else:
+            whole.append(block)
+    return whole
+
+
+def _breaks_off(block: Block) -> bool:
+    last = block.text[-1]
+    return block.kind in ("text", "item") and block.lines > 1 and (last.isalnum() or last in ",-")
+
+
+def _mirror(words: list[Word], drawing: Drawing) -> None:
+    """Reflect a right-to-left page in its left edge, so that it too begins on the left."""
+    for boxes in (
+        words,
+        drawing.across,
+        drawing.down,
+        drawing.fills,
+        drawing.curves,
+        drawing.images,
+    ):
+        for box in boxes:
+            box.left, box.right = -box.right, -box.left
+
+
+def _from_the_top(blocks: list[Block]) -> list[Block]:
+    """Blocks that begin level with each other are read from the left."""
+    rows: list[list[Block]] = []
+    for block in sorted(blocks, key=lambda block: block.top):
+        first = rows[-1][0] if rows else block
+        slack = max(0.6 * block.style.size, 0.25 * min(first.height, block.height))
+        if not rows or block.top - first.top > slack:
+            rows.append([])
+        rows[-1].append(block)
+    return [block for row in rows for block in sorted(row, key=lambda block: block.left)]

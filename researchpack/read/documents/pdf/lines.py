@@ -1,0 +1,261 @@
+"""Words into lines, and lines into text, with raised, lowered and struck words marked."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
+
+from researchpack.read.documents.pdf.characters import RIGHT_TO_LEFT
+from researchpack.read.documents.pdf.types import BREAK, Box, Line, Style, Word
+
+BULLET = re.compile("[•●○◦▪■▫□❑◆❖➢►▶‣⁃∙·\ufffd]")
+MARKER = re.compile(
+    rf"{BULLET.pattern}|[-–—*o✓]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,4}})[.)]|\[\d+\]"
+)
+STRIKE = "\x01"  # stands for ~~ until the page's own text has been escaped
+
+_WIDEST_SPACE = 0.75  # of the size
+_UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_RAISED_ANYWAY = re.compile(r"st|nd|rd|th|[®™©°*∗†‡§¶′'’\"”,.]+")
+_ONE_TERM = re.compile(r"[-−+]?\d+|\w+")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+
+
+def make_line(words: list[Word]) -> Line:
+    first = words[0]
+    left, right, even = first.left, first.right, True
+    for word in words:
+        left = word.left if word.left < left else left
+        right = word.right if word.right > right else right
+        even = even and word.style is first.style and word.baseline == first.baseline
+    main = first if even else _main_word(words)
+    return Line(
+        left, main.top, right, main.bottom, words, main.baseline, main.style, first.order, even
+    )
+
+
+def _main_word(words: list[Word]) -> Word:
+    """A word in the style of most of the line, and on its baseline."""
+    lengths: dict[Style, int] = {}
+    for word in words:
+        lengths[word.style] = lengths.get(word.style, 0) + len(word.text)
+    style = max(lengths, key=lengths.__getitem__)
+    main = next(word for word in words if word.style == style)
+    # An exponent or an index can be longer than what it is attached to.
+    for word in words if lengths[style] < 20 else ():
+        larger = word.style.size > 1.1 * style.size and _ALPHANUMERIC.search(word.text)
+        if larger and abs(word.baseline - main.baseline) > 0.1 * style.size:
+            return word
+    return main
+
+
+def merged(lines: Sequence[Line]) -> Line:
+    return make_line([word for line in lines for word in line.words]) if lines[1:] else lines[0]
+
+
+def find_lines(words: list[Word]) -> list[Line]:
+    """Runs of words with no more than a space between them."""
+    runs: list[list[Word]] = []
+    anchor = last = None
+    for word in words:
+        if (
+            last
+            and word.baseline == last.baseline
+            and word.style is last.style
+            and not word.turned
+            and 0 <= word.left - last.right < 0.6 * word.style.size
+        ):
+            runs[-1].append(word)  # the usual case, told quickly
+        elif anchor and last and _follows(word, last, anchor):
+            runs[-1].append(word)
+            anchor = word if word.style.size >= anchor.style.size else anchor
+        else:
+            runs.append([word])
+            anchor = word
+        last = word
+    lines: list[Line] = []
+    for row in rows_of(map(make_line, runs)):
+        stretched = _stretched(row)
+        groups = [[row[0]]]
+        for before, line in pairwise(row):
+            if line in stretched or _touch(before, line):
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+        lines += map(merged, groups)
+    return lines
+
+
+def _touch(before: Line, line: Line) -> bool:
+    """Whether two runs are one line, although they were not drawn in turn."""
+    size, other = sorted((line.style.size, before.style.size))
+    turned = line.words[0].turned or before.words[0].turned
+    return -size < line.left - before.right < 0.5 * size and other < 2.2 * size and not turned
+
+
+def _stretched(row: list[Line]) -> set[Line]:
+    """The runs that follow a space widened by justification. Such spaces are all alike."""
+    found = set()
+    for a, b, c in zip(row, row[1:], row[2:], strict=False):
+        gap, size, text = b.left - a.right, b.style.size, b.words[0].text
+        even = abs(c.left - b.right - gap) < 0.08 * size and gap < 4 * size
+        if even and len(b.words) < 3 and text[0].isalpha():
+            texts = {a.words[-1].text, text, c.words[0].text}
+            if len(texts) == 3 and any(x[0].islower() for x in texts):
+                found |= {b, c}
+    return found
+
+
+def _follows(word: Word, last: Word, anchor: Word) -> bool:
+    """The anchor is the line's last word of full size, which holds the baseline."""
+    size, anchor_size = word.style.size, anchor.style.size
+    larger = size if size > anchor_size else anchor_size
+    reach = 0.75 if size < 0.8 * anchor_size else 0.55
+    if abs(word.baseline - anchor.baseline) > reach * larger or word.turned or last.turned:
+        return False
+    if larger > 2.2 * min(size, anchor_size):
+        return False
+    widest = (1.0 if word.style.monospaced else _WIDEST_SPACE) * larger
+    return word.left - last.right < widest and word.right > last.left
+
+
+def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
+    """Lines that are level with each other, from the top down and from left to right."""
+    rows: list[list[Line]] = []
+    anchor = None
+    for line in sorted(lines, key=lambda line: line.baseline):
+        size = line.style.size
+        if anchor and _is_level(anchor, line):
+            rows[-1].append(line)
+            anchor = line if size > 1.15 * anchor.style.size else anchor
+        else:
+            rows.append([line])
+            anchor = line
+    for row in rows:
+        row.sort(key=lambda line: line.left)
+    return rows
+
+
+def _is_level(above: Line, line: Line) -> bool:
+    size, step = line.style.size, line.baseline - above.baseline
+    if above.style.size < 0.8 * size and above.width < 2 * size:  # it may be a note's mark
+        return step < 0.7 * min(size, 2 * above.style.size)
+    return step < 0.5 * min(size, 1.6 * above.style.size)
+
+
+def mark_struck(words: list[Word], rules: list[Box]) -> None:
+    """A stroke runs through the middle of words and ends with them, as a chart's grid does not."""
+    if not rules:
+        return
+    levels = [rule.top for rule in rules]
+    crossed: dict[Box, list[Word]] = {}
+    for word in words:
+        first = bisect_left(levels, word.baseline - 0.45 * word.style.size)
+        for rule in rules[first : bisect_right(levels, word.baseline - 0.15 * word.style.size)]:
+            if rule.overlap(word) > 0.6 * word.width and not word.turned:
+                crossed.setdefault(rule, []).append(word)
+    for rule, own in crossed.items():
+        size = own[0].style.size
+        start, end = min(word.left for word in own), max(word.right for word in own)
+        if start - rule.left < size and rule.right - end < size:
+            for word in own:
+                word.struck = bool(_ALPHANUMERIC.search(word.text)) or len(own) > 1
+
+
+def text_of(line: Line) -> str:
+    words = line.words
+    text = " ".join([word.text for word in words])
+    if not text.isascii() and RIGHT_TO_LEFT.search(text):
+        words = _in_reading_order(words)
+    elif line.right <= 0:  # the page is mirrored, and this line is not from right to left
+        words = sorted(words, key=lambda word: -word.left)
+    elif line.even and not words[0].struck and all(w.spaced and not w.struck for w in words[1:]):
+        return text
+    return _marked(words, line)
+
+
+def _marked(words: list[Word], line: Line) -> str:
+    """Raised text as 10^6, lowered text as H_(2)O, and struck text between marks."""
+    parts: list[str] = []
+    last, open_script = None, False
+    for (shift, struck), group in groupby(words, lambda word: (_shift(word, line), word.struck)):
+        run = []
+        for word in group:
+            run += [_space(last, word) if last else "", word.text]
+            last = word
+        space, text = run[0], "".join(run[1:])
+        if open_script and not space and text[0].isalnum() and not shift:
+            parts[-1] = f"{parts[-1][0]}({parts[-1][1:]})"  # or its end would not show
+        is_logo = text == "A" and bool(parts) and parts[-1].endswith("L")  # LaTeX
+        is_script = bool(shift) and not is_logo and not _RAISED_ANYWAY.fullmatch(text)
+        open_script = is_script and bool(parts and _ONE_TERM.fullmatch(text)) and not struck
+        if is_script and parts:
+            text = shift + (text if _ONE_TERM.fullmatch(text) else f"({text})")
+        elif is_script:
+            text += " "  # the number before a footnote
+        parts += [space, f"{STRIKE}{text}{STRIKE}" if struck else text]
+    return "".join(parts).replace("  ", " ").strip()
+
+
+def _shift(word: Word, line: Line) -> str:
+    if word.baseline == line.baseline or not word.style.painted:  # an OCR layer's lines waver
+        return ""
+    rise = (line.baseline - word.baseline) / line.style.size
+    if word.style.size > 0.9 * line.style.size:
+        return "^" if rise > 0.3 and not word.spaced else ""
+    return "^" if rise > 0.15 else "_" if rise < -0.08 else ""
+
+
+def _space(last: Word, word: Word) -> str:
+    gap = max(word.left - last.right, last.left - word.right) / max(
+        last.style.size, word.style.size
+    )
+    # PDFium also ends a line after raised text, so its word alone is not enough.
+    level = abs(word.baseline - last.baseline) < 0.5 and word.order - last.order > 0
+    return (
+        " "
+        if gap > (0.2 if word.style is last.style else 0.15)
+        or (word.spaced and level and gap > -0.3)
+        else ""
+    )
+
+
+def _in_reading_order(words: list[Word]) -> list[Word]:
+    """Lay words out as they stand, then reverse each stretch that runs against the page."""
+    ordered = sorted(words, key=lambda word: word.left)
+    mirrored = ordered[-1].right <= 0
+    ways = [_way(word.text, mirrored) for word in ordered]
+    start = 0
+    while start < len(ordered):
+        end = start + 1
+        if ways[start] == "against":
+            for index in range(end, len(ordered)):
+                if ways[index] == "with":
+                    break
+                if ways[index] == "against":
+                    end = index + 1
+            ordered[start:end] = ordered[start:end][::-1]
+        start = end
+    return ordered
+
+
+def _way(text: str, mirrored: bool) -> str:
+    if not any(map(str.isalpha, text)):
+        return "either"
+    return "with" if bool(RIGHT_TO_LEFT.search(text)) == mirrored else "against"
+
+
+def run_on(texts: Iterable[str]) -> str:
+    """The lines of a paragraph or a cell as one."""
+    parts: list[str] = []
+    for text in texts:
+        if parts and text:
+            last = parts[-1]
+            attached = len(last) > 1 and not last[-2].isspace()
+            if attached and last[-1] in "-‐" and last[-2].isalpha() and text[0].isalpha():
+                parts[-1] = last[:-1] + BREAK
+            elif not (attached and last[-1] in "-‐–—/") and not _UNSPACED_SCRIPT.match(last[-1]):
+                parts.append(" ")
+        if text:
+            parts.append(text)
+    return "".join(parts)

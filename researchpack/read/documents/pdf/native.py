@@ -1,0 +1,62 @@
+"""The PDFium functions that are called for each word or shape, bound to plain addresses.
+
+pypdfium2's own bindings check and wrap every handle, which takes longer than the calls do.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, cast
+
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
+
+
+def address(handle: Any) -> int:
+    return ctypes.cast(handle, ctypes.c_void_p).value or 0
+
+
+def _bind(function: Any) -> Callable[..., Any]:
+    kinds = [
+        ctypes.c_void_p if hasattr(kind, "contents") else kind
+        for kind in (function.restype, *function.argtypes)
+    ]
+    return ctypes.PYFUNCTYPE(*kinds)(address(function))
+
+
+def _bind_unchecked(function: Any) -> Callable[..., Any]:
+    """Quicker still, but each pointer must be a ctypes object: an int is cut to 32 bits."""
+    bound: Any = _bind(function)
+    bound.argtypes = None
+    return cast(Callable[..., Any], bound)
+
+
+char_code = _bind_unchecked(raw.FPDFText_GetUnicode)
+char_box = _bind_unchecked(raw.FPDFText_GetLooseCharBox)
+char_origin = _bind_unchecked(raw.FPDFText_GetCharOrigin)
+char_matrix = _bind_unchecked(raw.FPDFText_GetMatrix)
+char_object = _bind_unchecked(raw.FPDFText_GetTextObject)
+char_size = _bind_unchecked(raw.FPDFText_GetFontSize)
+text_font = _bind(raw.FPDFTextObj_GetFont)
+text_mode = _bind(raw.FPDFTextObj_GetTextRenderMode)
+font_name = _bind(raw.FPDFFont_GetBaseFontName)
+font_flags = _bind(raw.FPDFFont_GetFlags)
+font_weight = _bind(raw.FPDFFont_GetWeight)
+page_object = _bind(raw.FPDFPage_GetObject)
+form_count = _bind(raw.FPDFFormObj_CountObjects)
+form_object = _bind(raw.FPDFFormObj_GetObject)
+object_type = _bind(raw.FPDFPageObj_GetType)
+object_bounds = _bind(raw.FPDFPageObj_GetBounds)
+object_matrix = _bind(raw.FPDFPageObj_GetMatrix)
+fill_colour = _bind(raw.FPDFPageObj_GetFillColor)
+path_mode = _bind(raw.FPDFPath_GetDrawMode)
+path_count = _bind(raw.FPDFPath_CountSegments)
+path_segment = _bind(raw.FPDFPath_GetPathSegment)
+segment_type = _bind(raw.FPDFPathSegment_GetType)
+segment_point = _bind(raw.FPDFPathSegment_GetPoint)
+
+
+class Out:
+    """Room for the numbers that a function returns through pointers: pass `at`, read `values`."""
+
+    def __init__(self, kind: Any, count: int) -> None:
+        self.values = (kind * count)()
+        self.at = [ctypes.byref(self.values, ctypes.sizeof(kind) * n) for n in range(count)]

@@ -1,0 +1,70 @@
+"""Reads one page from its own text."""
+
+from contextlib import closing
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from researchpack.read.documents.pdf.annotations import annotate
+from researchpack.read.documents.pdf.characters import letters
+from researchpack.read.documents.pdf.drawing import read_drawing
+from researchpack.read.documents.pdf.frame import frame_of
+from researchpack.read.documents.pdf.hidden import visible
+from researchpack.read.documents.pdf.layout import lay_out
+from researchpack.read.documents.pdf.types import (
+    BREAK,
+    UNMAPPED,
+    Block,
+    Box,
+    Drawing,
+    Page,
+    Style,
+    Word,
+)
+from researchpack.read.documents.pdf.words import read_words
+
+_STAMP_CHARS = 100  # a scan often carries a line of real text, such as "Downloaded from ..."
+_OUTLINED_LETTERS = 200  # so many shapes and no text: the letters may be drawn as shapes
+
+
+def read_page(pdf: pdfium.PdfDocument, index: int) -> Page:
+    try:
+        with closing(pdf[index]) as page:
+            return _read(page)
+    except pdfium.PdfiumError:
+        return Page(source="unread")
+
+
+def _read(page: pdfium.PdfPage) -> Page:
+    textpage = page.get_textpage()
+    frame = frame_of(page, textpage)
+    drawing = read_drawing(page, frame)
+    drawn = read_words(textpage, frame, drawing.layers)
+    words = visible(drawn, drawing, page, frame)
+    hid_text = len(words) < len(drawn)
+    annotate(words, page, frame)
+    text = "".join([word.text for word in words])
+    if 2 * text.count(UNMAPPED) > len(text):
+        return Page(source="unread")
+    is_scan = len(text) < _STAMP_CHARS and _is_scan(words, drawing, frame.page)
+    return Page(
+        lay_out(words, drawing), frame.page.height, "unread" if is_scan else "text", hid_text
+    )
+
+
+def skim_page(pdf: pdfium.PdfDocument, index: int) -> Page:
+    """The page's lines as they are drawn, in a quarter of the time, for when time has run out."""
+    try:
+        with closing(pdf[index]) as page:
+            text = page.get_textpage().get_text_bounded().replace("\x02", BREAK)
+    except pdfium.PdfiumError:
+        return Page(source="unread")
+    parts = (part.replace("\t", " ").split(BREAK) for part in text.split("\r\n"))
+    text = "\n".join(BREAK.join(letters(x, "") for x in part) for part in parts).strip()
+    blocks = [Block(0, 0, 0, 0, "plain", text, Style(10), 0, text.count("\n") + 1)]
+    return Page(blocks if text else [], source="hurried")
+
+
+def _is_scan(words: list[Word], drawing: Drawing, page: Box) -> bool:
+    if not words:
+        return bool(drawing.images) or len(drawing.curves) > _OUTLINED_LETTERS
+    return sum(x.width * x.height for x in drawing.images) > 0.8 * page.width * page.height

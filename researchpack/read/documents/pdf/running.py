@@ -1,0 +1,74 @@
+"""Running heads, feet and page numbers, which would break the sentences that cross a page."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from researchpack.read.documents.pdf.headings import title_key
+from researchpack.read.documents.pdf.types import Block, Page, Style
+
+Place = tuple[int, Block]  # a page's index, and a block on it
+
+_MARGIN = 0.16  # of the page's height
+_NEAR = 4  # pages: a chapter's head repeats on facing pages, and then changes
+_EDGE_NUMBER = re.compile(r"^\W*(\d{1,4})\b|\b(\d{1,4})(?: ?(?:of|/) ?\d+)?\W*$")
+_ROMAN = re.compile(r"[ivxl]+")
+_NO_NEWS = re.compile(rf"\d*|page|{_ROMAN.pattern}")
+
+
+def drop_running_heads(pages: Sequence[Page], body: Style) -> None:
+    """One that repeats no heading stays once, as it may be all that says "Draft"."""
+    places = [(n, block) for n, page in enumerate(pages) for block in _at_edges(page, body)]
+    running = _outside_the_text(_repeated(places, body, len(pages)), pages)
+    short = (x for page in pages for x in page.blocks if len(x.text) < 200 and x not in running)
+    said = {title_key(block.text) for block in short} if running else set()
+    for index, block in places:
+        if block in running:
+            words = title_key(_EDGE_NUMBER.sub("", block.text).strip())
+            if words in said or _NO_NEWS.fullmatch(words):
+                pages[index].blocks.remove(block)
+            else:
+                block.kind = "plain"
+            said.add(words)
+
+
+def _at_edges(page: Page, body: Style) -> list[Block]:
+    """Short blocks in the top and bottom margins, with nothing but their like beyond them."""
+    found: list[Block] = []
+    from_top = sorted(page.blocks, key=lambda block: block.top)
+    from_bottom = sorted(page.blocks, key=lambda block: -block.bottom)
+    for blocks in (from_top, from_bottom):
+        for block in blocks[:4]:
+            inside = _MARGIN * page.height < block.y < (1 - _MARGIN) * page.height
+            if inside or block.kind in ("table", "plain") or block.lines > 2 or block in found:
+                break
+            if block.style.size < 1.3 * body.size:
+                found.append(block)
+    return found
+
+
+def _repeated(places: list[Place], body: Style, pages: int) -> set[Block]:
+    """Blocks whose words, or whose way of counting pages, recur in the same place nearby."""
+    alike: defaultdict[str | int, list[Place]] = defaultdict(list)
+    for index, block in places:
+        alike["i" if _ROMAN.fullmatch(block.text) else block.text].append((index, block))
+        if block.style.size < 1.1 * body.size or block.text.isdecimal():
+            for number in _EDGE_NUMBER.finditer(block.text):
+                alike[int(number[1] or number[2]) - index].append((index, block))
+    found = set()
+    for key, own in alike.items():
+        for position, (index, block) in enumerate(own):
+            twins = sum(
+                0 < abs(other - index) <= _NEAR and abs(twin.top - block.top) < block.style.size / 2
+                for other, twin in own[max(position - _NEAR, 0) : position + _NEAR + 1]
+            )
+            if twins >= (1 if isinstance(key, str) or pages < 3 else 2):
+                found.add(block)
+    return found
+
+
+def _outside_the_text(repeated: set[Block], pages: Sequence[Page]) -> set[Block]:
+    """A heading such as "Usage" may begin two pages by chance, but where others have text."""
+    everything = Counter(round(x.top) for page in pages for x in page.blocks)
+    own = Counter(round(x.top) for x in repeated)
+    return {x for x in repeated if 2 * own[round(x.top)] >= everything[round(x.top)]}

@@ -1,0 +1,106 @@
+"""Shares a long or scanned PDF among the worker processes, within the call's deadline.
+
+Pages stay pickled while they pass through this process, so that the event loop is not held up.
+"""
+
+import os
+import pickle
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import anyio
+
+from researchpack.flow.call import current_call
+from researchpack.read.documents.pdf import tesseract
+from researchpack.read.documents.pdf.types import Outline, Page
+from researchpack.read.limits import MAX_OCR_SECONDS
+from researchpack.read.pool import WorkerPool
+from researchpack.read.types import Document
+
+_SHORT = 40  # pages that one worker reads sooner than a second could start
+_MOST_A_JOB = 200  # pages; other documents get their turn between jobs
+_SCANS_A_JOB = 2
+_SHARE_OF_TIME = 0.6  # of what is left of the call: the text has yet to be ranked or read
+_CORES = os.cpu_count() or 2
+
+
+class _Pickled(NamedTuple):
+    page: bytes
+    unread: bool
+
+
+@dataclass(frozen=True)
+class _Job:
+    body: bytes
+    indexes: Sequence[int]
+    until: float
+    by_ocr: bool = False
+
+
+_Draft = tuple[Outline, dict[int, _Pickled]]
+
+
+async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
+    until = time.time() + _SHARE_OF_TIME * (current_call().deadline - anyio.current_time())
+    begun = await workers.run(_begin, body)
+    if isinstance(begun, Document):
+        return begun
+    outline, pages = begun
+    at_once = anyio.CapacityLimiter(_CORES)
+
+    async def share(indexes: Sequence[int], size: int, until: float, by_ocr: bool) -> None:
+        async def run(start: int) -> None:
+            async with at_once:
+                if not by_ocr or time.time() < until:
+                    job = _Job(body, indexes[start : start + size], until, by_ocr)
+                    pages.update(await workers.run(_read, job))
+
+        try:
+            await anyio.amap(run, range(0, len(indexes), size))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    if not pages:
+        await share(
+            range(outline.pages), min(outline.pages // _CORES + 1, _MOST_A_JOB), until, False
+        )
+    if tesseract.is_installed():
+        unread = sorted(index for index, page in pages.items() if page.unread)
+        size = _SCANS_A_JOB if len(unread) > 2 * _CORES else 1
+        await share(unread, size, min(until, time.time() + MAX_OCR_SECONDS), True)
+    return await workers.run(_finish, (outline, pages))
+
+
+def _begin(body: bytes) -> Document | _Draft:
+    """The whole of a short document with no scans, which is the usual kind."""
+    from researchpack.read.documents.pdf import document, reader
+
+    with reader.opened(body) as pdf:
+        outline = reader.outline_of(pdf)
+        if outline.pages > _SHORT:
+            return outline, {}
+        pages = reader.read_pages(pdf, range(outline.pages))
+    if tesseract.is_installed() and any(page.source == "unread" for page in pages.values()):
+        return outline, _pickled(pages)
+    return document.assemble(outline, list(pages.values()))
+
+
+def _read(job: _Job) -> dict[int, _Pickled]:
+    from researchpack.read.documents.pdf import reader
+
+    read = reader.recognise_pages if job.by_ocr else reader.read_pages
+    with reader.opened(job.body) as pdf:
+        return _pickled(read(pdf, job.indexes, job.until))
+
+
+def _finish(draft: _Draft) -> Document:
+    from researchpack.read.documents.pdf.document import assemble
+
+    outline, pages = draft
+    return assemble(outline, [pickle.loads(pages[index].page) for index in range(outline.pages)])
+
+
+def _pickled(pages: dict[int, Page]) -> dict[int, _Pickled]:
+    return {i: _Pickled(pickle.dumps(page), page.source == "unread") for i, page in pages.items()}

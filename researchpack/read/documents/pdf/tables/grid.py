@@ -1,0 +1,163 @@
+"""A table's cells, from its lines of text and whatever rules it has."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import pairwise
+
+from researchpack.read.documents.pdf.escape import inline
+from researchpack.read.documents.pdf.lines import merged, rows_of, run_on, text_of
+from researchpack.read.documents.pdf.order import covered
+from researchpack.read.documents.pdf.tables.columns import (
+    LEADER,
+    Row,
+    cells_of,
+    find_cuts,
+    is_figure,
+    parted,
+    plain,
+    span,
+)
+from researchpack.read.documents.pdf.tables.records import (
+    Record,
+    body_records,
+    head_records,
+    holds_several,
+    spaced_records,
+)
+from researchpack.read.documents.pdf.types import Block, Box, Line, bounds
+
+CAPTION = re.compile(
+    r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.?|abbildung|figura|exhibit|chart|diagram)"
+    r"(?::| ?[A-Z]?[-.]?[\dIVX]+[a-z]?\b)|(?i:sources?|notes?) ?:|[表图図] ?\d"
+)
+_MOST_COLUMNS = 60
+
+
+@dataclass
+class Grid:
+    records: list[Record]
+    cuts: list[float]
+    ruled: bool  # between its columns
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for record in self.records for cell in record.values() for line in cell]
+
+    @property
+    def columns(self) -> list[int]:
+        return sorted({column for record in self.records for column in record})
+
+    def column(self, index: int) -> list[Line]:
+        return [line for record in self.records for line in record.get(index, [])]
+
+    def block(self) -> Block:
+        columns, lines = self.columns, self.lines
+        rows = [[_cell_text(record.get(c, [])) for c in columns] for record in self.records]
+        rows.insert(1, ["---"] * len(columns))
+        text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        order = sorted(line.order for line in lines)[len(lines) // 2]
+        return Block(*bounds(lines), "table", text, lines[-1].style, order, len(self.records))
+
+
+def _cell_text(lines: list[Line]) -> str:
+    rows = rows_of(lines) if lines[1:] else [lines] * len(lines)
+    text = run_on([text_of(merged(row)) for row in rows])
+    return inline(LEADER.sub(" ", text).strip()).replace("|", "\\|")
+
+
+def make_grid(lines: list[Line], across: list[Box], down: list[Box]) -> Grid | None:
+    """Every line goes into a cell, except a title or a note that the table's frame encloses."""
+    levels = sorted({rule.top for rule in across})
+    by_level: dict[int, list[Line]] = {}
+    for line in lines:
+        here = sorted(rule.left for rule in down if rule.top < line.y < rule.bottom)
+        by_level.setdefault(bisect_left(levels, line.y), []).extend(parted([line], here, 0.1))
+    left, _, right, _ = bounds(lines)
+    boxed = bool(down) and len(by_level) > 3 and all(len(own) < 3 for own in by_level.values())
+    down = [rule for rule in down if left + 2 < rule.left < right - 2]
+    ruled = [(a + b) / 2 for a, b in covered([(rule.left, rule.left) for rule in down], 4)]
+    if boxed and not ruled and all(len(rows_of(own)) == len(own) for own in by_level.values()):
+        return Grid([{0: by_level[level]} for level in sorted(by_level)], [], ruled=True)
+    bands = [
+        [row if ruled else cells_of(row) for row in rows_of(by_level[level])]
+        for level in sorted(by_level)
+    ]
+    for end in (0, -1):
+        while bands and _is_aside(bands[end], down, right - left):
+            del bands[end]
+    rows = [row for band in bands for row in band]
+    if len(rows) < 2 or len(ruled) > _MOST_COLUMNS:
+        return None
+    cuts = find_cuts([cells_of(row) for row in rows] if ruled else rows, ruled)
+    if not 0 < len(cuts) < _MOST_COLUMNS:
+        return None
+    bands = [[parted(row, cuts, 0.4) for row in band] for band in bands]
+    records: list[Record] = []
+    for index, band in enumerate(bands):
+        most = 2 * len(band) > len(rows) and len(bands) < 4 and len(band) > 2
+        if holds_several(band, cuts) or (most and (index or not bands[1:]) and not ruled):
+            head = 0 if index else _head_length(band, cuts)
+            records += head_records(band[:head], cuts) if head else []
+            records += body_records(band[head:], cuts)
+        else:
+            records += spaced_records(band, cuts) if index else head_records(band, cuts)
+    if ruled:
+        _merge_across(records, [left, *cuts, right], ruled, down)
+    if across:
+        _merge_down(records, across)
+    return Grid([record for record in records if record], cuts, bool(ruled))
+
+
+def _is_aside(band: list[Row], down: list[Box], width: float) -> bool:
+    first = band[0][0]
+    if any(rule.top < first.y < rule.bottom for rule in down):
+        return False
+    prose = all(len(row) == 1 for row in band) and max(row[0].width for row in band) > 0.6 * width
+    return (
+        prose
+        or bool(CAPTION.match(plain(first)))
+        or (bool(down) and len(band) > 3 and all(len(row) < 3 for row in band))
+    )
+
+
+def _head_length(rows: list[Row], cuts: list[float]) -> int:
+    """The lines before the first that has a label, or the first with it if more have no figures."""
+    labelled = next((n for n, row in enumerate(rows) if span(row[0], cuts)[0] == 0), 0)
+    first = rows[labelled]
+    heads = len(first) > 1 and not any(map(is_figure, first))
+    return min(labelled + heads, len(rows) - 1) if 0 < labelled < 4 else 0
+
+
+def _merge_across(
+    records: list[Record], edges: list[float], ruled: list[float], down: list[Box]
+) -> None:
+    """Move text that is centred in a cell of several columns to the first of them."""
+    for record in records:
+        for column in sorted(record):
+            line = record[column][0]
+            walls = [rule.left for rule in down if rule.top < line.y < rule.bottom]
+            start = max((x for x in walls if x < line.x), default=edges[0])
+            end = min((x for x in walls if x > line.x), default=edges[-1])
+            first, last = bisect_left(edges, start + 4) - 1, bisect_left(edges, end - 4) - 1
+            alone = not any(first <= other <= last for other in record if other != column)
+            centred = abs(line.x - (start + end) / 2) < line.style.size
+            crosses = span(line, edges[1:-1])[1] > column
+            if first < column and alone and centred and (crosses or not is_figure(line)):
+                record[first] = record.pop(column)
+
+
+def _merge_down(records: list[Record], across: list[Box]) -> None:
+    """Move text to the first row of its cell, where a rule between rows leaves its column out."""
+    extents = [bounds(line for cell in record.values() for line in cell) for record in records]
+    middles = [(top + bottom) / 2 for _, top, _, bottom in extents]
+    between = [[rule for rule in across if a < rule.top < b] for a, b in pairwise(middles)]
+    for index in range(len(records) - 1, 0, -1):
+        rules, above = between[index - 1], records[index - 1]
+        for column, cell in list(records[index].items()) if rules else ():
+            if any(rule.left < cell[0].x < rule.right for rule in rules):
+                continue
+            upper = above.get(column)
+            wraps = upper and cell[0].baseline - upper[-1].baseline < 1.4 * cell[0].style.size
+            if not is_figure(cell[0]) and (wraps or not upper):
+                above.setdefault(column, []).extend(records[index].pop(column))

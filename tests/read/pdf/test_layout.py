@@ -1,0 +1,139 @@
+"""Headings, paragraphs, lists, columns and running heads."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.read.documents.pdfs import make_pdf, put, rule, text_page
+from tests.read.pdf.reading import PROSE, page_text, read
+
+REPORT = (Path(__file__).parents[1] / "documents" / "report.pdf").read_bytes()
+PARAGRAPH = " ".join(PROSE)
+WEST = [f"the western quay had {n} boats tied up along it" for n in range(5)]
+EAST = [f"the eastern quay had {n} barges moored beside it" for n in range(5)]
+
+
+def test_a_word_processors_pdf_has_page_marks_structure_and_metadata():
+    document = read(REPORT)
+    first, second = document.text.split("\n\n[page 2]\n\n")
+    assert first.startswith("[page 1]\n\n# Harbour fees\n\nThe cap is 40 seats.")
+    assert "\n\n## Steps\n\n" in first
+    assert "\n\\# not a heading" in first
+    assert second.startswith("Привет, café.")
+    assert "\n| Oslo | A\\|1 | 40 |\n|  | B2 | 55 |\n| Total |  | 95 |" in second
+    assert (document.format, document.title) == ("pdf", "Harbour report")
+    assert (document.author, document.published, document.notes) == ("Harbour Office", None, ())
+
+
+def test_pdf_is_found_behind_stray_bytes():
+    assert read(b"Warning: headers sent\n" + REPORT).format == "pdf"
+
+
+def test_headings_are_told_by_size_and_weight_and_captions_are_none():
+    assert page_text(
+        put(50, 740, "The canal", 18, "B"),
+        text_page(*PROSE, top=720),
+        put(50, 650, "Opening hours", font="B"),
+        text_page(*PROSE, top=645),
+        put(50, 570, "Figure 2. The gates", font="B"),
+        text_page(*PROSE, top=560),
+    ).split("\n\n") == [
+        *("# The canal", PARAGRAPH),
+        *("## Opening hours", PARAGRAPH),
+        *("Figure 2. The gates", PARAGRAPH),
+    ]
+
+
+def test_an_indent_starts_a_paragraph():
+    second = put(70, 704, PROSE[0]) + text_page(*PROSE[1:], top=704)
+    assert page_text(text_page(*PROSE), second) == f"{PARAGRAPH}\n\n{PARAGRAPH}"
+
+
+def test_lists_keep_their_items_and_depth():
+    assert page_text(
+        put(50, 700, "•") + put(65, 700, "Call ahead on the radio, and wait for the keeper to"),
+        put(65, 686, "answer"),
+        put(70, 672, "•") + put(85, 672, "Channel 12"),
+        put(50, 658, "•") + put(65, 658, "Moor"),
+    ) == ("- Call ahead on the radio, and wait for the keeper to answer\n  - Channel 12\n- Moor")
+
+
+def test_code_keeps_its_lines_and_indents():
+    code = text_page("if full:", "    wait  = 1", top=700, font="M")
+    assert page_text(text_page(*PROSE), code) == f"{PARAGRAPH}\n\n```\nif full:\n    wait  = 1\n```"
+
+
+@pytest.mark.parametrize("across", [False, True], ids=["by column", "line by line"])
+def test_columns_are_read_one_after_the_other(across):
+    west = [put(50, 700 - 14 * row, line) for row, line in enumerate(WEST)]
+    east = [put(320, 700 - 14 * row, line) for row, line in enumerate(EAST)]
+    drawn = (
+        [line for pair in zip(west, east, strict=True) for line in pair] if across else west + east
+    )
+    text = page_text(put(280, 60, "Foot"), *drawn, put(200, 740, "Count of the vessels", 18))
+    assert text == f"# Count of the vessels\n\n{' '.join(WEST + EAST)}\n\nFoot"
+
+
+def test_a_sentence_goes_on_past_the_footnote_that_ends_its_column():
+    note = put(50, 600, "Counted at noon.", 7)
+    text = page_text(text_page(*WEST, top=700), note, text_page(*EAST, left=320, top=700))
+    assert text == f"{' '.join(WEST + EAST)}\n\nCounted at noon."
+
+
+def test_a_page_on_its_side_is_read_upright():
+    assert page_text("0 1 -1 0 800 0 cm ", text_page(*PROSE, top=700)) == PARAGRAPH
+
+
+def test_running_heads_leave_the_text_but_a_warning_stays_once():
+    def page(number):
+        foot = put(50, 40, f"Page {number + 10} of 40")
+        return put(50, 760, "Draft, not agreed") + text_page(*PROSE, top=700) + foot
+
+    text = read(make_pdf([page(number) for number in range(4)])).text
+    assert text.startswith("[page 1]\n\nDraft, not agreed\n\n")
+    assert text.endswith("".join(f"\n\n[page {n}]\n\n{PARAGRAPH}" for n in (2, 3, 4)))
+
+
+def test_a_line_that_begins_two_pages_by_chance_is_no_running_head():
+    starts = ["Usage", "Usage", "Details", "Value", "Notes"]
+    pages = [put(50, 740, start) + text_page(*PROSE, top=600) for start in starts]
+    assert read(make_pdf(pages)).text.count("Usage") == 2
+
+
+def test_numbered_headings_at_the_top_of_each_page_are_no_running_heads():
+    pages = [put(50, 750, f"Lesson {n}", 16) + text_page(*PROSE, top=700) for n in (1, 2, 3)]
+    assert re.findall("# Lesson .", read(make_pdf(pages)).text) == [
+        f"# Lesson {n}" for n in (1, 2, 3)
+    ]
+
+
+_PLACES = st.tuples(st.integers(1, 12), st.integers(40, 55))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.dictionaries(
+        _PLACES,
+        st.tuples(st.sampled_from("FBM"), st.sampled_from([6, 10, 14])),
+        min_size=1,
+        max_size=60,
+    ),
+    st.lists(st.tuples(_PLACES, _PLACES), max_size=8),
+)
+def test_no_arrangement_loses_or_invents_a_word(places, boxes):
+    words = {place: f"{'wW'[place[0] % 2]}{place[0]}x{place[1]}z" for place in places}
+    shown = [
+        put(45 * x, 13 * y, words[x, y], size, font) for (x, y), (font, size) in places.items()
+    ]
+    rules = [
+        rule(45 * x - 2, 13 * y - 3, 45 * u - 2, 13 * y - 3)
+        + rule(45 * x - 2, 13 * y - 3, 45 * x - 2, 13 * v - 3)
+        for (x, y), (u, v) in boxes
+    ]
+    assert Counter(re.findall(r"[wW]\d+x\d+z", page_text(*shown, *rules))) == Counter(
+        words.values()
+    )
