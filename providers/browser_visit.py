@@ -98,7 +98,7 @@ class Visit:
         command, reply = "Fetch.failRequest", {"errorReason": "BlockedByClient"}
         if is_page or kind in _NEEDED:
             try:
-                response = await self._fetch(paused["request"])
+                response = await self._fetch(paused["request"], is_page=is_page)
             except errors.ProviderError as error:
                 if is_page:
                     return self._end(error)
@@ -120,7 +120,7 @@ class Visit:
         is_html = "html" in response.headers.get("content-type", "html").lower()
         return response.has_redirect_location or (response.is_success and is_html)
 
-    async def _fetch(self, asked: Json) -> httpx2.Response:
+    async def _fetch(self, asked: Json, *, is_page: bool) -> httpx2.Response:
         self._requests += 1
         if self._requests > MOST_REQUESTS:
             raise errors.TooLarge(f"the page makes more than {MOST_REQUESTS} requests")
@@ -133,7 +133,7 @@ class Visit:
         try:
             async with self._lanes:
                 room = min(MAX_DOWNLOAD_BYTES, MOST_RESOURCE_BYTES - self._bytes)
-                response = await self._clients.send_guarded(request, room)
+                response = await self._clients.send_guarded(request, room, paced=is_page)
         finally:
             self._open -= 1
             self._active = anyio.current_time()

@@ -7,13 +7,15 @@ import httpx2
 
 from researchpack.flow.errors import Final, TooLarge
 from researchpack.flow.limits import Policy
-from researchpack.net.http import retry_after
+from researchpack.net.http import is_challenge, retry_after
+from researchpack.net.slots import PER_HOST
 from researchpack.provider import Provider
 from researchpack.read.types import Fetched
 from researchpack.text.urls import without_password
 
-PER_HOST = 8
-MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.8"
+# HTML ties with Markdown, since doi.org answers any other preference with a metadata record.
+MARKDOWN_FIRST = "text/markdown, text/html, */*;q=0.8"
+AS_A_BROWSER = "text/html, */*;q=0.8"
 LONGEST_STUB = 3000  # bytes
 
 _PROMPT_REFRESH = re.compile(r"\s*[0-5]\s*[;,]\s*url\s*=(.+)", re.IGNORECASE)
@@ -29,13 +31,12 @@ class Direct(Provider):
         if target := _refresh_target(response):
             response = await self._get(target)
         headers = response.headers
-        mitigation = headers.get("cf-mitigated", "") + headers.get("x-amzn-waf-action", "")
         return Fetched(
             without_password(str(response.url)),
             response.content,
             headers.get("content-type", ""),
             response.status_code,
-            challenged=bool(re.search("challenge|captcha", mitigation)),
+            challenged=is_challenge(headers),
             retry_after=retry_after(headers),
         )
 
@@ -43,8 +44,8 @@ class Direct(Provider):
         fetch = self.context.clients.fetch
         try:
             response = await fetch(url, {"Accept": MARKDOWN_FIRST})
-            if response.status_code == 406:
-                return await fetch(url, {"Accept": "*/*"})
+            if response.status_code in (404, 406):  # some sites say so of the Markdown alone
+                return await fetch(url, {"Accept": AS_A_BROWSER})
         except TooLarge as error:
             raise Final(str(error)) from None  # paid readers would bill for the same refusal
         return response

@@ -14,7 +14,6 @@ from asyncprawcore import OAuthException, Requestor
 from researchpack.flow import errors
 from researchpack.flow.limits import LONGEST_WAIT
 from researchpack.flow.sharing import SharedWork
-from researchpack.net.clients import USER_AGENT
 from researchpack.net.http import retry_after, status_error
 from researchpack.provider import Context, reveal
 
@@ -31,7 +30,7 @@ class RedditApi:
             "DEFAULT",
             client_id=reveal(settings.reddit_client_id),
             client_secret=reveal(settings.reddit_client_secret),
-            user_agent=USER_AGENT,
+            user_agent=context.clients.user_agent,
             oauth_url=f"{settings.reddit_base_url}/",  # paths are joined to it as links are
             reddit_url=settings.reddit_auth_base_url,
             check_for_updates=False,

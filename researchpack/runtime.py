@@ -80,9 +80,9 @@ async def _build(
     read_file: FileReader | None,
 ) -> Runtime:
     guard = Guard(settings.fetch_allow_hosts)
-    clients = Clients(guard)
-    resources.push_async_callback(clients.aclose)
     store, logs, replicas = _open_store(settings, background, resources)
+    clients = Clients(guard, replicas.gate, settings.fetch_contact)
+    resources.push_async_callback(clients.aclose)
     context = Context(settings, clients, guard, background)
     registry = Registry(context, replicas.gate)
     resources.push_async_callback(registry.aclose)

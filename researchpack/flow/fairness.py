@@ -1,4 +1,4 @@
-"""Fair turns: callers share a limited number of places."""
+"""Fair turns: callers, and each caller's calls, share a limited number of places."""
 
 from collections import OrderedDict
 
@@ -6,51 +6,59 @@ import anyio
 
 from researchpack.flow.call import current_call
 
+_Queue = OrderedDict[anyio.Event, None]
+
 
 class FairSemaphore:
-    """A semaphore that serves its callers in rotation, so that no one's batch holds up the rest."""
+    """A semaphore that serves in rotation, so that no one's batch holds up the rest."""
 
     def __init__(self, places: int) -> None:
         self._places = places
         self._taken = 0
-        self._queues: OrderedDict[str, OrderedDict[anyio.Event, None]] = OrderedDict()
+        self._callers: OrderedDict[str, OrderedDict[str, _Queue]] = OrderedDict()  # then by call
 
     def ahead(self) -> int:
-        """Requests that hold a place, or would get one before the current caller's next."""
-        rounds = len(self._queues.get(current_call().caller.id, ()))
-        waiting = sum(min(len(queue), rounds + 1) for queue in self._queues.values())
-        return self._taken + waiting
+        """At most how many requests hold a place, or would get one before this caller's next."""
+        waiting = {name: sum(map(len, calls.values())) for name, calls in self._callers.items()}
+        rounds = waiting.get(current_call().caller.id, 0) if waiting else 0
+        return self._taken + sum(min(count, rounds + 1) for count in waiting.values())
 
     async def __aenter__(self) -> None:
         await anyio.lowlevel.checkpoint_if_cancelled()
         if self._taken < self._places:
             self._taken += 1
             return
-        caller, turn = current_call().caller.id, anyio.Event()
-        self._queues.setdefault(caller, OrderedDict())[turn] = None
+        call, turn = current_call(), anyio.Event()
+        calls = self._callers.setdefault(call.caller.id, OrderedDict())
+        calls.setdefault(call.id, OrderedDict())[turn] = None
         try:
             await turn.wait()
         except BaseException:
             if turn.is_set():
                 self._pass_on()
             else:
-                self._leave_queue(caller, turn)
+                self._leave_queue(call.caller.id, call.id, turn)
             raise
 
     async def __aexit__(self, *exception: object) -> None:
         self._pass_on()
 
     def _pass_on(self) -> None:
-        if not self._queues:
+        if not self._callers:
             self._taken -= 1
             return
-        caller, queue = next(iter(self._queues.items()))
+        caller, calls = next(iter(self._callers.items()))
+        call, queue = next(iter(calls.items()))
         turn = next(iter(queue))
-        self._queues.move_to_end(caller)
-        self._leave_queue(caller, turn)
+        self._callers.move_to_end(caller)
+        calls.move_to_end(call)
+        self._leave_queue(caller, call, turn)
         turn.set()
 
-    def _leave_queue(self, caller: str, turn: anyio.Event) -> None:
-        del self._queues[caller][turn]
-        if not self._queues[caller]:
-            del self._queues[caller]
+    def _leave_queue(self, caller: str, call: str, turn: anyio.Event) -> None:
+        calls = self._callers[caller]
+        del calls[call][turn]
+        if not calls[call]:
+            del calls[call]
+        if not calls:
+            del self._callers[caller]

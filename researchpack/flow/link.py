@@ -21,6 +21,7 @@ from researchpack.flow.errors import (
 )
 from researchpack.flow.hedging import HedgeBudget
 from researchpack.flow.limits import Gate, Policy
+from researchpack.flow.timeout import timeout
 
 P_co = TypeVar("P_co", covariant=True)
 T = TypeVar("T")
@@ -84,7 +85,7 @@ class Link(Generic[P_co]):
 
     async def _attempt(self, work: Callable[[P_co], Awaitable[T]]) -> T:
         try:
-            with anyio.fail_after(self.policy.timeout):
+            with timeout(self.policy.timeout):
                 return await work(self.provider)
         except TimeoutError:
             raise TimedOut(f"no answer in {self.policy.timeout:.3g}s") from None

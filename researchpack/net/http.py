@@ -1,7 +1,8 @@
 """Sending requests with a bound on the reply, and naming what went wrong."""
 
+import io
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 
@@ -9,6 +10,12 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import ON_SENT
+from researchpack.net.memory import Claim, holding_download
+
+Screen = Callable[[bytes], None]  # given a body's first bytes, it may raise to spare the rest
+
+SCREENED_BYTES = 8192
+_MITIGATIONS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 
 MAX_DOWNLOAD_BYTES = 50 * 2**20  # a body, once any content encoding is undone
 
@@ -32,9 +39,15 @@ def network_errors() -> Iterator[None]:
         raise errors.Unavailable("the connection broke") from None
 
 
-async def send(client: httpx2.AsyncClient, request: httpx2.Request, limit: int) -> httpx2.Response:
-    """The response, read whole. Decoded bytes are counted, which stops a compression bomb."""
-    too_large = errors.TooLarge(f"larger than the limit of {limit // 2**20} MB")
+async def send(
+    client: httpx2.AsyncClient,
+    request: httpx2.Request,
+    limit: int,
+    *,
+    on_head: Callable[[httpx2.Response], None] | None = None,
+    screen: Screen | None = None,
+) -> httpx2.Response:
+    """The response, read whole. `on_head` sees it before its body comes."""
     if on_sent := ON_SENT.get():  # a rate counts from when a request leaves, after connecting
 
         async def trace(event: str, _: object) -> None:
@@ -42,25 +55,54 @@ async def send(client: httpx2.AsyncClient, request: httpx2.Request, limit: int) 
                 on_sent()
 
         request.extensions["trace"] = trace
-    body = bytearray()
-    with network_errors():
+    with network_errors(), holding_download() as claim:
         streamed = await client.send(request, stream=True)
         try:
-            length = streamed.headers.get("content-length", "")
-            if length.isdecimal() and int(length) > limit:
-                raise too_large
-            async for chunk in streamed.aiter_bytes():
-                body += chunk
-                if len(body) > limit:
-                    raise too_large
+            if on_head:
+                on_head(streamed)
+            body = await _read(streamed, limit, claim, screen if streamed.is_success else None)
         finally:
             await streamed.aclose()
     streamed.headers.pop("content-encoding", None)
     response = httpx2.Response(
-        streamed.status_code, headers=streamed.headers, content=bytes(body), request=request
+        streamed.status_code, headers=streamed.headers, content=body, request=request
     )
     response.next_request = streamed.next_request
     return response
+
+
+async def _read(
+    response: httpx2.Response, limit: int, claim: Claim, screen: Screen | None
+) -> bytes:
+    """Decoded bytes are counted, which stops a compression bomb."""
+    length = response.headers.get("content-length", "")
+    promised = int(length) if length.isdecimal() else 0
+    _check_size(promised, limit)
+    with io.BytesIO() as body:
+        async for chunk in response.aiter_bytes():
+            size = body.tell() + len(chunk)
+            _check_size(size, limit)
+            body.write(chunk)
+            if size >= SCREENED_BYTES:
+                if screen:
+                    screen(body.getvalue()[:SCREENED_BYTES])
+                    screen = None
+                await claim.grow_to(max(size, promised))
+        return body.getvalue()
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise errors.TooLarge(f"larger than the limit of {limit // 2**20} MB")
+
+
+def is_challenge(headers: httpx2.Headers) -> bool:
+    """Whether a site's firewall says that it has answered in the site's place."""
+    return any(headers.get(name) in ("challenge", "captcha") for name in _MITIGATIONS)
+
+
+def forbids_storing(headers: httpx2.Headers) -> bool:
+    return "no-store" in headers.get("cache-control", "").lower()
 
 
 def retry_after(headers: httpx2.Headers) -> float | None:

@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
+from mimetypes import guess_type
+from urllib.parse import urlsplit
 
 from researchpack.flow import errors
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.link import Link, OnStart, Step
+from researchpack.net.memory import holding_download
+from researchpack.net.shortcut import Way
+from researchpack.net.slots import held_off
 from researchpack.provider import Context
 from researchpack.read.convert import convert
 from researchpack.read.types import Document, Fetched, Page, Reader, Renderer, SiteReader, Verdict
@@ -13,6 +18,8 @@ from researchpack.read.verdict import judge
 from researchpack.settings import Settings
 from researchpack.text.escape import defuse
 from researchpack.text.urls import host_of
+
+DIRECT = "direct"
 
 
 @dataclass
@@ -22,24 +29,34 @@ class Attempts:
     context: Context
     copies: list[Page] = field(default_factory=list)  # the bad ones
     failures: dict[str, errors.ProviderError] = field(default_factory=dict)
+    _shortcut: Way | None = None
+    _stopped_at: Page | None = None  # the wall or the shell that the direct fetch met
 
     async def follow(
         self, url: str, sites: list[Link[SiteReader]], readers: list[Link[Reader]]
     ) -> Page:
-        self.copies, self.failures = [], {}  # of an earlier try, whose call has not yet replied
+        # What an earlier try learned, whose call has not yet replied.
+        self.copies, self.failures, self._stopped_at = [], {}, None
         first_hosted = next((link for link in readers if link.provider.reader_url), None)
+        readers = self._from_shortcut(url, readers)
 
         def doubtful(link: Link[Reader]) -> bool:
             """A wall that stopped us often stops a plain hosted reader too."""
             return link is first_hosted and self._met(Verdict.WALL)
 
+        read = partial(self._read, url, can_hand_on=first_hosted is not None)
         steps = [Step(link, partial(self._read_site, link, url)) for link in sites]
-        steps += [Step(r, partial(self._read, r, url), partial(doubtful, r)) for r in readers]
-        page = await run_chain(steps, self.failures)
-        # The ordinary page is less than a transcript or a whole thread, so say why it stands in.
-        passed = self.failures.keys() & {link.name for link in sites} - {page.reader}
-        notes = tuple(f"{name}: {self.failures[name]}" for name in passed)
-        return replace(page, document=replace(page.document, notes=page.document.notes + notes))
+        steps += [Step(link, partial(read, link), partial(doubtful, link)) for link in readers]
+        try:
+            page = await run_chain(steps, self.failures)
+        finally:
+            if self._shortcut and self._shortcut.reader in self.failures:
+                self.context.clients.slots[url].shortcut.forget()
+        if stop := self._stopped_at:
+            way = Way(page.reader, rendered=self._met(Verdict.SHELL))
+            self.context.clients.slots[stop.url].shortcut.note_through(way)
+        notes = page.document.notes + self._why_not_better(page, sites)
+        return replace(page, document=replace(page.document, notes=notes))
 
     def outcome(self, error: errors.ProviderError) -> tuple[Page | None, errors.ProviderError]:
         """The least bad copy that any reader gave, and why there is no better."""
@@ -50,29 +67,60 @@ class Attempts:
         worded = [copy for copy in self.copies if copy.document.text.strip()]
         return max(worded, key=lambda copy: len(copy.document.text), default=None), error
 
+    def _from_shortcut(self, url: str, readers: list[Link[Reader]]) -> list[Link[Reader]]:
+        """The readers, led by the one that got through to this site before."""
+        way = self.context.clients.slots[url].shortcut.take()
+        is_file = guess_type(urlsplit(url).path)[0] not in (None, "text/html")
+        self._shortcut = way = None if way and way.rendered and is_file else way
+        return sorted(readers, key=lambda link: not way or link.name != way.reader)
+
+    def _why_not_better(self, page: Page, sites: list[Link[SiteReader]]) -> tuple[str, ...]:
+        """A page is less than a transcript or a thread, and a site's wish to be spared matters."""
+        names = {link.name for link in sites}
+        if isinstance(self.failures.get(DIRECT), errors.Throttled):
+            names.add(DIRECT)
+        passed = (self.failures.keys() & names) - {page.reader}
+        return tuple(f"{name}: {self.failures[name]}" for name in sorted(passed))
+
     def _met(self, verdict: Verdict) -> bool:
         return any(copy.verdict is verdict for copy in self.copies)
 
     async def _read_site(self, link: Link[SiteReader], url: str, on_start: OnStart) -> Page:
-        fetched = await link.run(lambda reader: reader.read(url), on_start)
-        return make_page(fetched, await convert(fetched), link.name, self.context.settings)
+        with holding_download():
+            fetched = await link.run(lambda reader: reader.read(url), on_start)
+            return make_page(fetched, await convert(fetched), link.name, self.context.settings)
 
-    async def _read(self, link: Link[Reader], url: str, on_start: OnStart) -> Page:
+    async def _read(
+        self, url: str, link: Link[Reader], on_start: OnStart, *, can_hand_on: bool
+    ) -> Page:
         reader = link.provider
-        if reader.reader_url and not await self.context.guard.may_share(url, reader.reader_url):
-            raise errors.Skipped("skipped, as the URL is private or holds credentials")
+        if reader.reader_url:
+            if not await self.context.guard.may_share(url, reader.reader_url):
+                raise errors.Skipped("skipped, as the URL is private or holds credentials")
+        elif can_hand_on and (wait := self.context.clients.slots[url].wait) > link.patience:
+            raise held_off(wait)
         fetch = reader.read
-        if self._met(Verdict.SHELL) and isinstance(reader, Renderer):
+        scripted = self._met(Verdict.SHELL) or self._shortcut == Way(link.name, rendered=True)
+        if scripted and isinstance(reader, Renderer):
             fetch = reader.render
-        fetched = await link.run(lambda _: fetch(url), on_start, key=host_of(url))
-        document = await convert(fetched)
+        with holding_download():
+            fetched = await link.run(lambda _: fetch(url), on_start, key=host_of(url))
+            document = await convert(fetched)
         throttled = fetched.status == 429 and not fetched.challenged
         verdict = Verdict.THROTTLED if throttled else judge(fetched, document)
         page = make_page(fetched, document, link.name, self.context.settings)
+        if link.name == DIRECT:
+            self._note_direct(page, verdict)
         if verdict is Verdict.GOOD:
             return page
         self.copies.append(replace(page, verdict=verdict))
         raise _objection(verdict, fetched, first_hand=not reader.reader_url)
+
+    def _note_direct(self, page: Page, verdict: Verdict) -> None:
+        """It goes to the account of the host that answered, which a redirect may have changed."""
+        if verdict in (Verdict.GOOD, Verdict.WALL, Verdict.SHELL):
+            self.context.clients.slots[page.url].shortcut.note_direct(good=verdict is Verdict.GOOD)
+            self._stopped_at = None if verdict is Verdict.GOOD else page
 
 
 def make_page(fetched: Fetched, document: Document, reader: str, settings: Settings) -> Page:

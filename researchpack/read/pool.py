@@ -16,6 +16,7 @@ from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from researchpack.flow.errors import ProviderError, Rejected, TooLarge
+from researchpack.flow.fairness import FairSemaphore
 from researchpack.read import worker
 from researchpack.read.limits import MAX_PARSE_SECONDS
 
@@ -29,7 +30,7 @@ class WorkerPool:
     """A worker serves calls for as long as any are queued, so an idle pool has nothing to close."""
 
     def __init__(self, size: int = _WORKERS, timeout: float = MAX_PARSE_SECONDS) -> None:
-        self._slots = anyio.CapacityLimiter(size)
+        self._slots = FairSemaphore(size)
         self._timeout = timeout
         self._idle: list[Process] = []
         self._callers = 0

@@ -27,6 +27,10 @@ class EngineSettings(BaseModel, defer_build=True):
     serper."""
     fetch_allow_hosts: Names = ()
     """Private hosts or CIDR ranges that may be read."""
+    fetch_contact: Annotated[str, Field(max_length=200)] | None = None
+    """Your e-mail address or URL, which sites see in the User-Agent. Wikipedia asks for one."""
+    reader_allow_hosts: Names = ()
+    """Public sites whose URLs may go to hosted readers even if they seem to hold a secret."""
     tools: Annotated[Literal["all", "core"], AnyCase] = "all"
     """core lists only start-research and the four search and scrape tools."""
     call_timeout: Seconds = 50
@@ -60,10 +64,17 @@ class EngineSettings(BaseModel, defer_build=True):
     llm_concurrency: Concurrency = 50
     """Requests at once to each model (1-200)."""
 
-    @field_validator("fetch_allow_hosts")
+    @field_validator("fetch_allow_hosts", "reader_allow_hosts")
     @classmethod
     def _hosts_or_ranges(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(map(_host_or_range, entries))
+
+    @field_validator("fetch_contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str | None) -> str | None:
+        if contact and not re.fullmatch(r"[ -~]*(@|://)[ -~]*", contact):
+            raise ValueError("must be an e-mail address or a URL, in ASCII")
+        return contact
 
     @field_validator("store_url")
     @classmethod

@@ -1,0 +1,79 @@
+"""One bound on the memory that downloads take, from their first byte until they are converted."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import anyio
+from anyio.lowlevel import RunVar
+
+from researchpack.flow.timeout import queueing
+
+SHARED_BYTES = 48 * 2**20
+SMALL_BYTES = 2**19  # most pages are smaller, and they never wait
+
+
+class _Memory:
+    """When it is full, one download may go past it, lest half-read ones block each other."""
+
+    def __init__(self) -> None:
+        self.used = 0
+        self.overdrawn_by: Claim | None = None
+        self.freed = anyio.Event()
+
+
+_memory = RunVar[_Memory]("memory")
+
+
+class Claim:
+    """One task's part of the memory, for one body at a time."""
+
+    def __init__(self) -> None:
+        if _memory.get(None) is None:
+            _memory.set(_Memory())
+        self.task = anyio.get_current_task().id
+        self._memory = _memory.get()
+        self._shared = 0
+
+    async def grow_to(self, size: int) -> None:
+        memory, more = self._memory, size - self._shared
+        while size > SMALL_BYTES and more > 0 and memory.overdrawn_by is not self:
+            if memory.used + more <= SHARED_BYTES:
+                memory.used += more
+                self._shared = size
+                return
+            if memory.overdrawn_by:
+                with queueing():
+                    await memory.freed.wait()
+            else:
+                memory.overdrawn_by = self
+
+    def release(self) -> None:
+        memory = self._memory
+        if memory.overdrawn_by is self:
+            memory.overdrawn_by = None
+        elif not self._shared:
+            return
+        memory.used -= self._shared
+        self._shared = 0
+        memory.freed.set()
+        memory.freed = anyio.Event()
+
+
+_CLAIM: ContextVar[Claim | None] = ContextVar("claim", default=None)
+
+
+@contextmanager
+def holding_download() -> Iterator[Claim]:
+    """The task's latest download counts against the bound until the outermost such block ends."""
+    claim = _CLAIM.get()
+    if claim and claim.task == anyio.get_current_task().id:
+        claim.release()  # of the body before, lest the task wait for a turn while it holds memory
+        yield claim
+        return
+    token = _CLAIM.set(claim := Claim())
+    try:
+        yield claim
+    finally:
+        _CLAIM.reset(token)
+        claim.release()
