@@ -2,46 +2,116 @@
 
 import os
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 import anyio
 import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
-from researchpack.llm.types import Completion
-from researchpack.net.http import status_error
-from researchpack.provider import Context, Provider, reveal
+from researchpack.llm.types import Completion, Schema
+from researchpack.provider import Context, Json, Provider, reveal, stated_wait
+
+from .chat_errors import BadRequest, CapReached, FeatureRefused, InvalidJson, classify
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
-_OVERFLOW = re.compile(
-    r"context[ _](length|window|size)|tokens exceed|exceeds the maximum number of tokens"
-    r"|reduce the length|request too large|prompt is too long",
-    re.IGNORECASE,
-)
-_NO_CREDIT = re.compile(r"insufficient[_ ](quota|balance|credits)", re.IGNORECASE)
+# Each feature's forms, best first. Once all are refused, a request does without the feature.
+_FORMS = {
+    "reasoning_effort": ("reasoning_effort",),
+    "response_format": ("json_schema", "json_object"),
+    "cap": ("max_tokens", "max_completion_tokens"),
+    "system": ("system",),
+}
+_OPTIONS = ("reasoning_effort", "response_format", "cap")  # the likeliest to be refused first
 
 
 @dataclass
 class _Quirks:
-    """What one model has been seen to need."""
+    """The forms that one model has been seen to take, and those that it must go without."""
 
-    refused: set[str] = field(default_factory=set)
-    thinks: bool = False  # reasoning counts against a cap, so it gets none
+    accepted: set[str] = field(default_factory=set)
+    unusable: set[str] = field(default_factory=set)
 
-    def options(self, max_tokens: int, wants_json: bool) -> dict[str, Any]:
-        cap = "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"
-        options: dict[str, Any] = {"reasoning_effort": "low"}
-        if wants_json:  # where it is honoured, this keeps a small model to the format
-            options["response_format"] = {"type": "json_object"}
-        if not self.thinks:
-            options[cap] = max_tokens
-        return {name: value for name, value in options.items() if name not in self.refused}
+
+class _Request:
+    """One prompt, which sheds what the server objects to."""
+
+    def __init__(
+        self, known: _Quirks, system: str, user: str, max_tokens: int, schema: Schema | None
+    ) -> None:
+        self._known, self._system, self._user = known, system, user
+        self._max_tokens, self._schema = max_tokens, schema
+        self._dropped = set(known.unusable)
+        self._blamed: set[str] = set()
+        self._guess: str | None = None
+        if not schema:
+            self._dropped.add("json_schema")
+        if "JSON" not in system:  # OpenAI refuses that format unless the prompt says the word
+            self._dropped.add("json_object")
+
+    @property
+    def forms(self) -> dict[str, str]:
+        """The form in which each feature is sent."""
+        left = {
+            name: [f for f in forms if f not in self._dropped] for name, forms in _FORMS.items()
+        }
+        return {name: forms[0] for name, forms in left.items() if forms}
+
+    def body(self) -> Json:
+        system, user, schema = self._system, self._user, {"name": "answer", "schema": self._schema}
+        fields: dict[str, Json] = {
+            "reasoning_effort": {"reasoning_effort": "low"},
+            "json_schema": {"response_format": {"type": "json_schema", "json_schema": schema}},
+            "json_object": {"response_format": {"type": "json_object"}},
+            "max_tokens": {"max_tokens": self._max_tokens},
+            "max_completion_tokens": {"max_completion_tokens": self._max_tokens},
+            "system": {"messages": [_message("system", system), _message("user", user)]},
+        }
+        body: Json = {"messages": [_message("user", f"{system}\n\n{user}")]}
+        for form in self.forms.values():
+            body |= fields[form]
+        return body
+
+    def adapt(self, refusal: BadRequest) -> bool:
+        """Whether there is another request worth sending."""
+        before = self.forms
+        if isinstance(refusal, CapReached):
+            self.lift_cap()
+        elif isinstance(refusal, FeatureRefused):
+            self._drop_one(refusal.features)
+        else:  # nothing shows that a field is at fault for good, so only this request changes
+            features = ("response_format",) if isinstance(refusal, InvalidJson) else _OPTIONS
+            self._dropped.update(*(_FORMS[name] for name in features))
+        return self.forms != before
+
+    def lift_cap(self) -> None:
+        """Reasoning counts against a cap, so a model that thinks gets none."""
+        self._dropped.update(_FORMS["cap"])
+        self._known.unusable.update(_FORMS["cap"])
+
+    def answered(self) -> None:
+        """Only now is it proven what the cause was. Of the guesses, it was the last."""
+        self._known.unusable.update(self._blamed, filter(None, [self._guess]))
+        self._known.accepted.update(self.forms.values())
+
+    def _drop_one(self, named: list[str]) -> None:
+        sent, accepted = self.forms, self._known.accepted
+        suspects = [sent[name] for name in named or _OPTIONS if name in sent]
+        if untried := [form for form in suspects if form not in accepted]:
+            self._dropped.add(untried[0])
+            if named:
+                self._blamed.add(untried[0])
+            else:
+                self._guess = untried[0]
+        elif named:  # it has taken them before, so the fault lies in this request's values
+            self._dropped.update(suspects[:1])
 
 
 class ChatCompletions(Provider):
@@ -50,7 +120,7 @@ class ChatCompletions(Provider):
 
     def __init__(self, name: str, context: Context) -> None:
         super().__init__(name, context)
-        self._quirks: dict[str, _Quirks] = {}
+        self._quirks: dict[str, _Quirks] = defaultdict(_Quirks)
 
     @property
     def is_configured(self) -> bool:
@@ -64,41 +134,38 @@ class ChatCompletions(Provider):
     def warm_up(self) -> None:
         import_module("openai")
 
-    async def complete(self, model: str, system: str, user: str, max_tokens: int) -> Completion:
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        known = self._quirks.setdefault(model, _Quirks())
-        trial = _Quirks(set(known.refused), known.thinks)
+    async def complete(
+        self, model: str, system: str, user: str, max_tokens: int, schema: Schema | None = None
+    ) -> Completion:
+        request = _Request(self._quirks[model], system, user, max_tokens, schema)
         while True:
-            options = trial.options(max_tokens, wants_json="JSON" in system)
             try:
-                reply = await self._post({"model": model, "messages": messages, **options})
-            except _FieldRefused as refusal:
-                if not options:
+                reply = await self._post({"model": model, **request.body()})
+            except BadRequest as refusal:
+                if not request.adapt(refusal):
                     raise
-                # Some servers do not name the field; the likeliest one comes first.
-                named = (name for name in options if name in str(refusal))
-                trial.refused.add(next(named, next(iter(options))))
                 continue
-            known.refused |= trial.refused  # only now is it proven that these were the cause
-            if trial.thinks or not _cut_while_thinking(reply):
+            request.answered()
+            if "cap" not in request.forms or not _cut_while_thinking(reply):
                 usage = reply.get("usage") or {}
                 return Completion(_content(reply), usage.get("prompt_tokens"))
-            trial.thinks = known.thinks = True
+            request.lift_cap()
 
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
+        try:
+            body = response.json()
+        except ValueError:
+            body = response.text
+        status = response.status_code
         if response.is_success:
-            return None
-        if _NO_CREDIT.search(response.text):
-            return errors.OutOfCredit("out of credit")
-        if response.status_code == 413 or _OVERFLOW.search(response.text):
-            return errors.TooLarge("the prompt is too long for it")
-        if response.status_code in (400, 422):
-            return _FieldRefused(self.explain(response) or "request refused")
-        if response.status_code == 403:  # gateways say so of input that their moderation flags
-            return errors.Rejected(f"refused (HTTP 403): {self.explain(response)}")
-        return super().error(response)
+            # Once generation has begun, a gateway can only report a failure under status 200.
+            if not (body := body.get("error") or body["choices"][0].get("error")):
+                return None
+            code = body.get("code") if isinstance(body, dict) else None
+            status = code if isinstance(code, int) else 502
+        return classify(status, body, self.explain(response), stated_wait(response))
 
-    async def _post(self, body: dict[str, Any]) -> dict[str, Any]:
+    async def _post(self, body: Json) -> Json:
         if "_client" not in vars(self):  # the first request imports the SDK off the loop
             await anyio.to_thread.run_sync(self.warm_up)
         import openai
@@ -108,16 +175,12 @@ class ChatCompletions(Provider):
                 "/chat/completions", cast_to=httpx2.Response, body=body
             )
         except openai.APIStatusError as failure:
-            raise self.error(failure.response) or errors.Malformed("unexpected reply") from None
+            response = failure.response
         except openai.APIConnectionError:
             raise errors.Unavailable("cannot connect") from None
-        reply: dict[str, Any] = response.json()
-        # Once generation has begun, a gateway can only report a failure under status 200.
-        if problem := reply.get("error") or reply["choices"][0].get("error"):
-            if _OVERFLOW.search(str(problem)):
-                raise errors.TooLarge("the prompt is too long for it")
-            status = problem.get("code") if isinstance(problem, dict) else None
-            raise status_error(status if isinstance(status, int) else 502, self.explain(response))
+        if error := self.error(response):
+            raise error
+        reply: Json = response.json()
         return reply
 
     @cached_property
@@ -128,31 +191,42 @@ class ChatCompletions(Provider):
         custom = re.findall(r"^\s*([^:\s]+)\s*:", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.M)
         unsent: Any = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project", *custom), openai.omit)
         key = reveal(self.settings.llm_api_key) or "none"
+        # Azure's portal gives the whole address, with the API's version as its query.
+        base, _, query = str(self.settings.llm_base_url).partition("?")
+        azure_key = {"api-key": key} if "api-version=" in query else {}
         return openai.AsyncOpenAI(
             api_key=key,
-            base_url=self.settings.llm_base_url,
+            base_url=base.rstrip("/").removesuffix("/chat/completions"),
+            default_query=dict(parse_qsl(query)),
             http_client=self.context.clients.services,
             max_retries=0,
-            default_headers=unsent | {"Authorization": f"Bearer {key}"},
+            default_headers=unsent | azure_key | {"Authorization": f"Bearer {key}"},
         )
 
 
-class _FieldRefused(errors.Rejected):
-    pass
+def _message(role: str, content: str) -> Json:
+    return {"role": role, "content": content}
 
 
-def _content(reply: dict[str, Any]) -> str:
+def _content(reply: Json) -> str:
     content = reply["choices"][0]["message"].get("content") or ""
     return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
-def _cut_while_thinking(reply: dict[str, Any]) -> bool:
-    choice, text = reply["choices"][0], _content(reply)
-    details = (reply.get("usage") or {}).get("completion_tokens_details") or {}
+def _cut_while_thinking(reply: Json) -> bool:
+    choice, text, usage = reply["choices"][0], _content(reply), reply.get("usage") or {}
+    message = choice["message"]
+    parts = message["content"] if isinstance(message.get("content"), list) else ()
+    prompt, completion, total = (
+        usage.get(f"{kind}_tokens") or 0 for kind in ("prompt", "completion", "total")
+    )
     thought = (
-        details.get("reasoning_tokens")
-        or choice["message"].get("reasoning")
-        or choice["message"].get("reasoning_content")
+        (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+        or total > prompt + completion  # all that Gemini shows of it
+        or any(
+            message.get(name) for name in ("reasoning", "reasoning_content", "reasoning_details")
+        )
+        or any(part.get("type") == "thinking" for part in parts)
         or "think>" in text
     )
     return choice.get("finish_reason") == "length" and bool(thought or not text.strip())

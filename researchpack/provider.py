@@ -5,6 +5,7 @@ caching are the engine's. Its roles are the protocols that it meets, such as `Se
 Every adapter is imported for its facts, so it imports a heavy library on first use.
 """
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,12 @@ from researchpack.text.escape import one_line
 Json = dict[str, Any]
 
 _MESSAGE_KEYS = ("message", "Message", "error_message", "detail", "error", "Error")
+_WAIT = re.compile(
+    r'retry_?(?:after|delay)(?:_seconds)?\\?": ?\\?"?(?P<seconds>\d+(?:\.\d+)?)'
+    r"|(?:retry|try again) (?:in|after) (?P<span>(?:\d+(?:\.\d+)? ?[hms][a-z]*)+)",
+    re.IGNORECASE,
+)
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "mil": 0.001}
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,11 @@ class Context:
 
     async def send(self, method: str, url: str, **options: Any) -> httpx2.Response:
         """Call a service at its configured address, with httpx's options."""
-        client = self.clients.services
-        return await send(client, client.build_request(method, url, **options), MAX_DOWNLOAD_BYTES)
+        client, target = self.clients.services, httpx2.URL(url)
+        if params := options.pop("params", None):  # httpx would drop a base URL's own query
+            target = target.copy_merge_params(params)
+        request = client.build_request(method, target, **options)
+        return await send(client, request, MAX_DOWNLOAD_BYTES)
 
 
 class Provider:
@@ -96,8 +106,7 @@ class Provider:
             return None
         if self.is_open and response.status_code in (401, 403):
             return Blocked(f"refused (HTTP {response.status_code})")
-        wait = retry_after(response.headers)
-        return status_error(response.status_code, self.explain(response), wait)
+        return status_error(response.status_code, self.explain(response), stated_wait(response))
 
     def explain(self, response: httpx2.Response) -> str:
         """The start of the message in a JSON error body, however it is wrapped."""
@@ -126,6 +135,16 @@ def envelope(response: httpx2.Response) -> Json:
     with suppress(ValueError, TypeError):
         return dict(response.json())
     return {}
+
+
+def stated_wait(response: httpx2.Response) -> float | None:
+    """Seconds that a service asks us to wait: in a header, a JSON field or its message."""
+    if (wait := retry_after(response.headers)) is not None:
+        return wait
+    if not (found := _WAIT.search(response.text)):
+        return None
+    parts = re.findall(r"([\d.]+) ?(ms|mil|h|m|s)", (found["span"] or f"{found[1]}s").lower())
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts)
 
 
 def reveal(secret: SecretStr | None) -> str:

@@ -10,6 +10,7 @@ import anyio
 from researchpack.flow.errors import ProviderError, TooLarge
 from researchpack.llm import templates
 from researchpack.llm.models import Models, Role, Unusable
+from researchpack.llm.types import Schema
 from researchpack.text.escape import fence
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ class Question(Generic[T]):
     text: str
     parse: Callable[[str], T]  # raises ValueError for an unusable answer
     max_tokens: int
+    schema: Schema | None = None  # keeps a small model to the form, where its endpoint takes one
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Asker:
                     question.text,
                     question.parse,
                     max_tokens=question.max_tokens,
+                    schema=question.schema,
                 )
                 self._count(usable=True)
                 return answer

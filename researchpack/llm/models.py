@@ -13,13 +13,14 @@ from researchpack.flow.call import current_call
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.errors import ProviderError, Rejected, TooLarge
 from researchpack.flow.link import Link, OnStart, Step
-from researchpack.llm.types import Completer
+from researchpack.llm.types import Completer, Schema
 
 T = TypeVar("T")
 Role = Literal["planner", "extractor", "classifier"]
 ROLES: tuple[Role, ...] = ("planner", "extractor", "classifier")
 
 SHORT_PROMPT = 4000  # characters; a model that cannot take this much is unusable
+CONTEXTS = (2048, 4096, 8192, 16384, 32768)  # local models' usual sizes, in tokens
 OFFLINE_AFTER, OFFLINE_SECONDS = 2, 60  # failures in a row, and for how long
 
 
@@ -63,14 +64,22 @@ class Models:
             self._background.start_soon(anyio.to_thread.run_sync, self._links[0].provider.warm_up)
 
     async def ask(
-        self, role: Role, system: str, user: str, parse: Callable[[str], T], *, max_tokens: int
+        self,
+        role: Role,
+        system: str,
+        user: str,
+        parse: Callable[[str], T],
+        *,
+        max_tokens: int,
+        schema: Schema | None = None,
     ) -> T:
         """The first answer that `parse` takes without a `ValueError`."""
 
         def step(link: Link[Completer]) -> Step[T]:
             async def run(on_start: OnStart) -> T:
                 completion = await link.run(
-                    lambda model: model.complete(link.name, system, user, max_tokens), on_start
+                    lambda model: model.complete(link.name, system, user, max_tokens, schema),
+                    on_start,
                 )
                 if _was_cut(system + user, completion.prompt_tokens):
                     raise TooLarge("it read only part of the prompt; lower LLM_MAX_INPUT_CHARS")
@@ -108,7 +117,8 @@ def _was_cut(prompt: str, tokens: int | None) -> bool:
     usual = len(prompt) / 4
     if not tokens or usual < 500:
         return False
-    if any(0 <= context - tokens <= 2 for context in (2048, 4096, 8192)):
+    # A prompt is cut to just under the context, or by Ollama to just over half of it.
+    if any(-2 <= tokens - size <= 3 for size in CONTEXTS) or tokens - CONTEXTS[0] // 2 in (2, 3):
         return True  # if by chance, the prompt is only asked again in halves
     if tokens >= usual * 0.8:
         return False

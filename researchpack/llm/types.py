@@ -1,7 +1,9 @@
 """What the engine needs from a language model's endpoint."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
+
+Schema = dict[str, Any]  # a JSON Schema, with an object at the top
 
 
 @dataclass(frozen=True)
@@ -11,8 +13,13 @@ class Completion:
 
 
 class Completer(Protocol):
-    async def complete(self, model: str, system: str, user: str, max_tokens: int) -> Completion:
-        """`max_tokens` is for the answer; room for reasoning is the adapter's concern."""
+    async def complete(
+        self, model: str, system: str, user: str, max_tokens: int, schema: Schema | None = None
+    ) -> Completion:
+        """`max_tokens` is for the answer; room for reasoning is the adapter's concern.
+
+        An endpoint that takes no schema is asked without it, so the prompt must give the form too.
+        """
 
     def warm_up(self) -> None:
         """Import what `complete` needs. Runs in a thread."""

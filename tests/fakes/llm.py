@@ -86,6 +86,7 @@ class Behaviour:
     dialect: dialects.Dialect = "openai"
     refuses: Collection[str] = ()  # request fields; "json_schema" refuses that format alone
     context_tokens: int | None = None
+    hidden_thinking: int = 0  # tokens that count against the cap, and show only in the total
 
 
 class Llm(Service):
@@ -133,6 +134,10 @@ class Llm(Service):
         code = "insufficient_quota" if "quota" in message else None
         return dialects.error(self._behaviours[None].dialect, status, message, code=code)
 
+    def refusal(self, name: str, retry_after: float | None = 1) -> Reply:
+        own = dialects.own_refusal(self._behaviours[None].dialect, name, retry_after)
+        return own or super().refusal(name, retry_after)
+
     async def misbehave(self, name: str, call: Call, retry_after: float | None) -> Reply:
         if name in QUIRKS:
             return await self._complete(call, name)
@@ -160,7 +165,7 @@ class Llm(Service):
         if refusal := _refusal(behaviour, request, tokens_in):
             return refusal
         if behaviour.context_tokens and tokens_in > behaviour.context_tokens:  # Ollama
-            tokens_in = behaviour.context_tokens
+            tokens_in = behaviour.context_tokens // 2 + 2
 
         reply = self._script.popleft() if self._script else self._default
         reply = reply(call) if callable(reply) else reply
@@ -169,8 +174,8 @@ class Llm(Service):
         choice = QUIRKS.get(quirk, _choice)(reply if isinstance(reply, str) else json.dumps(reply))
         text = choice["message"]["content"] or ""
         cap = _output_cap(behaviour, request)
-        if cap and _tokens(text) > cap:
-            text = text[: cap * CHARS_PER_TOKEN]
+        if cap and _tokens(text) > (room := max(cap - behaviour.hidden_thinking, 0)):
+            text = text[: room * CHARS_PER_TOKEN]
             choice = _choice(text, "length")
 
         tokens_out = _tokens(text)
@@ -178,7 +183,7 @@ class Llm(Service):
         self.tokens_out += tokens_out
         usage = {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}
         body = {"id": "chatcmpl-fake", "created": 1_800_000_000, "model": request["model"]}
-        body["usage"] = {**usage, "total_tokens": tokens_in + tokens_out}
+        body["usage"] = {**usage, "total_tokens": sum(usage.values()) + behaviour.hidden_thinking}
         if request.get("stream"):
             await self._think(seconds_for(tokens_in, 0))
             return Reply(self._stream(body, choice), headers={"Content-Type": "text/event-stream"})

@@ -15,6 +15,8 @@ Dialect = Literal[
     "groq_tpm",  # a long prompt is a 413 about tokens per minute
     "gemini",
     "deepseek",
+    "anthropic",
+    "lmstudio",
 ]
 
 
@@ -23,6 +25,8 @@ def error(dialect: Dialect, status: int, message: str, **fields: Any) -> Reply:
         case "gemini":
             name = {400: "INVALID_ARGUMENT", 429: "RESOURCE_EXHAUSTED"}.get(status, "UNAVAILABLE")
             return Reply([{"error": {"code": status, "message": message, "status": name}}], status)
+        case "lmstudio":
+            return Reply({"error": message}, status)
         case "openrouter":
             return Reply({"error": {"code": status, "message": message}}, status)
         case "vllm":
@@ -33,6 +37,24 @@ def error(dialect: Dialect, status: int, message: str, **fields: Any) -> Reply:
     return Reply({"error": details | fields}, status)
 
 
+def own_refusal(dialect: Dialect, fault: str, wait: float | None) -> Reply | None:
+    """The usual faults, where a server has its own way to report them."""
+    match dialect, fault:
+        case "gemini", "bad_key":
+            return error(dialect, 400, "API key not valid. Please pass a valid API key.")
+        case "anthropic", "no_credit":
+            return error(
+                dialect, 400, "Your credit balance is too low to access the Anthropic API."
+            )
+        case "gemini", "throttled":
+            message = "You exceeded your current quota, please check your plan and billing details."
+            reply = error(dialect, 429, f"{message}\nPlease retry in {wait}s.")
+            retry = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": f"{wait}s"}
+            reply.body[0]["error"]["details"] = [retry]
+            return reply
+    return None
+
+
 def refused_parameter(dialect: Dialect, name: str, value: object, model: str) -> Reply:
     fields = {}
     match dialect, name:
@@ -40,6 +62,8 @@ def refused_parameter(dialect: Dialect, name: str, value: object, model: str) ->
             message = "Request contains an invalid argument."
         case "ollama", "reasoning_effort":
             message = f'"{model}" does not support thinking'
+        case "lmstudio", "response_format":
+            message = "'response_format.type' must be 'json_schema' or 'text'"
         case "deepseek", "response_format":
             message = "This response_format type is unavailable now"
         case "groq" | "groq_tpm", "response_format":
