@@ -16,7 +16,7 @@ from researchpack.read.convert import convert, warm_up
 from researchpack.read.types import Fetched, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
-from researchpack.text.urls import clean_url, without_password
+from researchpack.text.urls import clean_url, page_name, without_password
 
 FileReader = Callable[[str], Fetched | None]  # None if the name is not a file's
 
@@ -93,9 +93,3 @@ class Readers:
     def _sites(self) -> list[Link[SiteReader]]:
         names = self._registry.site_readers
         return [self._registry.link(name, "read", SiteReader) for name in names]
-
-
-def page_name(url: str) -> str:
-    """A page's name in the cache. A fragment counts only where it is a script's route."""
-    address, _, fragment = url.partition("#")
-    return url if fragment.startswith(("/", "!")) else address

@@ -20,10 +20,10 @@ from researchpack.flow.gather import gather
 from researchpack.read.service import Readers
 from researchpack.read.types import Reading
 from researchpack.search.fusion import Ranked, fuse
+from researchpack.search.links import result_key
 from researchpack.search.queries import ScopedQuery
 from researchpack.search.service import Searchers
 from researchpack.search.types import Answer
-from researchpack.text.urls import url_key
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -83,7 +83,7 @@ class Gatherer:
             tasks.cancel_scope.cancel()
         answers = self._answers()
         ranking = fuse(answers)
-        reads = ((hit, self._reads.get(url_key(hit.url))) for hit in ranking)
+        reads = ((hit, self._reads.get(result_key(hit.url))) for hit in ranking)
         return Gathered(answers, ranking, [(hit, _reading(hit, job)) for hit, job in reads if job])
 
     async def _do(
@@ -107,7 +107,7 @@ class Gatherer:
         target = self.wanted * (len(self._searches) - awaited) // len(self._searches)
         read = self._pages_read()
         missing = max(target - read - sum(map(_is_counted_on, self._reads.values())), 0)
-        hits = {url_key(hit.url): hit.url for hit in fuse(self._answers())}
+        hits = {result_key(hit.url): hit.url for hit in fuse(self._answers())}
         untried = [key for key in hits if key not in self._reads]
         untried = untried[: self.wanted + SPARE_HITS - len(self._reads)]
         failed = [key for key in hits if key in self._reads and _may_pay_for(self._reads[key])]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from researchpack.text.dates import Period
-from researchpack.text.urls import on_site
+from researchpack.text.urls import ascii_host, on_site
 
 Source = Literal["web", "news", "images", "google-docs"]
 Strategy = Literal["fallback", "fastest", "merge"]
@@ -49,7 +50,8 @@ UNFILTERED = Filters()
 def within(url: str, sites: Iterable[str]) -> bool:
     for site in sites:
         domain, _, path = site.partition("/")
-        if on_site(url, domain) and urlsplit(url).path.lower().startswith(f"/{path.lower()}"):
+        start = unquote(f"/{path}*").lower().replace("[", "[[]")  # only `*` is a wildcard
+        if on_site(url, domain) and fnmatchcase(unquote(urlsplit(url).path or "/").lower(), start):
             return True
     return False
 
@@ -58,9 +60,8 @@ def parse_site(typed: str) -> str | None:
     """`example.org/docs` from that, from its URL or from `site:` and either."""
     if not (found := _SITE.fullmatch(re.split("[?#]", typed)[0])):
         return None
-    try:
-        domain = found[1].rstrip(".").encode("idna").decode().lower()  # as results spell it
-    except UnicodeError:
+    domain = ascii_host(found[1].rstrip("."))
+    if not all(0 < len(label) < 64 for label in domain.split(".")):
         return None
     return domain + (found[2] or "").rstrip("/*")
 

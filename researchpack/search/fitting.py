@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from researchpack.flow.errors import Skipped
 from researchpack.search.filters import PAGE_SIZE, within
-from researchpack.search.queries import split_sites
+from researchpack.search.links import is_advert
+from researchpack.search.queries import binding_sites, split_sites
 from researchpack.search.types import Abilities, Hit, Image, Query, Results
 from researchpack.text.dates import moment
 from researchpack.text.urls import host_of
@@ -29,6 +30,7 @@ class Fit:
 
     def __init__(self, query: Query, abilities: Abilities) -> None:
         self._sites = query.filters.sites
+        self._own_sites, self._own_exclusions = binding_sites(query.text)
         query = query if abilities.operators else _without_site_terms(query)
         self._wanted = query.filters
         self._abilities = abilities
@@ -40,12 +42,17 @@ class Fit:
         self.sent = self._paged(query)
 
     def finish(self, results: Results) -> Results:
+        can = self._abilities
+        self._abilities = replace(can, filters=can.filters.difference(results.lacked))
+        found = [hit for hit in results.hits if not is_advert(hit.url)]
         if self._sifts:
-            hits = tuple(filter(self._passes, results.hits))[self._window]
+            hits = tuple(filter(self._passes, found))[self._window]
         else:
-            hits = tuple(filter(self._passes, results.hits[self._window]))
-        notes = (*results.notes, *self._shortfalls()) if results.hits else results.notes
-        if results.hits and not hits and self._wanted.page == 1:
+            hits = tuple(filter(self._passes, found[self._window]))
+        notes = (*results.notes, *self._shortfalls()) if found else results.notes
+        if not all(map(self._obeys_query, found)):
+            notes += ("results outside the query's site: terms were left out",)
+        elif found and not hits and self._wanted.page == 1:
             notes += ("it had results, but none of them passed the filters",)
         return replace(results, hits=hits, notes=notes)
 
@@ -61,9 +68,13 @@ class Fit:
         count = min(count, most) if count and most else None
         return replace(query, filters=replace(query.filters, count=count, page=page))
 
+    def _obeys_query(self, hit: Hit) -> bool:
+        is_inside = not self._own_sites or within(hit.url, self._own_sites)
+        return is_inside and not within(hit.url, self._own_exclusions)
+
     def _passes(self, hit: Hit) -> bool:
         wanted = self._wanted
-        if not _is_usable(hit) or within(hit.url, wanted.not_sites):
+        if not (_is_usable(hit) and self._obeys_query(hit)) or within(hit.url, wanted.not_sites):
             return False
         # Engines take a site as a hint, and some know domains but not paths.
         if any(sites and not within(hit.url, sites) for sites in (wanted.sites, self._sites)):

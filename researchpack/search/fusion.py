@@ -9,9 +9,9 @@ from typing import NamedTuple
 from researchpack.flow.chain import ChainFailed
 from researchpack.flow.errors import ProviderError
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
+from researchpack.search.links import result_key
 from researchpack.search.types import Answer, Hit, Image, Results
 from researchpack.text.dates import moment
-from researchpack.text.urls import url_key
 
 # How often searchers click each position, with the first as 100.
 _WEIGHTS = (100, 60, 48.89, 33.33, 28.89, 26.44, 24.44, 17.78, 13.33, 12.56)
@@ -88,7 +88,7 @@ def consensus_threshold(ranking: Sequence[Ranked]) -> int:
 
 
 def _key(hit: Hit) -> str:
-    return url_key(hit.image.url if hit.image else hit.url)
+    return result_key(hit.image.url if hit.image else hit.url)
 
 
 def _cause(error: ProviderError) -> ProviderError:

@@ -94,6 +94,16 @@ def split_sites(text: str) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
     return " ".join(words), wanted, unwanted
 
 
+def binding_sites(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The sites to which a query confines all its results, and those that it excludes."""
+    _, wanted, unwanted = split_sites(text)
+    unquoted = re.sub(_QUOTED, "phrase", _remove(_NOT_SITE, text)[0])
+    grouped = re.sub(rf"(?i)\( ?{_SITES} ?\)|{_SITES}", "site:", unquoted)
+    is_optional = re.search(r"(OR|\|) site:|site: (OR|\|)", grouped)  # as in `site:a OR inurl:b`
+    all_understood = len(wanted) == len(re.findall(_SITE, unquoted, re.IGNORECASE))
+    return wanted if all_understood and not is_optional else (), unwanted
+
+
 def _for_reddit(filters: Filters, scope: Scope) -> Filters:
     sites = tuple(site for site in filters.sites if on_site(f"//{site}", "reddit.com"))
     if scope == "reddit" and (sites != filters.sites or filters.source == "google-docs"):

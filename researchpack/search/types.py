@@ -91,6 +91,9 @@ class Results:
     relaxed: str | None = None  # the rewritten query that found these hits
     complete: bool = True  # False if something may have been missed; such results are not cached
     notes: tuple[str, ...] = ()  # what was refused, adapted or not honoured, in plain text
+    lacked: tuple[
+        str, ...
+    ] = ()  # of the provider's `Abilities`, those that this answer went without
 
     @classmethod
     def of(cls, items: Iterable[Mapping[str, Any]], url: str, snippet: str, date: str) -> "Results":

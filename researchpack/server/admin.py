@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from researchpack.flow.errors import ProviderError
-from researchpack.read.service import PAGES, page_name
+from researchpack.read.service import PAGES
 from researchpack.runtime import Runtime
 from researchpack.search.service import SEARCHES
 from researchpack.server.access import ADMIN_READ, ADMIN_WRITE, is_admin
 from researchpack.server.admission import Admission
 from researchpack.store.cache import Cache
 from researchpack.store.types import StoreError
-from researchpack.text.urls import clean_url
+from researchpack.text.urls import clean_url, page_name
 
 Handler = Callable[[Request], Awaitable[Response]]
 

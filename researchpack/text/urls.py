@@ -17,6 +17,7 @@ _SECRET_PARAMETER = re.compile(
 _BARE_HOST = re.compile(r"([\w-]+\.)+([a-z]{2,}|\d+(?=:))(:\d+)?([/?#]|$)", re.IGNORECASE)
 _WRAPPED = re.compile(r"""\[[^\]]*\]\((.+)\)|[<"'`“‘](.+)[>"'`”’]""", re.DOTALL)
 _PADDING = " \t\r\n\xa0\ufeff\u200b\u200e\u200f\u2060\u202a\u202c\u3000"
+_PUNCTUATION = re.compile(r"%(2F|3F|23|25)", re.IGNORECASE)
 _PASSWORD = re.compile(r"(?<=//)[^/?#]*@")
 
 
@@ -49,21 +50,47 @@ def host_of(url: str) -> str:
         return ""
 
 
+def ascii_host(host: str) -> str:
+    """A host as DNS spells it. Python's own codec would turn straße.de into another site."""
+    labels = normalize("NFKC", host).lower().split(".")
+    return ".".join(n if n.isascii() else f"xn--{n.encode('punycode').decode()}" for n in labels)
+
+
 def on_site(url: str, domain: str) -> bool:
-    return f".{host_of(url)}".endswith(f".{domain}")
+    return f".{ascii_host(host_of(url))}".endswith(f".{domain}")
+
+
+def route_of(url: str) -> str:
+    """A fragment that a script shows as a page of its own. Any other is a place in a page."""
+    fragment = url.partition("#")[2]
+    is_route = fragment.startswith(("/", "!")) and fragment.strip("/!")
+    return f"#{fragment}" if is_route else ""
+
+
+def page_name(url: str) -> str:
+    """All of a URL that decides which page is fetched, and so its name in the cache."""
+    return url.partition("#")[0] + route_of(url)
 
 
 def url_key(url: str) -> str:
     """Equal for spellings of one page. Paths and queries keep their case, since sites mind it."""
     try:
-        parts = urlsplit(url.strip())
+        parts = urlsplit(url := url.strip())
         port = f":{parts.port}" if parts.port not in (None, 80, 443) else ""
     except ValueError:
         return url
-    host = "reddit.com" if on_site(url, "reddit.com") else host_of(url).removeprefix("www.")
+    host = ascii_host(host_of(url)).removeprefix("www.")
+    host = "reddit.com" if host.endswith(".reddit.com") else host
     pairs = parse_qsl(parts.query, keep_blank_values=True)
     query = urlencode([pair for pair in pairs if not _TRACKING.fullmatch(pair[0])])
-    return host + port + parts.path.removesuffix("/") + (query and f"?{query}")
+    path, route = (_decoded(part).removesuffix("/") for part in (parts.path, route_of(url)))
+    return host + port + path + (query and f"?{query}") + route
+
+
+def _decoded(path: str) -> str:
+    """Without its escapes, but for those that would then read as the URL's own punctuation."""
+    kept = _PUNCTUATION.sub(lambda found: f"%25{found[1].upper()}", path)
+    return unquote(kept, errors="backslashreplace")
 
 
 def has_credentials(url: str) -> bool:

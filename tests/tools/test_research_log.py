@@ -55,6 +55,14 @@ async def test_a_finding_needs_a_readable_page_and_is_told_of_a_stray_number(not
         await note("finding", "Gone.", url=web.site.page("missing"), quote="Page not found")
 
 
+async def test_a_scripts_routes_are_quoted_as_separate_pages(pack, note, web):
+    url = web.site.page(fact=FACT)
+    await pack.raw_scrape_links([f"{url}#/team"], log="seats")
+    web.site.page(url=url, fact="The Free plan allows 2 seats.")
+    assert not (await note("finding", "Two.", url=f"{url}#/free", quote="allows 2 seats")).is_error
+    assert (await note("finding", "Forty.", url=f"{url}#/free", quote=FACT)).is_error
+
+
 async def test_each_version_of_a_page_can_be_quoted(pack, note, web):
     url = web.site.page(fact=FACT)
     await pack.raw_scrape_links([url], log="seats")
