@@ -3,16 +3,20 @@
 import re
 from xml.etree import ElementTree
 
+import httpx2
+
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
 from researchpack.papers.names import Name
 from researchpack.papers.terms import search_terms
 from researchpack.papers.types import POOL, Paper, PaperQuery, find_arxiv_id, stated_doi
-from researchpack.provider import Provider
+from researchpack.provider import Provider, stated_wait
 from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
 from .addresses import address
+
+PAUSE, REST = 3, 120  # seconds to wait after one refusal, and after several
 
 _NAMESPACES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 _WITHDRAWN = re.compile(r"(has been|is) withdrawn\b|^withdrawn\b", re.IGNORECASE)
@@ -21,6 +25,7 @@ _WITHDRAWN = re.compile(r"(has been|is) withdrawn\b|^withdrawn\b", re.IGNORECASE
 class Arxiv(Provider):
     is_open = True
     paper_abilities = frozenset({"years", "pdf_only", "sort"})
+    _refusals = 0  # in a row
 
     def policy(self, role: str) -> Policy:
         return Policy(20, concurrency=1, rate=Rate(1, 3))
@@ -45,6 +50,18 @@ class Arxiv(Provider):
         if not feed.tag.endswith("}feed"):
             raise errors.Malformed("unexpected reply")
         return tuple(map(_paper, feed.findall("entry", _NAMESPACES)))
+
+    def error(self, response: httpx2.Response) -> errors.ProviderError | None:
+        status = response.status_code
+        self._refusals = self._refusals + 1 if status in (403, 406, 429) else 0
+        if self._refusals:  # 406 is how it throttles, at times for days
+            wait = stated_wait(response)
+            if wait is None:
+                wait = PAUSE if self._refusals == 1 else REST
+            return errors.Throttled(f"rate limited (HTTP {status})", retry_after=wait)
+        if status == 400 and "/api/errors" in response.text:
+            return None  # the feed's one entry gives the reason
+        return super().error(response)
 
 
 def _paper(entry: ElementTree.Element) -> Paper:

@@ -21,9 +21,17 @@ from .addresses import address
 
 LAST_PAGE = 10
 
-# It refuses any code but its own, and has no other regional ones.
+# It refuses any code but its own.
+_COUNTRIES = (  # noqa: SIM905
+    "ar at au be br ca ch cl cn de dk es fi fr gb hk id in it jp kr mx my nl no nz ph pl pt ru sa "
+    "se tr tw us za"
+).split()
+_STANDARD_LANGUAGES = (  # noqa: SIM905
+    "ar bg bn ca cs da de en en-gb es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb "
+    "nl pa pl pt-br ro ru sk sl sr sv ta te th tr uk vi zh-hant"
+).split()
 _LANGUAGES = {
-    **{code: code for code in ("en-gb", "pt-br", "zh-hant")},
+    **{code: code for code in _STANDARD_LANGUAGES},
     **dict.fromkeys(("zh-tw", "zh-hk"), "zh-hant"),
     "ja": "jp",
     "no": "nb",
@@ -41,11 +49,13 @@ class Brave(Provider):
         return Policy(patience=2, concurrency=self.settings.concurrency_search, rate=Rate(50, 1))
 
     def abilities(self, query: Query) -> Abilities:
+        language = "language" if _language(query.filters.language) else ""
+        always = f"site {language} {'region' if query.filters.region in _COUNTRIES else ''}"
         if query.filters.source == "images":
-            return Abilities.of("site language region", most_results=200)
+            return Abilities.of(always, most_results=200)
         paging = "page" if query.filters.page <= LAST_PAGE else ""
         most = 50 if query.filters.source == "news" else 20
-        return Abilities.of(f"recent dates site language region {paging}", most_results=most)
+        return Abilities.of(f"{always} recent dates {paging}", most_results=most)
 
     async def credits_left(self) -> int | None:
         """As of its last reply, since asking costs a request."""
@@ -57,8 +67,8 @@ class Brave(Provider):
             "q": query.with_sites,
             "count": filters.count or PAGE_SIZE,
             "offset": filters.page - 1,
-            "country": filters.region and filters.region.upper(),
-            "search_lang": filters.language and _language(filters.language),
+            "country": filters.region in _COUNTRIES and str(filters.region).upper(),
+            "search_lang": _language(filters.language),
             "freshness": filters.period
             and filters.source != "images"
             and _freshness(filters.period),
@@ -106,8 +116,8 @@ def _left_this_month(response: httpx2.Response) -> int | None:
     return next(iter(_pair(response, "remaining")[1:]), None) if limited else None
 
 
-def _language(code: str) -> str:
-    return _LANGUAGES.get(code) or _LANGUAGES.get(code[:2], code[:2])
+def _language(code: str | None) -> str | None:
+    return code and (_LANGUAGES.get(code) or _LANGUAGES.get(code[:2]))
 
 
 def _freshness(period: Period) -> str:

@@ -16,6 +16,8 @@ from researchpack.papers.types import (
 )
 from researchpack.provider import Json, Provider, given
 
+from .addresses import address
+
 # Whole records hold their lists of references, which are most of their size.
 _FIELDS = (
     "DOI,type,title,subtitle,author,editor,container-title,volume,issue,page,article-number,"
@@ -55,7 +57,7 @@ class Crossref(Provider):
     async def _works(self, params: Json, filters: list[str]) -> tuple[Paper, ...]:
         params |= {"select": _FIELDS, "filter": ",".join(filters)}
         params["mailto"] = self.settings.crossref_mailto
-        url = f"{self.settings.crossref_base_url}/works"
+        url = address(self.settings.crossref_base_url, "/works")
         response = await self.request("GET", url, params=given(params))
         works = response.json()["message"]["items"]
         return tuple(_paper(work) for work in works if work.get("type") not in _NOT_PAPERS)

@@ -1,36 +1,34 @@
-"""Keyless search through the `ddgs` package, which scrapes engines' result pages."""
+"""Keyless search: several engines' result pages, each tried until one has results."""
 
-from functools import cache
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from collections import defaultdict
+from dataclasses import replace
 
 import anyio
 
 from researchpack.flow import errors
+from researchpack.flow.breaker import FAILURES_TO_REST, Breaker
 from researchpack.flow.limits import Policy
-from researchpack.net.http import status_error
-from researchpack.provider import Provider
-from researchpack.search.filters import Filters
-from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
+from researchpack.provider import Context, Provider
+from researchpack.search.types import Abilities, Barred, Query, Results
 
-REQUEST_SECONDS = 5
-# For each source, the package's category and its backends that honour the same filters.
-_BACKENDS = {
-    "web": ("text", ("duckduckgo", "startpage")),
-    "news": ("news", ("duckduckgo",)),
-    "images": ("images", ("duckduckgo",)),
+from .ddgs_engines import locale, scrape
+
+_REMEDY = "try later, or set SERPER_API_KEY or another search key"
+# For each source, the package's engines that search it all, and the filters that each one lacks.
+_ENGINES = {
+    "web": {"duckduckgo": "", "yahoo": "year language region", "startpage": "language"},
+    "news": {"duckduckgo": "", "yahoo": "year language region", "bing": "day year"},
+    "images": {"duckduckgo": "", "bing": "language region size type color"},
 }
-_IMAGE_TYPES = {"photo": "photo", "clipart": "clipart", "lineart": "line", "animated": "gif"}
-_LANGUAGES = {
-    **dict.fromkeys(("us", "gb", "au", "ca", "ie", "in", "nz", "za"), "en"),
-    **{country: country for country in ("de", "es", "fr", "it", "jp", "nl", "pl", "pt", "ru")},
-}
-_COLORS = {"color": "color", "gray": "Monochrome"}
 
 
 class Ddgs(Provider):
     alias = "duckduckgo"
     sources = ("web", "news", "images")
+
+    def __init__(self, name: str, context: Context) -> None:
+        super().__init__(name, context)
+        self._breakers: dict[tuple[str, str], Breaker] = defaultdict(Breaker)
 
     def policy(self, role: str) -> Policy:
         # A burst from one address is what gets it blocked.
@@ -38,108 +36,57 @@ class Ddgs(Provider):
 
     def abilities(self, query: Query) -> Abilities:
         filters = query.filters
-        locale = "language region" if _locale(filters) else ""
+        where = "language region" if locale(filters) else ""
         # To it, transparency is one more type.
         color = "" if filters.color == "transparent" and filters.image_type else "color"
-        return Abilities.of(f"recent site page size type {color} {locale}")
+        return Abilities.of(f"recent site page size type {color} {where}")
 
     async def search(self, query: Query) -> Results:
-        items = await anyio.to_thread.run_sync(self._scrape, query, abandon_on_cancel=True)
         source = query.filters.source
-        url = "href" if source == "web" else "url"
-        hits = tuple(
-            Hit.of(item, url, "body", "date", _image(item) if source == "images" else None)
-            for item in items
-        )
-        # A page that it cannot read looks just like a page with no results.
-        return Results(hits, complete=bool(hits))
-
-    def _scrape(self, query: Query) -> list[dict[str, Any]]:
-        """Backends are called one by one, since `DDGS` reports a block as "No results found"."""
-        from ddgs.engines import ENGINES
-
-        category, backends = _BACKENDS[query.filters.source]
-        failures = []
-        for backend in filter(ENGINES[category].__contains__, backends):
-            kind = ENGINES[category][backend]
-            engine = (_keeping_urls(kind) if category == "text" else kind)(timeout=REQUEST_SECONDS)
-            engine.http_client = _Client(engine.http_client, self.settings.ddgs_base_url)
+        breakers = {engine: self._breakers[source, engine] for engine in _ENGINES[source]}
+        # Asking an engine that blocks us prolongs the block, so if all do, only one is asked.
+        all_rest = all(breaker.resting for breaker in breakers.values())
+        probe = min(breakers, key=lambda engine: breakers[engine].failures) if all_rest else None
+        failures: dict[str, errors.ProviderError] = {}
+        nothing = None
+        for engine, breaker in breakers.items():
+            if breaker.reason and engine != probe and not breaker.admit():
+                failures[engine] = breaker.reason
+                continue
             try:
-                return [vars(item) for item in _search(engine, query)]
+                results = await self._ask(engine, breaker, query)
             except errors.ProviderError as error:
-                failures.append(error)
-        raise failures[0] if failures else errors.Unavailable("this ddgs has no usable backend")
+                failures[engine] = error
+                continue
+            if results.hits:
+                return results
+            notes = (f"{_summary(failures)}; {_REMEDY}",) if failures else ()
+            # An engine that has begun to doubt us may also say that it found nothing.
+            nothing = nothing or Results(complete=False, notes=notes)
+        if nothing:
+            return nothing
+        cause = failures[probe or next(iter(failures))]
+        raise type(cause)(f"{_summary(failures)}; {_REMEDY}", retry_after=cause.retry_after)
 
-
-class _Client:
-    """Stands between an engine and its HTTP client, the one place where statuses can be seen."""
-
-    def __init__(self, client: Any, base_url: str | None) -> None:
-        self._client = client
-        self._base_url = base_url
-
-    def request(self, method: str, url: str, **options: Any) -> Any:
-        from ddgs.exceptions import DDGSException, TimeoutException
-
-        if self._base_url:
-            url = self._base_url + (urlsplit(url).path or "/")
+    async def _ask(self, engine: str, breaker: Breaker, query: Query) -> Results:
+        filters = query.filters
+        lacked = _ENGINES[filters.source][engine].split()
+        if filters.period and filters.period.covering() in lacked:
+            lacked.append("recent")
+            query = replace(query, filters=replace(filters, period=None))
         try:
-            response = self._client.request(method, url, **options)
-        except TimeoutException:
-            raise errors.TimedOut("timed out") from None
-        except DDGSException:
-            raise errors.Unavailable("cannot connect") from None
-        status = response.status_code
-        if status in (202, 401, 402, 403, 418):
-            raise Barred(f"blocked by the search engine's bot check (HTTP {status})")
-        if status != 200:
-            raise status_error(status)
-        return response
+            hits = await anyio.to_thread.run_sync(
+                scrape, engine, query, self.settings.ddgs_base_url, abandon_on_cancel=True
+            )
+        except errors.ProviderError as error:
+            breaker.fail(error, weight=FAILURES_TO_REST if isinstance(error, Barred) else 1)
+            raise
+        breaker.succeed()
+        return Results(hits, lacked=tuple(lacked))
 
 
-def _search(engine: Any, query: Query) -> list[Any]:
-    from ddgs.exceptions import DDGSException
-
-    filters = query.filters
-    recent = filters.period and filters.period.covering()
-    transparent = "transparent" if filters.color == "transparent" else None
-    try:
-        found: list[Any] | None = engine.search(
-            query.with_sites,
-            region=_locale(filters) or "wt-wt",  # the latter is no region
-            timelimit=recent and recent[0],
-            page=filters.page,
-            size=filters.size and filters.size.title(),
-            color=_COLORS.get(filters.color or ""),
-            type_image=_IMAGE_TYPES.get(filters.image_type or "", transparent),
-        )
-    except DDGSException:
-        raise Barred("blocked: the search engine gave no search token") from None
-    return found or []
-
-
-def _locale(filters: Filters) -> str | None:
-    """It takes a region and a language only as a pair."""
-    language = (filters.language or "")[:2] or _LANGUAGES.get(filters.region or "")
-    if not (filters.region and language):
-        return None
-    return f"{filters.region.replace('gb', 'uk')}-{language}"
-
-
-@cache
-def _keeping_urls(engine: Any) -> Any:
-    """The package decodes a link before it unwraps it, which cuts the address at its first `&`."""
-    from ddgs.results import TextResult
-
-    class Result(TextResult):
-        def __setattr__(self, name: str, value: str) -> None:
-            if name != "href":
-                return super().__setattr__(name, value)
-            wrapped = value.lower().startswith(("http%3a", "https%3a"))
-            return object.__setattr__(self, name, unquote(value) if wrapped else value)
-
-    return type(engine.__name__, (engine,), {"result_type": Result})
-
-
-def _image(item: dict[str, Any]) -> Image:
-    return Image.of(item["image"] or "", item["thumbnail"], item["width"], item["height"])
+def _summary(failures: dict[str, errors.ProviderError]) -> str:
+    engines = defaultdict(list)
+    for engine, error in failures.items():
+        engines[str(error)].append(engine)
+    return "; ".join(f"{reason} at {', '.join(names)}" for reason, names in engines.items())

@@ -19,7 +19,7 @@ from researchpack.provider import Json, Provider
 from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
-from .addresses import root
+from .addresses import address, root
 
 
 class EuropePmc(Provider):
@@ -39,7 +39,8 @@ class EuropePmc(Provider):
         params: Json = {"query": search, "format": "json", "resultType": "core", "pageSize": POOL}
         if query.newest_first:
             params["sort"] = "P_PDATE_D desc"
-        url = root(self.settings.europepmc_base_url, "/europepmc/webservices/rest") + "/search"
+        api = root(self.settings.europepmc_base_url, "/europepmc/webservices/rest")
+        url = address(api, "/search")
         reply = (await self.request("GET", url, params=params)).json()
         if "errCode" in reply:  # with HTTP 200
             raise errors.Rejected(one_line(reply.get("errMsg") or "refused", 160))

@@ -5,6 +5,8 @@ from researchpack.provider import Provider, given, reveal
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Query, Results
 
+from .addresses import address
+
 SNIPPET_CHARS = 500
 
 
@@ -33,7 +35,7 @@ class Exa(Provider):
         }
         response = await self.request(
             "POST",
-            f"{self.settings.exa_base_url}/search",
+            address(self.settings.exa_base_url, "/search"),
             json=given(body),
             headers={"x-api-key": reveal(self.settings.exa_api_key)},
         )

@@ -8,8 +8,8 @@ import httpx2
 from researchpack.flow import errors
 from researchpack.flow.call import current_call
 from researchpack.flow.limits import Policy, Rate
-from researchpack.net.http import retry_after, status_error
-from researchpack.provider import Provider, bearer, envelope, given
+from researchpack.net.http import status_error
+from researchpack.provider import Provider, bearer, envelope, given, stated_wait
 from researchpack.read.types import Fetched
 from researchpack.search.types import Abilities, Query, Results
 
@@ -90,7 +90,9 @@ class Jina(Provider):
             return errors.Blocked(f"it declines this site (HTTP {status})")
         if status == 401 and not self.settings.jina_api_key:
             return errors.BadKey("it refuses this network without a key; set JINA_API_KEY")
-        wait = retry_after(response.headers) or body.get("retryAfter")
+        wait = stated_wait(response)
+        if status == 429 and not self.settings.jina_api_key:
+            return errors.Throttled("rate limited; JINA_API_KEY raises it", retry_after=wait)
         return status_error(status, reason, wait)
 
     async def _read(self, url: str, key: dict[str, str]) -> Any:

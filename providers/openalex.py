@@ -1,7 +1,5 @@
 """OpenAlex: the widest index, with open copies and retractions."""
 
-from contextlib import suppress
-
 import httpx2
 
 from researchpack.flow import errors
@@ -19,9 +17,12 @@ from researchpack.papers.types import (
     says_retracted,
     stated_doi,
 )
-from researchpack.provider import Json, Provider, given, reveal
+from researchpack.provider import Json, Provider, given, reveal, stated_wait
+
+from .addresses import address
 
 MOST_AUTHORS = 100  # where its lists stop
+PAUSE = 60  # seconds, when it does not say for how long keyless search is paused
 
 _FIELDS = (
     "id,doi,title,type,publication_year,publication_date,authorships,biblio,primary_location,"
@@ -52,17 +53,23 @@ class OpenAlex(Provider):
             "select": _FIELDS,
             "api_key": reveal(self.settings.openalex_api_key),
         }
-        url = f"{self.settings.openalex_base_url}/works"
+        url = address(self.settings.openalex_base_url, "/works")
         response = await self.request("GET", url, params=given(params))
         return tuple(map(_paper, response.json()["results"]))
 
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
-        if response.status_code == 429 and "budget" in self.explain(response).lower():
-            wait = None
-            with suppress(KeyError, TypeError, ValueError):
-                wait = float(response.json()["retryAfter"])
-            remedy = "" if self.settings.openalex_api_key else "; OPENALEX_API_KEY raises it"
+        if response.is_success:
+            return None
+        status, wait, said = response.status_code, stated_wait(response), response.text.lower()
+        keyless = not self.settings.openalex_api_key
+        if status == 429 and "budget" in said:
+            remedy = "; OPENALEX_API_KEY raises it" if keyless else ""
             return errors.OutOfCredit(f"today's budget is spent{remedy}", retry_after=wait)
+        if keyless and (status in (401, 403) or "anonymous" in said):
+            paused = "it is refusing searches without a key; set OPENALEX_API_KEY, which is free"
+            return errors.Throttled(paused, retry_after=wait or PAUSE)
+        if keyless and status == 429:
+            return errors.Throttled("rate limited; OPENALEX_API_KEY raises it", retry_after=wait)
         return super().error(response)
 
 

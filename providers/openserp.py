@@ -7,8 +7,8 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
-from researchpack.net.http import retry_after, status_error
-from researchpack.provider import Provider, bearer, envelope, given
+from researchpack.net.http import status_error
+from researchpack.provider import Provider, bearer, envelope, given, stated_wait
 from researchpack.read.types import Fetched
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
@@ -79,16 +79,14 @@ class OpenSerp(Provider):
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
         if response.is_success:
             return None
-        body = envelope(response)
-        name, status = body.get("error"), response.status_code
+        name, status = envelope(response).get("error"), response.status_code
         if name in ("blocked", "captcha_detected"):  # by the engine, whatever the status
             return Barred(f"blocked by the search engine ({name})")
         if name == "extract_failed":  # the site's failure, not the service's
             return errors.Rejected("it could not read the page")
         if status == 401 and not self._is_cloud:
             return errors.BadKey("it wants a key; set OPENSERP_API_KEY")
-        wait = retry_after(response.headers) or body.get("retry_after")
-        return status_error(status, self.explain(response), wait)
+        return status_error(status, self.explain(response), stated_wait(response))
 
     @property
     def _is_cloud(self) -> bool:

@@ -60,6 +60,8 @@ class SearXng(Provider):
             return errors.AccountProblem(
                 "JSON output is off; add json to search.formats in its settings.yml"
             )
+        if response.is_success and response.text.lstrip().startswith("<"):
+            return Barred("it sent a web page, perhaps a bot check; check SEARXNG_BASE_URL")
         if response.status_code == 401:
             return errors.BadKey("it wants a login; put user:password@ in SEARXNG_BASE_URL")
         return super().error(response)

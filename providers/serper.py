@@ -14,6 +14,7 @@ from researchpack.provider import Json, Provider, given, reveal
 from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, AskAgain, Hit, Image, Query, Results
 
+from .addresses import address
 from .serper_scholar import paper, patent
 
 _PATHS = {"web": "/search", "news": "/news", "images": "/images"}
@@ -103,7 +104,7 @@ class Serper(Provider):
 
     async def _post(self, path: str, body: object) -> Any:
         """The answer to one query, or a list for a list, with its credits charged."""
-        url = self.settings.serper_base_url + path
+        url = address(self.settings.serper_base_url, path)
         headers = {"X-API-KEY": reveal(self.settings.serper_api_key)}
         reply = (await self.request("POST", url, json=body, headers=headers)).json()
         answers = reply if isinstance(reply, list) else [reply]

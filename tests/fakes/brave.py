@@ -7,6 +7,8 @@ from .index import Hit, SearchService
 from .wire import Call, Reply
 
 MOST_RESULTS = {"web": 20, "news": 50, "images": 200}
+# A few of the codes that it does not have.
+UNKNOWN = {"country": ("IE", "IL", "SG", "UK"), "search_lang": ("fa", "ja", "no", "pt", "zh")}
 CODES = {400: "OPTION_NOT_IN_PLAN", 422: "VALIDATION", 429: "RATE_LIMITED"}
 
 
@@ -43,7 +45,8 @@ class Brave(SearchService):
         query, count = call.params.get("q", ""), int(call.params.get("count", 20))
         offset = int(call.params.get("offset", 0))
         too_much = len(query.split()) > 50 or count > MOST_RESULTS[kind] or offset > 9
-        if self.complaint(query) or too_much:
+        unknown = any(call.params.get(name) in codes for name, codes in UNKNOWN.items())
+        if self.complaint(query) or too_much or unknown:
             return self.error(422, "Unable to validate request parameter(s)")
         decorated = kind == "web" and call.params.get("text_decorations") != "false"
         items = [_item(kind, hit, decorated) for hit in await self.search(query, count, offset + 1)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -102,6 +102,7 @@ class Crossref(Scholarly):
 
 class Arxiv(Scholarly):
     name = "arxiv"
+    errors: ClassVar = {"not_acceptable": (406, "")}  # how it throttles
 
     def error(self, status: int, message: str) -> Reply:
         return Reply("Rate exceeded." if status == 429 else message, status)
@@ -115,10 +116,11 @@ class Arxiv(Scholarly):
         return self._feed("".join(map(self._entry, works)))
 
     def complaint(self, message: str) -> Reply:
-        return self._feed(
+        reply = self._feed(
             "<entry><id>https://arxiv.org/api/errors#query</id><title>Error</title>"
             f"<summary>{message}</summary></entry>"
         )
+        return replace(reply, status=400)
 
     def _feed(self, entries: str) -> Reply:
         spaces = 'xmlns="http://www.w3.org/2005/Atom" xmlns:arxiv="http://arxiv.org/schemas/atom"'
@@ -176,7 +178,10 @@ class EuropePmc(Scholarly):
 class OpenAlex(Scholarly):
     name = "openalex"
     key_setting = "OPENALEX_API_KEY"
-    errors: ClassVar = {"no_credit": (429, "Insufficient budget. It resets at midnight UTC.")}
+    errors: ClassVar = {
+        "no_credit": (429, "Insufficient budget. It resets at midnight UTC."),
+        "paused": (503, "Anonymous search is paused. Please use a free API key."),
+    }
 
     def authorized(self, call: Call) -> bool:
         return call.query.get("api_key", self.key) == self.key

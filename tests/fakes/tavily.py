@@ -40,6 +40,8 @@ class Tavily(SearchService):
         query = call.params.get("query", "")
         if complaint := self.complaint(query):
             return self.error(400, complaint)
+        if (start := call.params.get("start_date")) and start == call.params.get("end_date"):
+            return self.error(400, "start_date and end_date cannot be the same")
         hits = await self.search(query, min(call.params.get("max_results", 5), 20))
         results = [
             {"title": hit.title, "url": hit.url, "content": hit.snippet, "score": 1 / position}

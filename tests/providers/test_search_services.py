@@ -62,13 +62,6 @@ async def test_brave_gives_plain_text_and_its_balance(web, connect, monthly, lef
     assert (reply.ranking[0].title, reply.ranking[0].snippets) == ("R&D", ("a < b",))
 
 
-async def test_ddgs_keeps_an_address_whole(web, connect):
-    url = "https://a.org/c%2B%2B%20guide?lang=en&id=7"
-    web.ddgs.set_hits("x", [url])
-    async with connect(search_chain="ddgs") as pack:
-        assert [result.url for result in (await pack.raw_web_search(["x"])).ranking] == [url]
-
-
 async def test_a_merge_does_not_count_serper_as_openserps_google_too(web, connect):
     web.serper.set_hits("x", ["https://a.org/"])
     web.openserp.set_hits("x", ["https://b.org/"])
@@ -110,3 +103,31 @@ def test_only_a_bare_host_is_given_the_usual_path():
     assert address("http://search", "/search") == "http://search/search"
     assert root("http://a:1", "/2.3") == root("http://a:1/2.3", "/2.3") == "http://a:1/2.3"
     assert root("http://a:1/gateway", "/2.3") == "http://a:1/gateway"
+
+
+async def test_brave_is_sent_no_country_or_language_that_it_lacks(connect):
+    async with connect("brave") as pack:
+        reply = await pack.raw_web_search(["x"], region="ie", language="fa")
+    assert reply.ranking
+    assert "brave: cannot filter by language or region" in str(reply)
+
+
+async def test_tavily_searches_a_single_day(web, connect):
+    web.index.set("x", [Hit(f"https://a.org/{day}", date=f"2025-03-{day}") for day in (14, 15)])
+    async with connect("tavily") as pack:
+        reply = await pack.raw_web_search(["x"], time_range="2025-03-14")
+    assert [result.url for result in reply.ranking] == ["https://a.org/14"]
+
+
+async def test_a_page_in_front_of_searxng_is_a_block(web, connect):
+    web.searxng.fail(Reply("<html><body>Making sure you are not a bot</body></html>"))
+    async with connect("searxng") as pack:
+        assert "BLOCKED" in str(await pack.raw_web_search(["x"]))
+
+
+@pytest.mark.parametrize("name", ["serper", "brave", "tavily", "exa", "searxng"])
+async def test_a_base_url_keeps_its_query(web, connect, name):
+    fake = getattr(web, name)
+    async with connect(name, **{f"{name}_base_url": f"{fake.url}?tenant=7"}) as pack:
+        assert (await pack.raw_web_search(["x"])).ranking
+    assert fake.requests[0].query["tenant"] == "7"

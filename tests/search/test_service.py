@@ -101,7 +101,7 @@ async def test_an_empty_answer_is_cached_unless_it_came_from_ddgs(web, connect):
         for _ in range(2):
             true = await pack.raw_web_search(["x"], engines=["tavily"])
             doubtful = await pack.raw_web_search(["x"], engines=["ddgs"])
-    assert (len(web.tavily.queries), len(web.ddgs.queries)) == (1, 2)
+    assert (len(web.tavily.queries), len(web.ddgs.queries)) == (1, 4)  # two engines answer
     assert "the search ran and nothing matched" in str(true)
     assert "may be blocked" in str(doubtful)
 
