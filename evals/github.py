@@ -22,10 +22,10 @@ from researchpack.github import rows
 from researchpack.github.search import search_index
 from researchpack.github.types import GithubFilters, Item, Request, topic_of
 from researchpack.index.file import Index
+from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import cut_passages
 from researchpack.passages.embeddings import Embedder
 from researchpack.passages.models import LocalModels
-from researchpack.passages.rank import Ranker
 from researchpack.passages.rank_fusion import reciprocal_rank_fusion
 from researchpack.settings import Settings
 
@@ -90,7 +90,7 @@ def passage_recall(path: Path, embedder: Embedder) -> None:
     """As `evals.passages` measures it, for the page ranker alone and fused with embeddings."""
     page, questions = pages.load(path)
     cut = cut_passages(page)
-    ranker = Ranker.of_passages(cut)
+    ranker = WordRanker.of_passages(cut)
     vectors = np.array([embedder.embed(passage.in_context) for passage in cut])
     found = {"keywords": 0, "meaning": 0, "fused": 0}
     for question in questions:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from researchpack.passages.cut import Passage, cut_passages
-from researchpack.passages.rank import Ranker, best_passages
+from researchpack.passages.rank import Ranker
 
 SHARE_OF_PAGE = 0.02
 TIMED_CHARS, TIMED_QUESTIONS = 100_000, 50
@@ -60,7 +60,7 @@ def holds_answer(page: str, chosen: list[Passage], question: Question) -> bool:
 
 def recall(page: str, questions: list[Question]) -> float:
     passages = cut_passages(page)
-    ranker = Ranker.of_passages(passages)  # as `best_passages` does, but once for all questions
+    ranker = Ranker(passages)
     budget = int(len(page) * SHARE_OF_PAGE)
     found = sum(
         holds_answer(page, fitting((passages[i] for i in ranker.ranked(q.text)), budget), q)
@@ -74,7 +74,7 @@ def cpu_ms_a_page(page: str, questions: list[Question]) -> float:
     page, timed = page[:TIMED_CHARS], questions[:TIMED_QUESTIONS]
     started = time.process_time()
     for question in timed:
-        fitting(best_passages(cut_passages(page), question.text), 2000)
+        fitting(Ranker(cut_passages(page)).best_passages(question.text), 2000)
     return (time.process_time() - started) * 1000 / len(timed) * TIMED_CHARS / len(page)
 
 

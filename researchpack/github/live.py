@@ -18,8 +18,8 @@ from researchpack.github.types import (
     Mistake,
     Request,
 )
+from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import cut_passages
-from researchpack.passages.rank import best_passages
 
 
 async def search_live(
@@ -47,8 +47,8 @@ async def search_live(
 
 def _hit(item: Item, query: str) -> GithubHit:
     passages = cut_passages(item.text)
-    best = best_passages(passages, query) or passages
-    return GithubHit(item, best[0].text if best else "", item.title, item.issue)
+    best = passages[WordRanker.of_passages(passages).best(query)].text if passages else ""
+    return GithubHit(item, best, item.title, item.issue)
 
 
 async def _mistakes(

@@ -24,8 +24,12 @@ _COMMENT = re.compile(
     r"((?: \*\*\[[^\]\n]{1,40}\]\*\*)*)(?: _\(.*\)_)?\s*$"
 )
 _TABLE_RULE = re.compile(r"[ \t|:-]+\r?\n")
-_SENTENCE_END = re.compile(r"""[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？；।॥؟۔።။។]["”’」』）]*\s*|\n""")
-_BREAKS = (_SENTENCE_END, re.compile(r"[,;:]\s+|[，、،]"), re.compile(r"\s+"))
+_SENTENCE_END = re.compile(
+    r"""[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？；।॥؟۔።။។]["”’」』）]*\s*"""
+    # A long line was only wrapped, as in a PDF, unless a new block or item follows it.
+    r"|\n(?:(?<![^\n]{45}\n)|(?=[ \t\r]{0,40}(?:\n|[-*+•>|] |\d{1,9}[.)] )))"
+)
+_BREAKS = (_SENTENCE_END, re.compile(r"\n"), re.compile(r"[,;:]\s+|[，、،]"), re.compile(r"\s+"))
 _LINE_BREAKS = (re.compile(r"\n"), *_BREAKS)
 
 
@@ -102,7 +106,7 @@ def cut_passages(text: str) -> list[Passage]:
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence or line."""
+    """The start and end of each sentence, list item or short line."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
     spans = (_trim(text, *span) for span in zip([0, *ends], [*ends, len(text)], strict=True))
     return [(start, end) for start, end in spans if start < end]

@@ -1,159 +1,95 @@
-"""Rank texts against a query with BM25 over pieces of words, which needs no language's stemmer.
+"""Rank a page's sentences and passages against a question, by words and meaning together."""
 
-A page is asked a few questions and then dropped, so scanning it for the query's pieces is several
-times cheaper than indexing it.
-"""
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-import math
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise, zip_longest
+from researchpack.passages.bm25 import facets
+from researchpack.passages.cut import Passage
+from researchpack.passages.literals import Term, comparable, is_only, literal_terms
+from researchpack.passages.sentences import Sentence, cut_sentences, without_title
+from researchpack.text.words import words
 
-from researchpack.passages.cut import Passage, sentences
-from researchpack.text.markdown import without_targets
-from researchpack.text.words import CJK, UNSPACED, keywords, normalise
+if TYPE_CHECKING:
+    from researchpack.passages.scoring import Refiner, Scores
 
-MAX_QUERY_PIECES = 400  # a query of a paragraph or so; later words add time and no precision
-_SATURATION, _LENGTH_BIAS = 1.2, 0.75  # BM25's k1 and b, at their usual values
-_NEIGHBOUR_SHARE = 0.25
-_IS_CJK = re.compile(f"[{CJK}]").match
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-_IS_SEMITIC = re.compile("[\u05d0-\u05ea\u0620-\u06d3]").match
-_IS_LATIN = re.compile("[0-9a-z\u00df-\u024f]").match
-# Arabic and Hebrew join articles, prepositions and pronouns to the word. The letters are folded.
-_SEMITIC_STEM = re.compile(
-    "(?:[وف]?(?:[بک]?ال|لل)|ו?ה)?(.{3,}?)(?:ها|هم|کم|نا|ات|ون|ين|ان|يه|تها|ته|ه|ي|ا|ימ|ות)?"
-)
-# A stem of one character, before a Korean particle or a Japanese ending.
-_SHORT_STEM = re.compile(
-    "^[가-힣](?=(?:[은는이가을를의에도로와과]|에서|으로)$)|(?<![一-鿿])[一-鿿](?=[ぁ-ゖ])"
-)
-# Such a stem shares only one piece with its forms: fees, logging, años, yılda.
-_THREE_LETTER_STEM = re.compile(r"^([a-z]{3})(?:e?s|[a-z]?(?:ed|ing)|[dt][ae]n?|l[ae]r[a-z]*)$")
+__all__ = ["Closest", "Ranker", "facets"]
 
 
-def facets(extract: str) -> list[str]:
-    """The distinct things asked for: `price | limits` is two."""
-    distinct: dict[str, str] = {}
-    for part in re.split("[|｜]", extract):
-        if facet := " ".join(part.replace("\ufeff", "").split()):
-            distinct.setdefault(facet.casefold(), facet)
-    return list(distinct.values())
+@dataclass(frozen=True)
+class Closest:
+    """What comes closest to a query. That is no claim that it answers it."""
+
+    sentences: list[Sentence] = field(default_factory=list)  # best first; facets take turns
+    absent: list[str] = field(default_factory=list)  # literal terms that occur nowhere in the text
+    missing: list[str] = field(default_factory=list)  # facets that ask for nothing but those
+    weak: list[str] = field(default_factory=list)  # other facets, which nothing comes close to
 
 
 class Ranker:
-    """Scores a fixed set of texts against any number of queries."""
+    """Ranks the passages of one page, or of several together, against any number of queries.
 
-    def __init__(self, texts: Sequence[str], *, neighbour_share: float = 0) -> None:
-        self._neighbour_share = neighbour_share
-        self._texts = [f" {normalise(text)} " for text in texts]
-        mean_length = sum(map(len, self._texts)) / max(len(texts), 1)
-        self._damping = [
-            _SATURATION * (1 - _LENGTH_BIAS + _LENGTH_BIAS * len(text) / mean_length)
-            for text in self._texts
-        ]
-        self._weights: dict[str, dict[int, float]] = {}
+    A page may be given in part, such as the passages that an index found, in the page's order.
+    """
 
-    @classmethod
-    def of_passages(cls, passages: Sequence[Passage]) -> "Ranker":
-        """A passage is also about what its headings say, and a little about its neighbours."""
-        texts = [without_targets(passage.in_context) for passage in passages]
-        return cls(texts, neighbour_share=_NEIGHBOUR_SHARE)
+    def __init__(self, *pages: Sequence[Passage], refiner: "Refiner | None" = None) -> None:
+        from researchpack.passages.scoring import Scorer  # NumPy is slow to import
 
-    def scores(self, query: str) -> list[float]:
-        """One score a text, in their order. It is 0 for a text with none of the query's words."""
-        scores = [0.0] * len(self._texts)
-        matching: set[int] = set()
-        for pieces in _pieces_by_word(query):
-            weights = [self._weigh(piece) for piece in pieces]
-            share = len(pieces) ** -0.5  # a long word says more, but not in proportion
-            for by_text in weights:
-                for index, weight in by_text.items():
-                    scores[index] += share * weight
-            matching |= _having_the_word(weights)
-        around = [0.0, *scores, 0.0]
-        return [
-            score + self._neighbour_share * max(around[i], around[i + 2]) if i in matching else 0.0
-            for i, score in enumerate(scores)
-        ]
+        self.passages = [passage for page in pages for passage in page]
+        self.sentences: list[Sentence] = []
+        titles, untitled = [], list[Passage]()
+        for source, page in enumerate(pages):
+            title, passages = without_title(page)
+            self.sentences += cut_sentences(passages, source, len(untitled))
+            titles.append(title)
+            untitled += passages
+        self._scorer = Scorer(untitled, self.sentences, titles, refiner) if untitled else None
+        self._scores: dict[str, Scores] = {}
+        self._whole_text: str | None = None
+
+    def closest(self, query: str) -> Closest:
+        absent, missing, weak, rankings = [], [], [], []
+        for facet in facets(query):
+            terms = [term for term in literal_terms(facet) if not self._occurs(term)]
+            absent += [term.text for term in terms]
+            if terms and is_only(terms, facet):
+                missing.append(facet)
+            elif scores := self._score(facet):
+                rankings.append(scores.sentences)
+                weak += [facet] * scores.is_weak
+            else:
+                weak.append(facet)
+        sentences = [self.sentences[at] for at in _in_turns(rankings)]
+        return Closest(sentences, list(dict.fromkeys(absent)), missing, weak)
 
     def ranked(self, query: str) -> list[int]:
-        """The positions of the matching texts, best first, with `|` facets taking turns."""
-        turns = zip_longest(*(self._best_first(facet) for facet in facets(query)))
-        return list(dict.fromkeys(index for turn in turns for index in turn if index is not None))
+        """The positions in `passages` of those that match, best first. Facets take turns."""
+        return _in_turns(scores.passages for scores in map(self._score, facets(query)) if scores)
 
-    def best(self, query: str) -> int:
-        """The position of the best text, or of the first if none matches."""
-        return next(iter(self.ranked(query)), 0)
+    def best_passages(self, query: str) -> list[Passage]:
+        return [self.passages[at] for at in self.ranked(query)]
 
-    def closeness(self, query: str) -> list[float]:
-        """From 0 to 1 for each text: how near it comes to the best one, on any one facet."""
-        closeness = [0.0] * len(self._texts)
-        for scores in map(self.scores, facets(query)):
-            top = max(scores, default=0) or 1
-            closeness = [max(old, new / top) for old, new in zip(closeness, scores, strict=True)]
-        return closeness
+    def scores(self, facet: str) -> list[float]:
+        """For each passage, from 1 for the best down to 0 for one that does not match."""
+        scores = self._score(facet)
+        return scores.closeness if scores else [0.0] * len(self.passages)
 
-    def _best_first(self, facet: str) -> list[int]:
-        scores = self.scores(facet)
-        return sorted((i for i, score in enumerate(scores) if score), key=lambda i: -scores[i])
+    def _score(self, facet: str) -> "Scores | None":
+        if facet not in self._scores and self._scorer and words(facet):
+            self._scores[facet] = self._scorer.score(facet)
+        return self._scores.get(facet)
 
-    def _weigh(self, piece: str) -> dict[int, float]:
-        if piece not in self._weights:
-            counts = {i: text.count(piece) for i, text in enumerate(self._texts) if piece in text}
-            rarity = math.log(1 + (len(self._texts) - len(counts) + 0.5) / (len(counts) + 0.5))
-            self._weights[piece] = {
-                i: rarity * count / (count + self._damping[i]) for i, count in counts.items()
-            }
-        return self._weights[piece]
+    def _occurs(self, term: Term) -> bool:
+        if self._whole_text is None:
+            headings = dict.fromkeys(h for passage in self.passages for h in passage.headings)
+            texts = [*headings, *(passage.text for passage in self.passages)]
+            # Also as it is shown: a link's target may stand in the middle of a phrase.
+            texts += [sentence.text for sentence in self.sentences]
+            self._whole_text = comparable("\n".join(texts))
+        return term.pattern().search(self._whole_text) is not None
 
 
-def key_sentence(passage: Passage, query: str) -> int:
-    """Which of the passage's sentences says most about the query."""
-    return Ranker([passage.text[start:end] for start, end in sentences(passage.text)]).best(query)
-
-
-def best_passages(passages: Sequence[Passage], query: str) -> list[Passage]:
-    """The matching passages, best first, fair across facets."""
-    return [passages[index] for index in Ranker.of_passages(passages).ranked(query)]
-
-
-def _having_the_word(pieces: list[dict[int, float]]) -> set[int]:
-    """A shared "tion" is no match. The word's start is, and so is half of it with two in a row."""
-    counts = Counter(chain.from_iterable(pieces))
-    if len(pieces) <= 2:
-        return set(counts)
-    in_a_row = (index for first, second in pairwise(pieces) for index in first.keys() & second)
-    stem = pieces[: 2 if len(pieces) < 8 else 3]
-    having_the_stem = set(stem[0]).intersection(*stem[1:])
-    return having_the_stem | {index for index in in_a_row if 2 * counts[index] >= len(pieces)}
-
-
-def _pieces_by_word(query: str) -> Iterator[list[str]]:
-    remaining = MAX_QUERY_PIECES
-    for word in keywords(query):
-        for pieces in _pieces(word[:MAX_QUERY_PIECES]):
-            yield pieces
-            remaining -= len(pieces)
-            if remaining <= 0:
-                return
-
-
-def _pieces(word: str) -> list[list[str]]:
-    """Overlapping slices of a word. Where spaces do not mark words, each slice stands as one."""
-    if _IS_CJK(word):
-        return [[pair, *pair] for pair in _slices(word, 2)] + [
-            [stem] for stem in _SHORT_STEM.findall(word)
-        ]
-    if _IS_UNSPACED(word):
-        return [[piece] for piece in _slices(word, 3)]
-    if _IS_SEMITIC(word) and (stem := _SEMITIC_STEM.fullmatch(word)):
-        return [_slices(stem[1], 3)]
-    if not _IS_LATIN(word):  # Russian, Greek or Hindi change the end of even a short word
-        return [_slices(f" {word} ", 3)]
-    return [_slices(f" {word} ", 4), *([f" {stem} "] for stem in _THREE_LETTER_STEM.findall(word))]
-
-
-def _slices(text: str, size: int) -> list[str]:
-    return [text[at : at + size] for at in range(max(len(text) - size, 0) + 1)]
+def _in_turns(rankings: Iterable[list[int]]) -> list[int]:
+    turns = zip_longest(*rankings)
+    return list(dict.fromkeys(at for turn in turns for at in turn if at is not None))

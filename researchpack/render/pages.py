@@ -1,14 +1,15 @@
 """The reply of raw-scrape-links: each page's text, its passages on a focus, or its outline."""
 
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 
 from researchpack.passages.cut import Heading, Passage
-from researchpack.read.types import Document, Page, Reading
+from researchpack.passages.rank import Closest
+from researchpack.read.types import Page, Reading
 from researchpack.render.fit import fit, fit_text
-from researchpack.render.places import label
+from researchpack.render.focus import cautions, closest_body
 from researchpack.render.scrape import Body, ScrapeReply
-from researchpack.text.escape import blocks, fence, lines, one_line
+from researchpack.text.escape import fence, lines, one_line
 from researchpack.text.size import UNLIMITED, leading, weigh
 
 GLIMPSE_CHARS = 1500  # enough to see what a wall or shell says
@@ -23,6 +24,7 @@ class PagesReply(ScrapeReply):
     # By URL, and None for a page that was not examined in time.
     outlines: dict[str, list[Heading] | None] = field(default_factory=dict)
     focused: dict[str, list[Passage] | None] = field(default_factory=dict)  # best first
+    closest: dict[str, Closest] = field(default_factory=dict)  # their sentences
 
     def advice(self) -> str:
         return (
@@ -37,10 +39,11 @@ class PagesReply(ScrapeReply):
         if (outline := self.outlines.get(url)) is not None:
             found = [heading for heading in outline if heading.offset >= self.offset]
             return _outline_body(text, found, self.report.budget)
-        if passages := self.focused.get(url):
-            return _focus_body(page.document, passages, self.report.budget)
-        if passages is not None:
-            return glimpse(text, NO_MATCH, self.offset, OPENING_CHARS)
+        if closest := self.closest.get(url):
+            if closest.sentences:
+                return closest_body(page.document, closest, self.report.budget)
+            lead = " ".join([*cautions(closest, "the text"), NO_MATCH])
+            return glimpse(text, lead, self.offset, OPENING_CHARS)
         is_late = url in self.outlines or url in self.focused
         return text_body(text, self.offset, LATE if is_late else "")
 
@@ -87,31 +90,6 @@ def _outline_body(text: str, found: list[Heading], budget: int) -> Body:
     entries = leading(map(entry, found), budget, "")
     need = weigh(frame(entries)) if len(entries) == len(found) else UNLIMITED
     return Body(need, lambda room: fit(entries, frame, room).text)
-
-
-def _focus_body(document: Document, passages: list[Passage], budget: int) -> Body:
-    extent = f"{len(passages)} matching passages, from {len(document.text):,} characters"
-
-    @cache
-    def entry(passage: Passage, above: Passage | None = None) -> str:
-        return lines(label(passage, document.title, above), passage.text.strip())
-
-    def frame(shown: list[str]) -> str:
-        best = sorted(passages[: len(shown)], key=lambda passage: passage.start)
-        in_page_order = blocks(*map(entry, best, [None, *best]))
-        return lines(f"The best {len(best)} of {extent}", fence(in_page_order))
-
-    def cut_short(part: str) -> str:
-        if not part.partition("\n")[2]:  # nothing but its label
-            return _no_room(document.text)
-        return lines(f"The best 1 of {extent}", fence(part + "…"))
-
-    def within(room: int) -> str:
-        text, shown = fit(entries, frame, room)
-        return text if shown else fit_text(entry(passages[0]), cut_short, room)
-
-    entries = leading((passage.text.strip() for passage in passages), budget, "")
-    return Body(weigh(frame(entries)) if len(entries) == len(passages) else UNLIMITED, within)
 
 
 def _no_room(text: str) -> str:

@@ -16,9 +16,9 @@ from researchpack.flow.offload import in_time
 from researchpack.llm import templates
 from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
+from researchpack.passages.bm25 import WordRanker, facets, key_sentence
 from researchpack.passages.cut import Passage, cut_passages
 from researchpack.passages.links import link_to
-from researchpack.passages.rank import Ranker, facets, key_sentence
 from researchpack.read.types import Document, Page
 from researchpack.research.evidence import Evidence, Match
 from researchpack.research.pointers import MATCHES_ASKED_FOR, Exchange, Findings
@@ -85,7 +85,7 @@ class _Extraction:
         self.passages = cut_passages(page.document.text)
         byline = _byline(page.document, len(self.passages) + 1)
         self.passages += byline
-        ranker = Ranker.of_passages(self.passages)
+        ranker = WordRanker.of_passages(self.passages)
         self.best_first = [self.passages[i] for i in ranker.ranked("|".join(facets))]
         self.local = {facet: self._local_matches(facet, ranker) for facet in facets}
         overhead = len(templates.load("extract")) + sum(map(len, facets)) + 300
@@ -199,7 +199,7 @@ class _Extraction:
         counts = (sum(m.facet == facet and m.confirmed for m in f.matches) for f in self.findings)
         return max(counts, default=0) >= MATCHES_ASKED_FOR
 
-    def _local_matches(self, facet: str, ranker: Ranker) -> list[Match]:
+    def _local_matches(self, facet: str, ranker: WordRanker) -> list[Match]:
         scores = ranker.scores(facet)
         best = ranker.ranked(facet)[:LOCAL_MATCHES_PER_FACET]
         by_word = [ranker.scores(word) for word in keywords(facet)[:MAX_FACET_WORDS]]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from researchpack.llm import replies
 from researchpack.llm.ask import Question, fenced
+from researchpack.passages.bm25 import key_sentence
 from researchpack.passages.cut import Passage
 from researchpack.passages.links import links_named
-from researchpack.passages.rank import key_sentence
 from researchpack.research.evidence import Contradiction, Match
 from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords, words

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
+from researchpack.passages.bm25 import WordRanker, facets
 from researchpack.passages.cut import Passage, cut_passages, sentences
-from researchpack.passages.rank import Ranker, facets
 from researchpack.read.types import Page, Reading
 from researchpack.research.source_score import date_of, source_score
 from researchpack.search.fusion import Ranked
@@ -51,7 +51,7 @@ def select(read: Sequence[tuple[Ranked, Reading]], question: str, *, news: bool)
     owners = [owner for owner, passages in enumerate(by_page) for _ in passages]
     passages = [passage for passages in by_page for passage in passages]
     # One ranker for all pages, so that their scores can be compared.
-    ranker = Ranker.of_passages(passages)
+    ranker = WordRanker.of_passages(passages)
     matches = [0.0] * len(pages)
     for owner, closeness in zip(owners, ranker.closeness(question), strict=True):
         matches[owner] = max(matches[owner], closeness)

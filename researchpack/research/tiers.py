@@ -10,7 +10,7 @@ import anyio
 from researchpack.llm import replies, templates
 from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
-from researchpack.passages.rank import Ranker
+from researchpack.passages.bm25 import WordRanker
 from researchpack.research.hit_list import Listing, entry
 from researchpack.research.synthesis import Synthesis, Synthesiser
 from researchpack.search.fusion import Ranked
@@ -54,7 +54,7 @@ async def classify(
     deadline: float,
 ) -> Classification:
     """Never fails for the model's sake: each result that it leaves unjudged keeps a local tier."""
-    ranker = Ranker([" ".join((r.title, *r.snippets, r.url)) for r in results])
+    ranker = WordRanker([" ".join((r.title, *r.snippets, r.url)) for r in results])
     closeness = dict(zip((r.rank for r in results), ranker.closeness(extract), strict=True))
     # Fusion's rank says what engines trust; closeness says what fits the need. Both count.
     promising = sorted(results, key=lambda r: -closeness[r.rank] - 5 / (r.rank + 10))

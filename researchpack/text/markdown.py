@@ -8,12 +8,24 @@ LINK = re.compile(rf"(?P<image>!)?\[(?P<text>[^\[\]]*+)\]{LINK_TARGET}")
 URL = re.compile(r"(?:https?://|www\.)(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))+", re.I)
 
 _TARGET = re.compile(rf"\]{LINK_TARGET}")
+_CODE_OR_LINK = re.compile(
+    rf"(?P<code>`[^`\n]++`)|(?:!?\[(?P<text>(?:[^\[\]\\]|\\.)*+))?\]{LINK_TARGET}"
+)
 _CODE_OPENING = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 
 
 def without_targets(markdown: str) -> str:
     """`[text](url)` as `[text]`: addresses cost a model many tokens and mislead a ranker."""
     return _TARGET.sub("]", markdown)
+
+
+def without_links(markdown: str) -> str:
+    """`[text](url)` as `text`, for a quotation. Code such as `rows[0](x)` stays as it is."""
+    if "](" not in markdown:
+        return markdown
+    return _CODE_OR_LINK.sub(
+        lambda found: found["code"] or ("]" if found["text"] is None else found["text"]), markdown
+    )
 
 
 def targets_in(markdown: str) -> list[str]:

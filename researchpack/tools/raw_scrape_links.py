@@ -6,7 +6,7 @@ from pydantic import Field
 from researchpack.flow.call import Call
 from researchpack.flow.offload import in_time
 from researchpack.passages.cut import Heading, Passage, cut_passages, headings
-from researchpack.passages.rank import best_passages
+from researchpack.passages.rank import Closest, Ranker
 from researchpack.render.pages import PagesReply
 from researchpack.render.reply import Report
 from researchpack.tools.base import Fetching
@@ -36,7 +36,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
 
     async def run(self, engine: Engine, call: Call) -> PagesReply:
         outlines: dict[str, list[Heading] | None] = {}
-        focused: dict[str, list[Passage] | None] = {}
+        focused: dict[str, tuple[list[Passage], Closest] | None] = {}
         if self.mode == "outline":
             readings, outlines = await read_and_examine(
                 engine, self.urls, lambda page: in_time(headings, page.document.text, call.deadline)
@@ -52,9 +52,11 @@ class RawScrapeLinks(Fetching[PagesReply]):
             readings=readings,
             offset=self.offset,
             outlines=outlines,
-            focused=focused,
+            focused={url: found and found[0] for url, found in focused.items()},
+            closest={url: found[1] for url, found in focused.items() if found},
         )
 
-    def _passages(self, text: str) -> list[Passage]:
+    def _passages(self, text: str) -> tuple[list[Passage], Closest]:
         passages = [passage for passage in cut_passages(text) if passage.end > self.offset]
-        return best_passages(passages, self.focus or "")
+        ranker, focus = Ranker(passages), self.focus or ""
+        return ranker.best_passages(focus), ranker.closest(focus)

@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from researchpack.flow.call import Call
-from researchpack.passages.rank import Ranker
+from researchpack.passages.bm25 import WordRanker
 from researchpack.render.classified import ClassifiedReply
 from researchpack.render.reply import Report
 from researchpack.research.tiers import classify
@@ -38,7 +38,7 @@ class SmartWebSearch(Searching[ClassifiedReply]):
         )
         # Each query may have brought its own snippet, and only some are about the `extract`.
         best_snippets = {
-            r.rank: r.snippets[Ranker(r.snippets).best(self.extract) if r.snippets[1:] else 0]
+            r.rank: r.snippets[WordRanker(r.snippets).best(self.extract) if r.snippets[1:] else 0]
             for r in ranking[self.offset :]
             if r.snippets and classification.judgements[r.rank].tier != "other"
         }

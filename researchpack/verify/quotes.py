@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import cut_passages
-from researchpack.passages.rank import Ranker
 from researchpack.text.markdown import LINK_TARGET
 from researchpack.text.words import CJK, UNSPACED
 from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
@@ -75,7 +75,7 @@ def has_quote(typed: str, page: str) -> bool:
 def closest_passage(typed: str, page: str) -> str | None:
     """What a quote that is not on the page was probably meant to be."""
     passages = cut_passages(page)
-    ranked = Ranker.of_passages(passages).ranked(typed.replace("|", " "))
+    ranked = WordRanker.of_passages(passages).ranked(typed.replace("|", " "))
     return passages[ranked[0]].text if ranked else None
 
 

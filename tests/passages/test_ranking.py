@@ -1,7 +1,12 @@
 import pytest
 
+from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import cut_passages
-from researchpack.passages.rank import Ranker, best_passages, facets
+from researchpack.passages.rank import Ranker, facets
+
+
+def best_passages(passages, query):
+    return Ranker(passages).best_passages(query)
 
 
 @pytest.mark.parametrize(
@@ -23,14 +28,14 @@ from researchpack.passages.rank import Ranker, best_passages, facets
     ],
 )
 def test_a_query_finds_its_text_in_any_script_and_spelling(query, right, wrong):
-    missed, found = Ranker([wrong, right]).scores(query)
+    missed, found = WordRanker([wrong, right]).scores(query)
     assert found > missed == 0
 
 
 @pytest.mark.parametrize("language", ["C", "C++", "C#"])
 def test_languages_that_differ_by_a_sign_are_told_apart(language):
     texts = {"C": "Written in C today.", "C++": "The C++17 headers.", "C#": "用C\\#写的"}
-    scores = Ranker(list(texts.values())).scores(language)
+    scores = WordRanker(list(texts.values())).scores(language)
     assert [name for name, score in zip(texts, scores, strict=True) if score] == [language]
 
 

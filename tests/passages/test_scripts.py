@@ -2,7 +2,7 @@
 
 import pytest
 
-from researchpack.passages.rank import Ranker
+from researchpack.passages.bm25 import WordRanker
 
 # A line for each fact: the page's sentence, then the queries that must rank it first.
 LANGUAGES = {
@@ -103,6 +103,6 @@ LANGUAGES = {
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_fact_is_found_by_another_form_of_its_words(language):
     facts = [line.strip().split(" | ") for line in LANGUAGES[language].strip().splitlines()]
-    ranker = Ranker([sentence for sentence, *_ in facts])
+    ranker = WordRanker([sentence for sentence, *_ in facts])
     asked = [(query, at) for at, (_, *queries) in enumerate(facts) for query in queries]
     assert [query for query, at in asked if ranker.ranked(query)[:1] != [at]] == []

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from researchpack.passages.cut import cut_passages, headings
+from researchpack.passages.rank import Ranker
 from researchpack.read.types import Document, Page, Reading
 from researchpack.render.pages import PagesReply
 from researchpack.render.reply import Report
@@ -123,5 +124,5 @@ async def test_a_page_asked_for_twice_is_shown_once(web, connect):
 
 def test_with_room_every_matching_passage_is_shown_though_they_share_a_heading():
     text = f"# {'A long heading ' * 6}\n\n" + f"{'Seats cost little. ' * 10}\n\n" * 20
-    focused = {"https://example.org/0": cut_passages(text)}
-    assert "The best 20 of 20 matching" in render([text], 0, focused=focused)
+    closest = {"https://example.org/0": Ranker(cut_passages(text)).closest("seats")}
+    assert render([text], 0, closest=closest).count("Seats cost little.") == 200

@@ -239,7 +239,7 @@ async def test_a_page_too_long_to_rank_in_time_costs_only_itself(connect, web, m
         released.set()
     assert "Not examined in time: 1" in smart
     assert f"> {CAP}" in smart
-    assert "The best 1 of 1" in focused
+    assert "Closest passages" in focused
     assert "Terms (offset=0)" in outline
     for text in (smart, focused, outline):
         assert "## Part 0" in text.partition("no time to examine this page")[2]

@@ -1,0 +1,1 @@
+"""How often the passage that people marked as the answer reaches the reply."""

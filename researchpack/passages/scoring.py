@@ -1,0 +1,169 @@
+"""Add a sentence's signals up to a score, and decide which sentences match at all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from researchpack.passages.cut import Passage
+from researchpack.passages.literals import comparable, literal_terms
+from researchpack.passages.meaning import Floats
+from researchpack.passages.sentences import Sentence
+from researchpack.passages.signals import Features, Signals
+from researchpack.text.markdown import LINK, without_links
+
+# A score is the log of the odds that a sentence is evidence. `evals.evidence.fit` gives these.
+WEIGHTS = {
+    "words": 0.13,
+    "passage words": 0.05,
+    "heading words": 0.2,
+    "meaning": 0.08,
+    "next meaning": 0.11,
+    "passage meaning": 0.06,
+    "nearby meaning": 0.34,
+    "heading meaning": 0.24,
+    "nearest words": 0.2,
+    "heading's nearest words": 0.2,
+    "related words": 0.2,
+    "nearby related words": 0.17,
+    "pairs": 0.15,
+    "passage pairs": 0.09,
+    "like the best": 0.07,
+    "figure asked for": 0.89,
+    "opening": 0.34,
+    "length": 0.45,
+    "first": 0.25,
+    "code": -0.5,
+    "figure": 0.39,
+    "names": 0.32,
+    "title": 1.0,
+}
+# Where the word vectors do not apply. Set by judgement, as are the weights below.
+WORD_WEIGHTS = {
+    "words": 0.25,
+    "passage words": 0.7,
+    "nearby words": 0.3,
+    "heading words": 0.1,
+    "pairs": 0.15,
+    "passage pairs": 0.1,
+    "length": 1.0,
+    "title": 1.0,
+}
+STRICT_TERM, OTHER_TERM = 6.0, 1.0  # for holding a literal term that few sentences have
+POINTER = -2.0  # for a sentence that only leads elsewhere
+
+MARGIN = 6.0  # a sentence that scores this far below the best is padding
+# Shares of the question that a passage touches on.
+LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.45
+
+_POINTING_SECTION = re.compile(
+    r"(?i)[\d. ]*(see also|references|external links|further reading|bibliography"
+    r"|(table of )?contents|related (articles|pages|posts|topics|links))\W*"
+)
+_POINTING_LINE = re.compile(r"(?i)\W*(see also|main articles?|further information|read more)\b")
+
+
+class Refiner(Protocol):
+    def adjustments(self, question: str, texts: Sequence[str], english: bool) -> Sequence[float]:
+        """What a slower model adds to the scores of the first texts. They come best first."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    sentences: list[int]  # the positions of those that match, best first
+    passages: list[int]  # the same
+    closeness: list[float]  # of every passage
+    is_weak: bool
+
+
+class Scorer:
+    def __init__(
+        self,
+        passages: Sequence[Passage],
+        sentences: Sequence[Sentence],
+        titles: Sequence[str],
+        refiner: Refiner | None,
+    ) -> None:
+        self._passages, self._sentences, self._refiner = passages, sentences, refiner
+        self.features = Features(passages, sentences, titles)
+        self._points = np.array([_only_points(s, passages[s.passage]) for s in sentences])
+
+    def score(self, question: str) -> Scores:
+        signals = self.features.signals(question)
+        english, exact = signals.english, self._exact(question)
+        odds = english * _total(signals, WEIGHTS) + (1 - english) * _total(signals, WORD_WEIGHTS)
+        odds += exact + POINTER * self._points
+        coverage = signals.coverage * (english > 0.5)
+        matches = (signals.shares_a_word > 0) | (coverage >= LEAST_COVERAGE) | (exact > 0)
+        if self._refiner:
+            added = self._refined(self._refiner, question, odds, english > 0.5)
+            odds += added
+            matches |= added > 0
+        if not matches.any():
+            return Scores([], [], [0.0] * len(self._passages), is_weak=True)
+        # Room is paid for by the character.
+        worth = odds - self.features.cost
+        by_passage = self._by_passage(np.where(matches, odds, -np.inf))
+        shown = matches & (worth >= worth[matches].max() - MARGIN)
+        if (shown & ~self._points).any():
+            shown &= ~self._points | (worth == worth[shown].max()) | (exact >= STRICT_TERM / 2)
+        return Scores(
+            _best_first(worth, shown),
+            _best_first(by_passage, np.isfinite(by_passage)),
+            np.exp((by_passage - by_passage.max()) / MARGIN).tolist(),
+            is_weak=bool(english > 0.5 and coverage.max() < WEAK_COVERAGE),
+        )
+
+    def _exact(self, question: str) -> Floats:
+        bonus, owner = np.zeros(len(self._sentences), np.float32), self.features.owner
+        for term in literal_terms(question):
+            search = term.pattern().search
+            holds = np.array([search(text) is not None for text in self._comparable])
+            rarity = 1 - np.log(max(holds.sum(), 1)) / np.log(len(holds) + 1)
+            beside = np.isin(owner, owner[holds])
+            weight = STRICT_TERM if term.is_strict else OTHER_TERM
+            bonus += weight * rarity**2 * (holds / 2 + beside / 2)
+        return bonus
+
+    @cached_property
+    def _comparable(self) -> list[str]:
+        return [comparable(f"{s.place}\n{s.lead}\n{s.text}") for s in self._sentences]
+
+    def _refined(self, refiner: Refiner, question: str, odds: Floats, english: bool) -> Floats:
+        order = np.argsort(-self._by_passage(odds), kind="stable")
+        texts = [without_links(self._passages[at].in_context) for at in order]
+        adjustments = refiner.adjustments(question, texts, english)
+        added = np.zeros(len(order), np.float32)
+        added[order[: len(adjustments)]] = adjustments
+        return added.take(self.features.owner)
+
+    def _by_passage(self, odds: Floats) -> Floats:
+        best = np.full(len(self._passages), -np.inf, np.float32)
+        np.maximum.at(best, self.features.owner, odds)
+        return best
+
+
+def _total(signals: Signals, weights: dict[str, float]) -> Floats:
+    terms = [weights[name] * signal for name, signal in signals.by_name.items() if name in weights]
+    total: Floats = np.sum(terms, axis=0, dtype=np.float32)
+    return total
+
+
+def _best_first(scores: Floats, wanted: "np.typing.NDArray[np.bool_]") -> list[int]:
+    order = np.argsort(-scores, kind="stable")
+    return [int(at) for at in order[wanted[order]]]
+
+
+def _only_points(sentence: Sentence, passage: Passage) -> bool:
+    """A "See also" line, an entry among references, or a menu of links."""
+    if passage.headings and _POINTING_SECTION.fullmatch(passage.headings[-1]):
+        return True
+    if _POINTING_LINE.match(sentence.text):
+        return True
+    source = passage.text[sentence.start - passage.start : sentence.end - passage.start]
+    if passage.kind != "text" or "](" not in source:
+        return False
+    return sum(map(str.isalnum, LINK.sub("", source))) < len(sentence.text) / 10

@@ -1,0 +1,236 @@
+"""What speaks for a sentence as the answer to a question. Each signal is a number a sentence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
+
+import numpy as np
+
+from researchpack.passages.bm25 import WordRanker
+from researchpack.passages.cut import Passage
+from researchpack.passages.meaning import (
+    Floats,
+    Groups,
+    dot,
+    is_known,
+    lengths,
+    to_unit,
+    word_vectors,
+)
+from researchpack.passages.sentences import Sentence
+from researchpack.text.words import FILLER, keywords, normalise, words
+
+MOST_KEYWORDS = 32
+RELATED = 0.25  # the cosine from which a word begins to count as another
+ALIKE = 0.6  # and from which it counts as the same
+
+_FIGURE = re.compile(r"\d(?<![A-Za-z\d]\d)")
+_NAME = re.compile(r" [A-Z](?<=[a-z,] .)")
+_ASKS_FOR_FIGURE = re.compile(
+    r"\bhow (many|much|long|large|big|often|old|wide|far|fast)\b|^when\b|\b(what (year|date)|size"
+    r"|number of|maximum|minimum|largest|percent(age)?|amount|ratio|price|cost|total)\b"
+)
+_YEAR_IN_WORD = re.compile(r"(?i)\b([a-z]{1,3})((?:19|20)\d\d)\b")  # FY2018
+
+
+@dataclass(frozen=True)
+class Signals:
+    by_name: dict[str, Floats]
+    english: float  # from 0 to 1: how far the word vectors apply to this question and these pages
+    coverage: Floats  # from 0 to 1: how much of the question the sentence's passage touches on
+    shares_a_word: Floats  # above 0 if its passage does
+
+
+class Features:
+    """All that can be worked out before the question is known."""
+
+    def __init__(
+        self, passages: Sequence[Passage], sentences: Sequence[Sentence], titles: Sequence[str]
+    ) -> None:
+        self.owner = np.array([sentence.passage for sentence in sentences])
+        self.source = np.array([sentence.source for sentence in sentences])
+        self._titles = [set(words(title)) for title in titles]
+        parts: list[list[int]] = [[] for _ in passages]
+        for at, sentence in enumerate(sentences):
+            parts[sentence.passage].append(at)
+        texts = [normalise(sentence.text) for sentence in sentences]
+        heads = [_heading(p, sentences[own[0]]) for p, own in zip(passages, parts, strict=True)]
+        distinct = {head: at for at, head in enumerate(dict.fromkeys(heads))}
+        self._head_of = np.array([distinct[head] for head in heads])
+        # Sentences and headings are rows of one array, and a passage is a group of those rows.
+        self._count = len(texts)
+        texts += map(normalise, distinct)
+        for own, head in zip(parts, heads, strict=True):
+            own.append(self._count + distinct[head])
+        self._parts = Groups(parts)
+        self._by_words = [
+            WordRanker(level, normalised=True)
+            for level in (
+                texts[: self._count],
+                [" ".join(texts[at] for at in own) for own in parts],
+                texts[self._count :],
+            )
+        ]
+
+        self._ids: dict[str, int] = defaultdict(count().__next__)
+        rows = [list(map(self._ids.__getitem__, text.split())) for text in texts]
+        self._words = Groups(rows)
+        self._vectors = word_vectors(list(self._ids))
+        self._rows = self._words.sums(self._vectors)
+        self._passages = to_unit(self._parts.sums(self._rows))
+        to_unit(self._rows), to_unit(self._vectors)
+        self._sizes = self._parts.reduce(np.add, self._words.sizes.astype(np.float32))
+        self._english = self._english_share()
+        self._nearness = _nearness(passages)
+        self._priors = _priors(passages, sentences)
+        self.cost = np.log(np.array([len(s.text) + 40 for s in sentences], np.float32))
+        self._opening = np.exp(-np.array([passages[at].number for at in self.owner]) / 4)
+
+    def signals(self, question: str) -> Signals:
+        question = _YEAR_IN_WORD.sub(r"\g<0> \2", question)
+        asked = keywords(question)[:MOST_KEYWORDS]
+        vectors = word_vectors(asked)
+        telling = np.maximum(lengths(vectors), 1e-6)
+        telling = np.where(telling > 1e-6, telling, telling.max()) / telling.max()
+        likeness = [self._likeness(w, v) for w, v in zip(asked, to_unit(vectors), strict=True)]
+        nearest = np.array([self._words.reduce(np.maximum, each) for each in likeness])
+        in_passage = np.array([self._parts.reduce(np.maximum, each) for each in nearest])
+        weights = telling * np.minimum(self._rarity((in_passage > ALIKE).sum(axis=1)), 3)
+        weights /= weights.sum()
+        gist = to_unit(dot(vectors.T, weights))
+
+        count, owner = self._count, self.owner
+        head = self._head_of[owner]
+        cosine, passage_cosine = dot(self._rows, gist), _standard(dot(self._passages, gist))
+        related = _standard(np.sum(list(map(self._related, likeness, telling**0.5)), axis=0))
+        own, around, above = (np.array(r.scores(question), np.float32) for r in self._by_words)
+        wants_figure = _ASKS_FOR_FIGURE.search(question.lower()) is not None
+        found = {
+            "words": _standard(own),
+            "passage words": _standard(around)[owner],
+            "nearby words": self._nearby(_standard(around))[owner],
+            "heading words": _standard(above[self._head_of])[owner],
+            "meaning": _standard(cosine[:count]),
+            "next meaning": np.append(_standard(cosine[:count])[1:], 0),
+            "passage meaning": passage_cosine[owner],
+            "nearby meaning": self._nearby(passage_cosine)[owner],
+            "heading meaning": 4 * cosine[count:][head],
+            "nearest words": _standard(dot(nearest[:, :count].T, weights)),
+            "heading's nearest words": 4 * dot(nearest[:, count:].T ** 2, weights)[head],
+            "related words": related[owner],
+            "nearby related words": self._nearby(related)[owner],
+            "figure asked for": self._priors["figure"] * wants_figure,
+            "opening": 3 * self._opening * self._about_title(asked),
+            **self._priors,
+        }
+        found["pairs"], found["passage pairs"] = self._pairs(question)
+        found["like the best"] = self._like_best(
+            found["related words"] + found["passage meaning"] + found["meaning"] / 2
+        )
+        if len(self._titles) > 1:
+            found["title"] = self._about_title(asked)
+        known = np.mean([is_known(word) or word in self._ids for word in words(question)])
+        english = _ramp(float(known), 0.45, 0.75) * self._english
+        coverage = dot(in_passage.T, telling / telling.sum())[owner]
+        return Signals(found, english, coverage, around[owner])
+
+    def _likeness(self, word: str, vector: Floats) -> Floats:
+        """How like the word each of the page's is. A number is like nothing but itself."""
+        likeness = np.maximum(dot(self._vectors, vector), 0) * (not word.isdigit())
+        if word in self._ids:
+            likeness[self._ids[word]] = 1
+        return likeness
+
+    def _related(self, likeness: Floats, weight: float) -> Floats:
+        """BM25 for one word, in which a related word counts in part."""
+        share: Floats = np.maximum((likeness - RELATED) / (1 - RELATED), 0, dtype=np.float32)
+        share **= 1.5
+        counts = self._parts.reduce(np.add, self._words.reduce(np.add, share))
+        damping = 0.6 * (0.4 + 0.6 * self._sizes / (self._sizes.mean() + 1e-6))
+        saturated = counts / (counts + damping)
+        score: Floats = weight * saturated * self._rarity(saturated.sum())
+        return score
+
+    def _rarity(self, having: Floats) -> Floats:
+        rarity = np.log(1 + (len(self._sizes) - having + 0.5) / (having + 0.5))
+        return np.asarray(rarity, np.float32)
+
+    def _pairs(self, question: str) -> tuple[Floats, Floats]:
+        """Two of the question's words side by side, in the sentence and in its passage."""
+        own, around = np.zeros(self._count, np.float32), np.zeros(len(self._sizes), np.float32)
+        for pair in dict.fromkeys(pairwise(words(question)[: 2 * MOST_KEYWORDS])):
+            if FILLER.isdisjoint(pair):
+                forms = [[self._ids.get(form, -1) for form in _forms(word)] for word in pair]
+                has = self._words.having_in_a_row(*forms)
+                in_passage = self._parts.reduce(np.maximum, has)
+                rarity = self._rarity(in_passage.sum()) / 4
+                own += rarity * has[: self._count]
+                around += rarity * in_passage
+        return own, around[self.owner]
+
+    def _like_best(self, first_guess: Floats) -> Floats:
+        """The best sentences tell in which words the page speaks of the subject."""
+        rows = self._rows[: self._count]
+        best = rows[np.argsort(-first_guess)[:5]].mean(axis=0)
+        return _standard(dot(rows, best - rows.mean(axis=0)))
+
+    def _nearby(self, values: Floats) -> Floats:
+        """The mean over a passage and those around it, the nearer counting for more."""
+        total, weight = values.copy(), np.ones_like(values)
+        for step, near in enumerate(self._nearness, 1):
+            total[step:] += near * values[:-step]
+            total[:-step] += near * values[step:]
+            weight[step:] += near
+            weight[:-step] += near
+        return total / weight
+
+    def _about_title(self, asked: list[str]) -> Floats:
+        shares = [len(title.intersection(asked)) / len(asked) for title in self._titles]
+        return np.array(shares, np.float32).take(self.source)
+
+    def _english_share(self) -> float:
+        """Nine in ten words of an English page are in the table, and half of a German one's."""
+        lettered = np.array([word.isalpha() for word in self._ids], np.float32)
+        known = lettered * np.array([is_known(word) for word in self._ids], np.float32)
+        totals = [self._words.reduce(np.add, each).sum() for each in (known, lettered)]
+        return _ramp(float(totals[0] / (totals[1] + 1e-6)), 0.65, 0.8)
+
+
+def _heading(passage: Passage, first: Sentence) -> str:
+    return " ".join([*passage.headings[-2:], passage.author or "", first.lead])
+
+
+def _nearness(passages: Sequence[Passage]) -> list[Floats]:
+    """For steps of 1 to 3 along the list: how near two passages are, or 0 if on different pages."""
+    numbers = np.array([passage.number for passage in passages])
+    return [
+        (numbers[step:] - numbers[:-step] == step) * np.float32(np.exp(-step)) for step in (1, 2, 3)
+    ]
+
+
+def _priors(passages: Sequence[Passage], sentences: Sequence[Sentence]) -> dict[str, Floats]:
+    """Whatever is asked, some sentences are likelier than others to state a fact."""
+    before = [None, *sentences]
+    priors = {
+        "length": [np.log(len(s.text) + 20) - 5 for s in sentences],
+        "first": [not a or a.passage != s.passage for a, s in zip(before, sentences, strict=False)],
+        "code": [passages[s.passage].kind == "code" for s in sentences],
+        "figure": [_FIGURE.search(s.text) is not None for s in sentences],
+        "names": [min(len(_NAME.findall(s.text)), 4) / 4 for s in sentences],
+    }
+    return {name: np.array(values, np.float32) for name, values in priors.items()}
+
+
+def _forms(word: str) -> tuple[str, str]:
+    return word, word[:-1] if word.endswith("s") else f"{word}s"
+
+
+def _standard(values: Floats) -> Floats:
+    standard: Floats = (values - values.mean()) / (values.std() + 1e-6)
+    return standard
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0), 1)
