@@ -30,7 +30,8 @@ class Planned:
         if "internal error" in reply:
             return ["internal error"]
         if urls := self.arguments.get("urls"):
-            counts = re.findall(r"^• (?:Successful|Failed|Still loading): (\d+)", reply, re.M)
+            status = reply.partition("\n")[0]
+            counts = re.findall(r"(?:Successful|Failed|Still loading): (\d+)", status) or [1]
             wrong_total = ["the totals"] if sum(map(int, counts)) != len(urls) else []
             return [url for url in urls if f"## {url}\n" not in reply] + wrong_total
         if queries := self.arguments.get("keywords"):

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 
 from researchpack.flow.errors import StillLoading
 from researchpack.read.types import Page, Reading
-from researchpack.render.reply import Reply, Source, cached, duration
-from researchpack.text.escape import blocks, href, inline, lines, one_line
+from researchpack.render.places import below_title
+from researchpack.render.reply import Reply, Source, cached
+from researchpack.text.escape import (
+    FENCE_OPEN,
+    blocks,
+    defuse,
+    href,
+    inline,
+    lines,
+    one_line,
+)
 from researchpack.text.size import fair_shares, weigh
 from researchpack.text.urls import url_key
 
-SEPARATOR = "\n\n---\n\n"
+ADDRESS_CHARS, ERROR_CHARS = 500, 800
 
 
 @dataclass(frozen=True)
@@ -35,12 +44,17 @@ class ScrapeReply(Reply):
         """Also asked for the best bad copy, which has a `reading.error`."""
 
     def status_lines(self) -> list[str]:
-        """Further bullets of the summary."""
+        """Further facts for the status line."""
         return []
 
     @abstractmethod
     def advice(self) -> str:
-        """How to get what did not fit. Shown, first, only when something did not."""
+        """How to get what did not fit of several pages. A single page's body says it alone."""
+
+    @property
+    def is_continued(self) -> bool:
+        """Whether this is a later part of its pages, whose titles came with the first."""
+        return False
 
     @property
     def is_error(self) -> bool:
@@ -53,39 +67,40 @@ class ScrapeReply(Reply):
                 yield Source(reading.url, document.title or "", document.text)
 
     def render(self) -> str:
-        summary, footer = self._summary(), f"*Execution time: {duration(self.report.seconds)}*"
+        status = self.status()
         headers, shown = self._headers()
-        bodies = [self.body(r, r.page) if r.page else _NO_BODY for r in shown]
-        frame = weigh("".join([summary, footer, *headers])) + (len(SEPARATOR) + 1) * len(headers)
-        room = self.report.budget - frame
+        bodies = [self._introduced(r, r.page) if r.page else _NO_BODY for r in shown]
+        room = self.report.budget - weigh(blocks(status, *headers)) - len(headers)
         if sum(body.need for body in bodies) > room:
-            summary = blocks(summary, self.advice())
-            room -= weigh(self.advice()) + 2
+            if sum(bool(reading.page) for reading in shown) > 1:
+                status = lines(status, self.advice())
+                room -= weigh(self.advice()) + 1
             bodies = [body.tight or body for body in bodies]
         shares = fair_shares([body.need for body in bodies], room)
         parts = zip(headers, bodies, shares, strict=True)
-        pages = SEPARATOR.join(lines(header, body.fit(share)) for header, body, share in parts)
-        return blocks(summary, pages, footer)
+        return blocks(status, *(lines(header, body.fit(share)) for header, body, share in parts))
 
-    def _summary(self) -> str:
+    def status(self) -> str:
+        """One line, and any notices."""
         total = len(self.readings)
         read = sum(not reading.error for reading in self.readings)
         loading = sum(isinstance(reading.error, StillLoading) for reading in self.readings)
         credits = self.report.credits
         spenders = ", ".join(f"{name} {count}" for name, count in credits.items())
         mark = "✓" if read == total else "⚠️" if 2 * read >= total else "❌"
-        bullets = (
-            f"Total: {total}",
-            f"Successful: {read}",
+        facts = (
+            f"{mark} Scraped Content ({total} URL{'s' * (total != 1)})",
+            total > 1 and f"Successful: {read}",
             total > read + loading and f"Failed: {total - read - loading}",
             loading and f"Still loading: {loading} (ask for them again shortly)",
-            f"Credits used: {sum(credits.values())}" + (spenders and f" ({spenders})"),
+            spenders and f"Credits used: {sum(credits.values())} ({spenders})",
             *self.status_lines(),
         )
-        title = "✓ Scraping Complete" if read else "❌ Scraping Failed"
-        counts = (f"• {bullet}" for bullet in bullets if bullet)
-        summary = lines(title, f"{mark} Scraped Content ({total} URLs)", *counts)
-        return blocks(summary, self.report.notice_block)
+        return lines(" · ".join(fact for fact in facts if fact), self.report.notice_block)
+
+    def _introduced(self, reading: Reading, page: Page) -> Body:
+        body = self.body(reading, page)
+        return body if reading.error or self.is_continued else _under_title(body, reading, page)
 
     def _headers(self) -> tuple[list[str], list[Reading]]:
         """Each block's header and what it shows. A page that comes again is shown only once."""
@@ -97,34 +112,59 @@ class ScrapeReply(Reply):
                 headers.append(self._header(reading))
             else:
                 reading = Reading(reading.url)
-                same = f"The same page as {_address(self.readings[first])} above."
+                same = f"The same page as {address(self.readings[first].url)} above."
                 headers.append(lines(self._header(reading), same))
             shown.append(reading)
         return headers, shown
 
     def _header(self, reading: Reading) -> str:
-        heading = f"## {_address(reading)}"
+        heading = f"## {address(reading.url)}"
         page, error = reading.page, reading.error
         mark = "⏳" if isinstance(error, StillLoading) else "❌"
-        problem = f"{mark} {inline(str(error))}" if error else None
+        problem = f"{mark} {inline(str(error), ERROR_CHARS)}" if error else None
         if not page:
             return lines(heading, problem)
         if problem:
             return lines(heading, problem, f"Best copy seen, from {page.reader}: {page.verdict}.")
-        document = page.document
-        moved = "://" in reading.url and url_key(page.url) != url_key(reading.url)
         facts = (
-            document.title and f"**{inline(document.title, 120)}**",
-            document.author and f"by {inline(document.author, 60)}",
-            document.published and inline(document.published, 30),
             page.reader != "direct" and f"via {page.reader}",
-            moved and f"now at {href(page.url)}",
             reading.age is not None and cached(reading.age),
             self.report.seen_mark(reading.url).strip(),
         )
-        notes = (f"Note: {inline(note, 300)}" for note in document.notes)
+        notes = (f"Note: {inline(note, 300)}" for note in page.document.notes)
         return lines(heading, " · ".join(fact for fact in facts if fact), *notes)
 
 
-def _address(reading: Reading) -> str:
-    return href(one_line(reading.url, 2000))
+def address(url: str) -> str:
+    return href(one_line(url, ADDRESS_CHARS))
+
+
+def _under_title(body: Body, reading: Reading, page: Page) -> Body:
+    """What the site says of its page is data too, so it becomes the first line inside the fence."""
+    document = page.document
+    moved = "://" in reading.url and url_key(page.url) != url_key(reading.url)
+    title = document.title and f"**{inline(document.title, 120)}**"
+    others = (
+        document.author and f"by {inline(document.author, 60)}",
+        document.published and inline(document.published, 30),
+        moved and f"now at {address(page.url)}",
+    )
+
+    def line(*facts: str | bool | None) -> str:
+        return defuse(" · ".join(fact for fact in facts if isinstance(fact, str) and fact))
+
+    if not (whole := line(title, *others)):
+        return body
+    cost = weigh(whole) + 1
+
+    def fit(room: int) -> str:
+        if 2 * cost > room < body.need + cost:  # the page's text matters more
+            return body.fit(room)
+        before, opening, inside = body.fit(room - cost).partition(f"{FENCE_OPEN}\n")
+        if not opening:
+            return before
+        first = inside.partition("\n")[0]
+        has_title = first.startswith("#") and not below_title(first, document.title)
+        return before + opening + lines(line(*others) if has_title else whole, inside)
+
+    return Body(body.need + cost, fit, body.tight and _under_title(body.tight, reading, page))

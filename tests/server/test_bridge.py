@@ -42,7 +42,7 @@ async def test_the_bridge_logs_in_once_and_then_refreshes(host, web, browser, mo
         async with Client(await build_bridge(settings, server.address), mode="legacy") as client:
             assert "start-research" in client.instructions
             result = await client.call_tool("raw-scrape-links", {"urls": web.site.page()})
-        assert "Successful: 1" in result.content[0].text
+        assert "✓ Scraped" in result.content[0].text
         assert web.oauth.grants == ["authorization_code"]
 
         clock = time.time

@@ -69,7 +69,7 @@ async def test_invalidation_reaches_the_memory_of_every_replica(host, web, redis
 
         redis_server.stop()
         assert (await clear()).status_code == 503
-        assert "Successful: 1" in await first.call("raw-scrape-links", urls=kept)
+        assert "✓ Scraped" in await first.call("raw-scrape-links", urls=kept)
         assert "researchpack_store_up 0" in (await first.request("GET", "/metrics")).text
 
 

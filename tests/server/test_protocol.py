@@ -77,7 +77,7 @@ async def test_shutdown_lets_a_call_finish_and_ends_one_that_will_not(host, web,
         ]
         await web.until(lambda: len(web.site.requests) == 2)
         server.stop.set()
-    assert ["Successful: 1" in reply.return_value for reply in replies] == [True, False]
+    assert ["✓ Scraped" in reply.return_value for reply in replies] == [True, False]
 
 
 async def test_foreign_hosts_and_origins_are_refused(host):
