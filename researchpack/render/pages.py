@@ -26,6 +26,10 @@ class PagesReply(ScrapeReply):
     focused: dict[str, list[Passage] | None] = field(default_factory=dict)  # best first
     closest: dict[str, Closest] = field(default_factory=dict)  # their sentences
 
+    @property
+    def is_continued(self) -> bool:
+        return self.offset > 0
+
     def advice(self) -> str:
         return (
             "> Cut to fit. For the rest of a page, call raw-scrape-links with its URL and the "

@@ -96,7 +96,7 @@ async def test_an_outline_leads_to_a_section_and_a_focus_to_a_passage(web, conne
 
 @pytest.mark.parametrize("outline", [False, True])
 def test_a_reply_with_no_room_does_not_send_the_agent_round_in_circles(outline):
-    replies = [render([f"# Title\n\n{numbered(100)}" * 50], n, outline) for n in range(200, 600, 5)]
+    replies = [render([f"# Title\n\n{numbered(100)}" * 50], n, outline) for n in range(100, 500, 5)]
     assert not any(re.search(r"with offset=0\b", reply) for reply in replies)
     assert any("max_chars is too small" in reply for reply in replies)
 
