@@ -1,95 +1,74 @@
-"""Score extractors on labelled pages: python -m evals.extraction PAGES [--folds FOLDER]"""
+"""Score extractors on labelled pages: python -m evals.extraction SET [SET ...] [--folds FOLDER]"""
 
 import argparse
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
-from evals.extraction.pages import LabelledPage, load_pages, plain_text, word_f1
-from evals.extraction.structure import code_kept, thread_is_whole
-from evals.extraction.unspaced import unspaced_f1
+from evals.extraction.pages import FOLDS, LabelledPage, load_pages
+from evals.extraction.scores import page_counts, summarise
 from researchpack.read.html.extract import extract_document
-from researchpack.read.html.model import Model, load_model
+from researchpack.read.html.model import load_model
 
-KINDS = ("article", "documentation", "forum", "service", "product", "collection", "listing")
+FIGURES = ("F1", "Precision", "Recall", "Lose a fifth", "Lose half", "Code", "Rows")
 
 Extractor = Callable[[str, LabelledPage], str]
 
 
-def ours(models: dict[int | None, Model]) -> Extractor:
-    """Each page is read by the model that has not seen its site."""
+def ours(folds: Path | None) -> Extractor:
+    """With the trainer's fold models, each page is read by the one that has not seen its site."""
+    models = [load_model(folds / f"{n}.json.gz") if folds else load_model() for n in range(FOLDS)]
     return lambda html, page: extract_document(html, page.url, model=models[page.fold]).text
 
 
 def trafilatura(html: str, page: LabelledPage) -> str:
     from trafilatura import extract
 
-    return extract(html, page.url or None, output_format="markdown", include_links=True) or ""
+    if page.is_wcxb:
+        return extract(html, page.url or None, output_format="markdown", include_links=True) or ""
+    source = html if page.label.get("utf8") else page.body
+    form = "markdown" if "code" in page.label else "txt"
+    return extract(source, include_comments=page.kind == "forum", output_format=form) or ""
 
 
-def readability(html: str, page: LabelledPage) -> str:
-    from markdownify import markdownify
-    from readability import Document
-
-    return markdownify(Document(html, url=page.url or None).summary(), heading_style="ATX")
-
-
-def measure(extract: Extractor, pages: list[LabelledPage]) -> list[str]:
-    """One row of the table."""
-    scores, times, code, threads, failures = defaultdict(list), [], [], [], 0
+def report(name: str, extract: Extractor, pages: list[LabelledPage], worst: int) -> None:
+    """A row for the set, and one for each kind of page in it."""
+    results, times = [], {}
     for page in pages:
-        html = page.html
-        started = time.process_time()
-        try:
-            markdown = extract(html, page)
-        except Exception:
-            markdown, failures = "", failures + 1
-        times.append(1000 * (time.process_time() - started))
-        text = plain_text(markdown)
-        scores[page.kind].append(word_f1(text, page.reference))
-        if page.kind in ("documentation", "forum"):
-            code += code_kept(page, markdown)
-        if page.kind == "forum" and page.reference:
-            threads.append(thread_is_whole(page, text))
-    return [
-        f"{mean(score for kind in scores.values() for score in kind):.3f}",
-        *(f"{mean(scores[kind]):.3f}" for kind in KINDS),
-        f"{sum(code)}/{len(code)}",
-        f"{sum(threads)}/{len(threads)}",
-        f"{median(times):.1f} / {mean(times):.1f}",
-        str(failures),
-    ]
-
-
-def fold_models(pages: list[LabelledPage], folder: Path | None) -> dict[int | None, Model]:
-    if folder:
-        return {page.fold: load_model(folder / f"{page.fold}.json.gz") for page in pages}
-    from evals.extraction.examples import make_examples
-    from evals.extraction.train import train
-
-    return train(make_examples(pages))
+        html, started = page.html, time.process_time()
+        markdown = extract(html, page)
+        times[page.id] = 1000 * (time.process_time() - started)
+        results.append((page, page_counts(page, markdown)))
+    for kind in sorted({"", *(page.kind for page in pages)}):
+        chosen = [x for x in results if kind in ("", x[0].kind)]
+        figures = summarise(chosen)
+        cells = [f"{pages[0].dataset} {kind}".strip(), name, str(len(chosen))]
+        cells += [f"{figures[x]:.3f}" if x in figures else "" for x in FIGURES]
+        cells.append(f"{median(times[page.id] for page, _ in chosen):.1f}")
+        print(f"| {' | '.join(cells)} |", flush=True)
+    losses = sorted((x["kept"], page.id, page.url) for page, x in results if x["kept"] is not None)
+    for kept, key, url in losses[:worst]:
+        print(f"    kept {kept:.2f} of {key} {url}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m evals.extraction", description=__doc__)
-    parser.add_argument("pages", type=Path, help="folder with html/ and truth/")
+    parser.add_argument("sets", type=Path, nargs="+", help="folders of labelled pages")
     parser.add_argument(
-        "--folds", type=Path, help="models saved by the trainer; else they are trained"
+        "--folds",
+        type=Path,
+        help="models saved by the trainer; the shipped one flatters pages that it was trained on",
     )
-    parser.add_argument("--no-peers", action="store_true", help="measure researchpack alone")
+    parser.add_argument("--peer", action="store_true", help="measure trafilatura too")
+    parser.add_argument("--worst", type=int, default=0, help="list this many pages that lose most")
     arguments = parser.parse_args()
-    pages = load_pages(arguments.pages)
-    extractors = {"researchpack": ours(fold_models(pages, arguments.folds))}
-    if not arguments.no_peers:
-        extractors |= {"trafilatura": trafilatura, "readability-lxml + markdownify": readability}
-    columns = ["Extractor", "F1", *map(str.title, KINDS), "Code", "Threads", "CPU ms", "Raised"]
+    columns = ["Set", "Extractor", "Pages", *FIGURES, "Median CPU ms"]
     print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    for name, extract in extractors.items():
-        print(f"| {name} | {' | '.join(measure(extract, pages))} |", flush=True)
-    unspaced = mean(unspaced_f1(extractors["researchpack"], page) for page in pages)
-    print(f"\nresearchpack, with every word rewritten as unspaced ideographs: F1 {unspaced:.3f}")
+    for pages in map(load_pages, arguments.sets):
+        report("researchpack", ours(arguments.folds), pages, arguments.worst)
+        if arguments.peer:
+            report("trafilatura", trafilatura, pages, arguments.worst)
 
 
 if __name__ == "__main__":

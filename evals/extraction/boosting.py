@@ -7,17 +7,16 @@ import lightgbm
 import numpy as np
 
 from evals.extraction.examples import Example
+from researchpack.read.html.columns import Columns
 from researchpack.read.html.forest import LEAF_ZERO, MAX_LIMITS, Forest
 
-TREES = 180  # over 256, their votes might not fit the evaluator's 16-bit sum
 _SETTINGS = {
     "objective": "cross_entropy",
     "boost_from_average": False,
     "num_leaves": 9,  # eight questions, whose answers fill a byte
-    "learning_rate": 0.17,
-    "feature_fraction": 0.3,
-    "extra_trees": True,
-    "min_data_in_leaf": 100,
+    "learning_rate": 0.14,
+    "feature_fraction": 0.2,
+    "min_data_in_leaf": 200,
     "lambda_l2": 50,
     "max_bin": MAX_LIMITS,
     "num_threads": 1,
@@ -31,29 +30,36 @@ Node = dict[str, Any]
 
 def fit_forests(
     examples: list[Example],
-    columns: list[list[bytes]],
+    columns: list[Columns],
     folds: Sequence[int | None],
+    *,
+    trees: int,
+    loss_cost: float,
 ) -> dict[int | None, Forest]:
-    """For each fold, a forest that has not seen it."""
+    """For each fold, a forest that has not seen it.
+
+    To lose a block of content costs `loss_cost` times as much as to keep one of boilerplate.
+    """
     rows = np.vstack(
         [
-            np.frombuffer(b"".join(page), np.uint8).reshape(len(page), -1).T[list(example.sample)]
-            for example, page in zip(examples, columns, strict=True)
+            np.frombuffer(b"".join(page.values()), np.uint8).reshape(len(page), -1).T[[*x.sample]]
+            for x, page in zip(examples, columns, strict=True)
         ]
     )
     labels = np.array([x.labels[block] for x in examples for block in x.sample])
     weights = np.array([weight for x in examples for weight in x.sample.values()])
+    costs = loss_cost * labels + 1 - labels
+    labels, weights = loss_cost * labels / costs, weights * costs
     row_folds = np.array([x.fold for x in examples for _ in x.sample])
+    data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean(), params=_SETTINGS)
     forests = {}
     for fold in folds:
-        used = row_folds != fold
-        data = lightgbm.Dataset(rows[used], labels[used], weight=weights[used] / weights.mean())
-        booster = lightgbm.train(_SETTINGS, data, TREES)
-        forests[fold] = repack(booster)
+        used = data.subset(np.flatnonzero(row_folds != fold).tolist())
+        forests[fold] = repack(lightgbm.train(_SETTINGS, used, trees), list(columns[0]))
     return forests
 
 
-def repack(booster: lightgbm.Booster) -> Forest:
+def repack(booster: lightgbm.Booster, names: list[str]) -> Forest:
     questions: dict[tuple[int, int], int] = {}
     tables = []
     for tree in booster.dump_model()["tree_info"]:
@@ -66,7 +72,7 @@ def repack(booster: lightgbm.Booster) -> Forest:
         (numbers, (np.rint(leaves / scale) + LEAF_ZERO).astype(np.uint8).tobytes())
         for numbers, leaves in tables
     ]
-    return Forest(list(questions), trees, scale)
+    return Forest([(names[column], limit) for column, limit in questions], trees, scale)
 
 
 def _question(node: Node) -> tuple[int, int]:

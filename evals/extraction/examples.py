@@ -3,45 +3,57 @@
 import random
 from itertools import accumulate
 
-from evals.extraction.labels import block_labels
+from evals.extraction.labels import block_labels, snippet_labels
 from evals.extraction.pages import LabelledPage
-from researchpack.read.html.extract import read_page
-from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.extract import ParsedPage, read_page
 from researchpack.read.html.outline import Outline
 
-ROWS_PER_PAGE = 150
+ROWS_PER_PAGE = 120
+_SMALL_SET = 1.7  # the weight of a page of the sets that hold the manuals and the other languages
 
 
 class Example:
-    def __init__(
-        self, page: LabelledPage, metadata: Metadata, outline: Outline, labels: list[float]
-    ) -> None:
-        self.site, self.fold = page.site, page.fold
-        self.metadata, self.outline, self.labels = metadata, outline, labels
-        content = (label * size for label, size in zip(labels, outline.sizes, strict=True))
+    def __init__(self, page: LabelledPage, parsed: ParsedPage) -> None:
+        self.site, self.fold, self.metadata = page.site, page.fold, parsed.metadata
+        self.outline = outline = Outline(parsed.layout)
+        if "present" in page.label:
+            known = snippet_labels(outline, page.label["present"], page.label["absent"])
+        else:
+            texts = [block.text for block in outline.blocks]
+            known = dict(enumerate(block_labels(texts, page.label["text"])))
+        # Sets differ on whether the headline is content. We keep it, so it is never taught against.
+        known = {n: x for n, x in known.items() if x > 0.5 or outline.tags[n] != "h1"}
+        self.labels = [known.get(block, 0.0) for block in range(len(outline.blocks))]
+        sizes = [size * (block in known) for block, size in enumerate(outline.sizes)]
+        self._known_before = [0, *accumulate(sizes)]
+        content = (label * size for label, size in zip(self.labels, sizes, strict=True))
         self._content_before = [0.0, *accumulate(content)]
 
         # A block matters as much as it can move its page's F1, and light ones are sampled.
-        scale = self._content_before[-1] + 0.1 * outline.size_before[-1] + 300
-        weights = [(min(size, 1000) + 15) / scale for size in outline.sizes]
-        least = sum(weights) / ROWS_PER_PAGE
-        chance = random.Random(page.path.name).random
+        scale = self._content_before[-1] + 0.1 * self._known_before[-1] + 300
+        weights = {block: (min(sizes[block], 1000) + 25) / scale for block in known}
+        if "present" in page.label:  # each snippet counts the same, however short
+            weights = dict.fromkeys(known, 1 / max(len(known), 6))
+        if not page.is_wcxb:
+            weights = {block: _SMALL_SET * weight for block, weight in weights.items()}
+        least = sum(weights.values()) / ROWS_PER_PAGE
+        chance = random.Random(page.id).random
         self.sample = {
             block: max(weight, least)
-            for block, weight in enumerate(weights)
+            for block, weight in weights.items()
             if weight > least * chance()
         }
 
+    def known_share(self, start: int, end: int) -> float:
+        """How much of the page is labelled text in this span."""
+        return (self._known_before[end] - self._known_before[start]) / self.outline.size_before[-1]
+
     def content_share(self, start: int, end: int) -> float:
         content = self._content_before[end] - self._content_before[start]
-        return content / self.outline.size(start, end)
+        return content / (self._known_before[end] - self._known_before[start] or 1)
 
 
 def make_examples(pages: list[LabelledPage]) -> list[Example]:
-    examples = []
-    for page in pages:
-        parsed = read_page(page.html, page.url)
-        labels = block_labels([block.text for block in parsed.layout.blocks], page.reference)
-        if any(labels):
-            examples.append(Example(page, parsed.metadata, Outline(parsed.layout), labels))
-    return examples
+    parsed = ((page, read_page(page.html, page.url)) for page in pages)
+    examples = (Example(page, read) for page, read in parsed if read.layout.blocks)
+    return [example for example in examples if any(example.labels)]

@@ -13,7 +13,7 @@ from researchpack.read.html.features import Lexicon
 from researchpack.read.html.layout import HEADINGS
 from researchpack.read.html.outline import label_words, leading_words
 
-MIN_SITES = 6  # a word used by fewer says more about a site than about pages
+MIN_SITES = 5  # a word used by fewer says more about a site than about pages
 
 Row = tuple[Mapping[str, float], float, float]  # words, label, weight
 
@@ -34,8 +34,8 @@ def _label_rows(example: Example) -> Iterator[Row]:
         element = around = outline.elements[index]
         while around.end - around.start <= element.end - element.start and around.parent:
             around = outline.elements[around.parent]
-        if example.content_share(around.start, around.end) > 0.1:
-            weight = math.sqrt(outline.size(element.start, element.end) / outline.size_before[-1])
+        weight = math.sqrt(example.known_share(element.start, element.end))
+        if weight and example.content_share(around.start, around.end) > 0.1:
             share = example.content_share(element.start, element.end)
             yield dict.fromkeys(label_words(label), 1.0), share, weight
 
@@ -51,7 +51,7 @@ def _heading_rows(example: Example) -> Iterator[Row]:
     outline = example.outline
     for start, end in outline.sections:
         if outline.tags[start] in HEADINGS:
-            weight = math.sqrt(outline.size(start, end) / outline.size_before[-1])
+            weight = math.sqrt(example.known_share(start, end))
             yield Counter(outline.heading_words[start]), example.content_share(start, end), weight
 
 

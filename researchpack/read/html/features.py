@@ -1,4 +1,7 @@
-"""Describe each block to the model, as columns of bytes. Changing any of it means retraining."""
+"""Describe each block to the model, as named columns. Changing any of it means retraining.
+
+Nothing here depends on the page's address, or on how far down a long page a block lies.
+"""
 
 import math
 import re
@@ -7,39 +10,49 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from operator import mul
 
-from researchpack.read.html.columns import log, relative_to, shifted, signed, transposed
+from researchpack.read.html.columns import (
+    Columns,
+    capped_logs,
+    log,
+    nearby_means,
+    relative_to,
+    shifted,
+    signed,
+    totals,
+    transposed,
+)
 from researchpack.read.html.layout import HEADINGS
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.outline import Label, Outline, label_words, leading_words
+from researchpack.read.html.outline import DATE, Label, Outline, label_words, leading_words
 
 _LANDMARKS = (
     *("nav", "header", "footer", "aside", "main", "article", "section", "form", "li", "table"),
-    *("figure", "blockquote", "button", "a", "p", "pre", "span", "h1"),
+    *("figure", "blockquote", "button", "a", "p", "pre", "span", "h1", "dl"),
+    *("em", "strong", "figcaption"),
 )
 _LANDMARK_BITS = {tag: 1 << bit for bit, tag in enumerate(_LANDMARKS)}
 _HEADING_RANKS = {tag: 7 - int(tag[1]) for tag in HEADINGS}
 _PAGE_TYPES = ("article", "posting", "product", "discussion", "itemlist", "collection", "faq")
-_ADDRESSES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"forum|thread|topic|communit|discuss|/t/|/questions/|/comments/",
-        r"/products?/|/p/|/dp/|/item|/itm/",
-        r"/collections?/|/categor|/c/|/cat/|/shop|/browse",
-        r"docs?[./]|/wiki|/reference|/manual|/api\b|/guide",
-        r"/(?:blogs?|news|articles?|posts?|20\d\d)/.",
-        r"/services?|/solutions?",
-        r"//[^/]*/?$",
-        r"(?:-[a-z]+){4}",
-    )
-)
+_COUNTED_TAGS = ("h1", "main", "article", "time", "pre", "dt", "form")
 _ENDINGS = {
-    mark: kind for kind, marks in enumerate(("…", ":：", "?？", '.!。！।"”'), 1) for mark in marks
+    mark: kind for kind, marks in enumerate(("…", ":：", "?？؟", '.!。！।"”»'), 1) for mark in marks
 }
-_PRICE = re.compile("[$€£¥₹]")
+_PRICE = re.compile("[$€£¥₹₽￥]")
 _PROSE_SIZE = 80
-_NEARBY = 6
+_FAR = 3000  # letters
+
+# The names of the values in each kind of row.
+_SPAN = ("size", "block_size", "prose_share", "linked", "wording", "priced", "path", "dates")
+_GROUP = (*_SPAN, "twins", "series", "images", "label", "heading")
+_CHAIN = tuple(
+    f"{group}.{name}"
+    for group in ("own", "parent", "grandparent", "small", "large", "card")
+    for name in _GROUP
+)
+_SECTION = (*_SPAN, "rank", "heading", "worst_heading", "heading_linked")
+_TEMPLATE = ("count", "block_size", "share", "prose_share", "linked", "wording")
+_LABEL_SCORES = ("path", "near", "worst", "best")
 
 
 @dataclass(frozen=True)
@@ -61,7 +74,7 @@ class Lexicon:
         return along, own
 
 
-def describe(outline: Outline, metadata: Metadata, lexicon: Lexicon) -> list[bytes]:
+def describe(outline: Outline, metadata: Metadata, lexicon: Lexicon) -> Columns:
     return _Features(outline, metadata, lexicon).columns()
 
 
@@ -69,7 +82,6 @@ class _Features:
     def __init__(self, outline: Outline, metadata: Metadata, lexicon: Lexicon) -> None:
         self._outline, self._metadata, self._lexicon = outline, metadata, lexicon
         self._title = set(leading_words(metadata.title or ""))
-        self._headline = max((start for start, _ in outline.sections), key=self._likeness_to_title)
         self._prose = [
             block.size if block.size * (1 - block.linked) > _PROSE_SIZE else 0
             for block in outline.blocks
@@ -78,42 +90,42 @@ class _Features:
         self._label_scores = {x: lexicon.label_scores(x) for x in set(outline.labels.values())}
 
         self._known = 0  # above 0 if the lexicon knows over a third of the words
-        self._text, self._labels = self._text_columns(), self._label_columns()
-        wording, _, linked, _, _, priced, *_ = self._text
-        # Running totals, from which any span's mean comes in one step.
+        self._own = own = self._text_columns() | self._label_columns()
+        self._images = [0] * (len(outline.blocks) + 1)  # just before each block, or in it
+        for element in outline.elements:
+            if element.tag == "img":
+                self._images[element.start] += 1
+        own["images"] = bytes(map(log, self._images[:-1]))
         self._wording, self._linked, self._priced, self._path = (
-            [0, *accumulate(map(mul, column, outline.sizes))]
-            for column in (wording, linked, priced, self._labels[0])
+            totals(own[name], outline.sizes) for name in ("wording", "linked", "priced", "path")
         )
+        self._dates = [0, *accumulate(own["dated"])]
 
-    def columns(self) -> list[bytes]:
-        text, labels = self._text, self._labels
-        return [
-            *text,
-            *labels,
-            *(shifted(column, by) for column in (*text[:5], *labels[:2]) for by in (-1, 1)),
-            *(shifted(column, by) for column in text[:3] for by in (-2, 2)),
-            *self._nearby_columns(),
-            *self._position_columns(),
-            *self._group_columns(),
-            *self._section_columns(),
-            *self._template_columns(),
-            *self._page_columns(),
-        ]
+    def columns(self) -> Columns:
+        own, size_before = self._own, self._outline.size_before
+        return {
+            **own,
+            **shifted(own, ("wording", "size", "linked", "rank", "ending", "path", "near"), 1),
+            **shifted(own, ("wording", "size", "linked"), 2),
+            **nearby_means("wording", self._wording, size_before),
+            **nearby_means("linked", self._linked, size_before),
+            **nearby_means("path", self._path, size_before),
+            **self._headline_columns(),
+            **self._group_columns(),
+            **self._section_columns(),
+            **self._template_columns(),
+            **self._page_columns(),
+        }
 
-    def _likeness_to_title(self, block: int) -> float:
-        words = self._outline.heading_words[block]
-        shared = len(self._title.intersection(words)) / (len(self._title.union(words)) or 1)
-        return shared + 0.5 * (self._outline.tags[block] == "h1")
-
-    def _text_columns(self) -> list[bytes]:
+    def _text_columns(self) -> Columns:
         outline, title, description = self._outline, self._title, self._metadata.description
         topic = {
             w for w in title.union(leading_words(description)) if len(w) > 3 or not w.isascii()
         }
         texts = [block.text for block in outline.blocks]
-        copies = Counter(texts)
-        first_copy = {text: number for number, text in reversed(list(enumerate(texts)))}
+        openings = [text[:60] for text in texts]  # a teaser or a folded caption is cut short
+        copies = Counter(openings)
+        first_copy = dict(zip(reversed(openings), reversed(range(len(texts))), strict=True))
         weights = self._lexicon.text.get
         wording, titled, topical = bytearray(), bytearray(), bytearray()
         for words in map(leading_words, texts):
@@ -122,22 +134,23 @@ class _Features:
             wording.append(signed(sum(scores) / math.sqrt(len(words) or 1)))
             titled.append(255 * len(title.intersection(words)) // (len(words) or 1))
             topical.append(len(topic.intersection(words)))
-        return [
-            bytes(wording),
-            bytes(map(log, outline.sizes)),
-            bytes([int(255 * block.linked) for block in outline.blocks]),
-            bytes([_HEADING_RANKS.get(tag, 0) for tag in outline.tags]),
-            bytes([1 if x[-3:] == "..." else _ENDINGS.get(x[-1], 0) for x in texts]),
-            bytes([255 if _PRICE.search(text, 0, 60) else 0 for text in texts]),
-            bytes([log(block.runs) for block in outline.blocks]),
-            bytes(titled),
-            bytes(topical),
-            bytes([log(copies[text]) for text in texts]),
-            bytes([first_copy[text] < number for number, text in enumerate(texts)]),
-            bytes([text[:30] in description for text in texts]),
-        ]
+        return {
+            "wording": bytes(wording),
+            "size": bytes(map(log, outline.sizes)),
+            "linked": bytes([int(255 * block.linked) for block in outline.blocks]),
+            "rank": bytes([_HEADING_RANKS.get(tag, 0) for tag in outline.tags]),
+            "ending": bytes([1 if "..." in x[-4:] else _ENDINGS.get(x[-1], 0) for x in texts]),
+            "priced": bytes([255 if _PRICE.search(text) else 0 for text in openings]),
+            "dated": bytes([len(x) < _PROSE_SIZE and DATE.search(x) is not None for x in texts]),
+            "runs": bytes([log(block.runs) for block in outline.blocks]),
+            "titled": bytes(titled),
+            "topical": bytes(topical),
+            "copies": bytes([log(copies[text]) for text in openings]),
+            "repeat": bytes([first_copy[text] < number for number, text in enumerate(openings)]),
+            "in_description": bytes([text[:30] in description for text in texts]),
+        }
 
-    def _label_columns(self) -> list[bytes]:
+    def _label_columns(self) -> Columns:
         """What the tags and class names around each block say."""
         outline = self._outline
         paths = {0: (0, 0, 0, 0, 0, 0)}
@@ -153,46 +166,49 @@ class _Features:
                 marks | _LANDMARK_BITS.get(label[0], 0),
             )
         *scores, depths, landmarks = zip(*[paths[x.owner] for x in outline.blocks], strict=True)
-        return [
-            *(bytes([0 if x < -128 else 255 if x > 127 else x + 128 for x in xs]) for xs in scores),
-            bytes(depths),
-            *transposed(list(map(_landmarks, landmarks)), len(_LANDMARKS)),
-        ]
+        return {
+            **{
+                name: bytes([0 if x < -128 else 255 if x > 127 else x + 128 for x in column])
+                for name, column in zip(_LABEL_SCORES, scores, strict=True)
+            },
+            "depth": bytes(depths),
+            **transposed("in", _LANDMARKS, map(_landmarks, landmarks)),
+        }
 
-    def _nearby_columns(self) -> list[bytes]:
-        """Means over the few blocks before each one, and the few after."""
-        count, sizes = len(self._prose), _window_sums(self._outline.size_before)
-        columns: list[bytes] = []
-        for totals in (self._wording, self._linked, self._path):
-            means = bytes([x // (n or 1) for x, n in zip(_window_sums(totals), sizes, strict=True)])
-            columns += means[:count], means[-count:]
-        return columns
+    def _headline_columns(self) -> Columns:
+        """Where each block lies from the headline, and from the page's first and last prose."""
+        outline, prose = self._outline, self._prose_before
+        headline = self._headline()
+        # An article's text is one of a kind; comments, posts and teasers come in dated series.
+        dated = [False]
+        for group in outline.groups[1:]:
+            has_date = self._dates[group.end] > self._dates[group.start]
+            dated.append(dated[group.parent] or (has_date and group.series > 2))
+        in_series = bytes([dated[group] for group in outline.group_of])
+        lone = totals([not x for x in in_series], self._prose)
+        return {
+            "dated_series": in_series,
+            "prose_before": capped_logs(prose[:-1], _FAR),
+            "prose_after": capped_logs([prose[-1] - x for x in prose[1:]], _FAR),
+            "headline.prose_since": capped_logs([x - prose[headline] for x in prose[:-1]], _FAR),
+            "headline.prose_until": capped_logs([prose[headline] - x for x in prose[1:]], _FAR),
+            "headline.lone_since": capped_logs([x - lone[headline] for x in lone[:-1]], _FAR),
+            "headline.blocks_since": capped_logs(range(1 - headline, len(prose) - headline), 60),
+            **kinship(outline, "headline", outline.group_of[headline]),
+        }
 
-    def _position_columns(self) -> list[bytes]:
-        sizes, prose, headline = self._outline.size_before, self._prose_before, self._headline
-        count, all_text, all_prose = len(sizes) - 1, sizes[-1], prose[-1] + 1
-        return [
-            bytes([255 * i // count for i in range(count)]),
-            bytes([255 * size // all_text for size in sizes[:-1]]),
-            bytes([255 * size // all_prose for size in prose[:-1]]),
-            bytes([128 + 127 * (size - prose[headline]) // all_prose for size in prose[:-1]]),
-            bytes(headline) + bytes(map(log, range(1, count - headline + 1))),
-            *self._kinship_columns(headline),
-        ]
+    def _headline(self) -> int:
+        """The block most like the page's title. Older sites do not mark it as a heading."""
+        outline, titled, title = self._outline, self._own["titled"], self._title
 
-    def _kinship_columns(self, block: int) -> list[bytes]:
-        """How many groups up each block meets this one, and how much of the page that takes in."""
-        outline = self._outline
-        chain = [outline.groups[outline.group_of[block]]]
-        while chain[-1] is not outline.groups[0]:
-            chain.append(outline.groups[chain[-1].parent])
-        steps, shares = bytearray(len(self._prose)), bytearray(len(self._prose))
-        for step, group in reversed(list(enumerate(chain))):
-            start, end = group.start, group.end
-            share = 255 * outline.size(start, end) // outline.size_before[-1]
-            steps[start:end] = bytes([step]) * (end - start)
-            shares[start:end] = bytes([share]) * (end - start)
-        return [bytes(steps), bytes(shares)]
+        def likeness(block: int) -> float:
+            words = outline.heading_words.get(block) or leading_words(outline.blocks[block].text)
+            shared = len(title.intersection(words)) / (len(title.union(words)) or 1)
+            tag = outline.tags[block]
+            return shared * (1 if tag in HEADINGS else 0.6) + 0.5 * (tag == "h1")
+
+        alike = [block for block, share in enumerate(titled) if share > 200]
+        return max([*outline.heading_words, *alike], key=likeness)
 
     def _span_row(self, start: int, end: int) -> tuple[int, ...]:
         size = self._outline.size(start, end)
@@ -205,23 +221,21 @@ class _Features:
             (self._wording[end] - self._wording[start]) // size,
             (self._priced[end] - self._priced[start]) // size,
             (self._path[end] - self._path[start]) // size,
+            log(self._dates[end] - self._dates[start]),
         )
 
-    def _group_columns(self) -> list[bytes]:
+    def _group_columns(self) -> Columns:
         """The rows of each block's three innermost groups, and of two that reach set sizes."""
         outline = self._outline
-        images = [0] * (len(outline.blocks) + 1)
-        for element in outline.elements:
-            if element.tag == "img":
-                images[element.start] += 1
-        images_before = [0, *accumulate(images)]
+        images_before = [0, *accumulate(self._images)]
         rows: list[bytes] = []
         cards: list[bytes] = []  # the innermost group that is one of a series
         for group in outline.groups:
             start, end = group.start, group.end
             row = (
-                log(group.twins),
                 *self._span_row(start, end),
+                log(group.twins),
+                log(group.series),
                 log(16 * (images_before[end] - images_before[start]) // (end - start)),
                 signed(sum([self._label_scores[outline.labels[x]][1] for x in group.elements])),
                 _HEADING_RANKS.get(outline.tags[start], 0),
@@ -231,17 +245,12 @@ class _Features:
         parents = [group.parent for group in outline.groups]
         scales = zip(parents, outline.enclosing(0.06), outline.enclosing(0.3), strict=True)
         chains = [
-            rows[own]
-            + rows[parent]
-            + rows[parents[parent]]
-            + rows[small]
-            + rows[large]
-            + cards[own]
-            for own, (parent, small, large) in enumerate(scales)
+            b"".join((rows[own], rows[up], rows[parents[up]], rows[small], rows[large], cards[own]))
+            for own, (up, small, large) in enumerate(scales)
         ]
-        return transposed([chains[group] for group in outline.group_of], len(chains[0]))
+        return transposed("group", _CHAIN, map(chains.__getitem__, outline.group_of))
 
-    def _section_columns(self) -> list[bytes]:
+    def _section_columns(self) -> Columns:
         outline, weights, rows = self._outline, self._lexicon.heading, []
         in_force: dict[int, int] = {}  # the scores of the headings above, by rank
         for start, end in outline.sections:
@@ -251,11 +260,11 @@ class _Features:
             linked = int(255 * outline.blocks[start].linked)
             row = bytes((*self._span_row(start, end), rank, score, min(in_force.values()), linked))
             rows.append(row * (end - start))
-        return transposed(rows, len(row))
+        return transposed("section", _SECTION, rows)
 
-    def _template_columns(self) -> list[bytes]:
+    def _template_columns(self) -> Columns:
         """Each block's template, and where the block lies from the one with the most prose."""
-        outline, wording, linked = self._outline, self._text[0], self._text[2]
+        outline, wording, linked = self._outline, self._own["wording"], self._own["linked"]
         rows, prose = {}, {}
         for template, members in outline.templates.items():
             count, size = len(members), sum(map(outline.sizes.__getitem__, members))
@@ -271,37 +280,47 @@ class _Features:
             rows[template] = bytes(row)
         chief = max(prose, key=prose.__getitem__)
         body, count = outline.templates[chief], len(outline.blocks)
-        return [
-            *transposed([rows[template] for template in outline.template_of], len(row)),
-            *self._kinship_columns(body[len(body) // 2]),
-            (bytes(body[0]) + b"\1" * (body[-1] + 1 - body[0])).ljust(count, b"\2"),
-            rows[chief][3:4] * count,
-        ]
+        return {
+            **transposed("template", _TEMPLATE, map(rows.__getitem__, outline.template_of)),
+            **kinship(outline, "body", outline.group_of[body[len(body) // 2]]),
+            "body.side": (bytes(body[0]) + b"\1" * (body[-1] + 1 - body[0])).ljust(count, b"\2"),
+            "body.prose_share": bytes([rows[chief][_TEMPLATE.index("prose_share")]]) * count,
+        }
 
-    def _page_columns(self) -> list[bytes]:
-        outline = self._outline
-        count, tags = len(outline.blocks), Counter([tag for tag, _ in outline.labels.values()])
-        row = (
-            *self._span_row(0, count),
-            log(self._prose_before[-1]),
-            255 * self._prose_before[-1] // outline.size_before[-1],
-            self._known > 0,  # in English?
-            *(log(tags[tag]) for tag in ("h1", "main", "article", "time", "pre")),
-            *(kind in self._metadata.types for kind in _PAGE_TYPES),
-            *(bool(pattern.search(self._metadata.address)) for pattern in _ADDRESSES),
-        )
+    def _page_columns(self) -> Columns:
+        outline, metadata = self._outline, self._metadata
+        count, size = len(outline.blocks), outline.size_before[-1]
+        tags = Counter([tag for tag, _ in outline.labels.values()])
+        row = {
+            **dict(zip(_SPAN, self._span_row(0, count), strict=True)),
+            "prose": log(self._prose_before[-1]),
+            "prose_share": 255 * self._prose_before[-1] // size,
+            "known_language": self._known > 0,
+            "described": bool(metadata.description),
+            "published": bool(metadata.published),
+            **{f"<{tag}>": log(tags[tag]) for tag in _COUNTED_TAGS},
+            **{kind: kind in metadata.types for kind in _PAGE_TYPES},
+        }
+        columns = {f"page.{name}": bytes([value]) * count for name, value in row.items()}
         # Scores against the page's own, since a whole site's names may lean one way.
-        relative = [
-            relative_to(column, centre)
-            for column, totals in ((self._text[0], self._wording), (self._labels[0], self._path))
-            for centre in (totals[-1] // outline.size_before[-1], max(column))
-        ]
-        return [*relative, *(bytes([value]) * count for value in row)]
+        for name, running in (("wording", self._wording), ("path", self._path)):
+            columns[f"{name}_from_mean"] = relative_to(self._own[name], running[-1] // size)
+            columns[f"{name}_from_best"] = relative_to(self._own[name], max(self._own[name]))
+        return columns
 
 
-def _window_sums(totals: list[int]) -> list[int]:
-    ends, starts = totals + totals[-1:] * _NEARBY, [0] * _NEARBY + totals
-    return [end - start for end, start in zip(ends, starts, strict=True)]
+def kinship(outline: Outline, name: str, group: int) -> Columns:
+    """How many groups up each block meets this one, and how much of the page that takes in."""
+    chain = [outline.groups[group]]
+    while chain[-1] is not outline.groups[0]:
+        chain.append(outline.groups[chain[-1].parent])
+    steps, shares = bytearray(len(outline.blocks)), bytearray(len(outline.blocks))
+    for step, around in reversed(list(enumerate(chain))):
+        start, end = around.start, around.end
+        share = 255 * outline.size(start, end) // outline.size_before[-1]
+        steps[start:end] = bytes([step]) * (end - start)
+        shares[start:end] = bytes([share]) * (end - start)
+    return {f"{name}.steps": bytes(steps), f"{name}.shared": bytes(shares)}
 
 
 @lru_cache(maxsize=1024)

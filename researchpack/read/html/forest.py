@@ -7,10 +7,10 @@ answers make a byte for each block, and `bytes.translate` looks up the leaf that
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from zlib import adler32
+
+from researchpack.read.html.columns import Columns
 
 LEAF_ZERO = 128  # leaves are stored as bytes around this
 _BATCH = 2000  # blocks at a time, which bounds memory
@@ -19,21 +19,20 @@ MAX_LIMITS = 31  # for one column
 
 @dataclass(frozen=True)
 class Forest:
-    questions: list[tuple[int, int]]  # is this column above this limit?
+    questions: list[tuple[str, int]]  # is this column above this limit?
     trees: list[tuple[list[int], bytes]]  # questions, highest bit first; the leaf for each byte
     scale: float  # log-odds in one step of a leaf
 
-    def predict(self, columns: Sequence[bytes]) -> bytes:
+    def predict(self, columns: Columns) -> bytes:
         """Each block's chance of being content, from 0 to 255."""
-        if len(columns[0]) <= _BATCH:
-            return self._predict(columns)
-        starts = range(0, len(columns[0]), _BATCH)
-        return b"".join(self._predict([x[i : i + _BATCH] for x in columns]) for i in starts)
+        count = len(columns["size"])
+        batches = (slice(start, start + _BATCH) for start in range(0, count, _BATCH))
+        return b"".join(self._predict(columns, batch) for batch in batches)
 
     @cached_property
-    def _ranked(self) -> tuple[dict[int, bytes], list[tuple[int, int]]]:
+    def _ranked(self) -> tuple[dict[str, bytes], list[tuple[str, int]]]:
         """For each column, how many of its limits each value is above; and the questions so put."""
-        limits: dict[int, list[int]] = {}
+        limits: dict[str, list[int]] = {}
         for column, limit in sorted(self.questions):
             limits.setdefault(column, []).append(limit)
         tables = {
@@ -42,10 +41,10 @@ class Forest:
         }
         return tables, [(column, limits[column].index(limit)) for column, limit in self.questions]
 
-    def _predict(self, columns: Sequence[bytes]) -> bytes:
-        count = len(columns[0])
+    def _predict(self, columns: Columns, batch: slice) -> bytes:
+        count = len(columns["size"][batch])
         tables, questions = self._ranked
-        ranks = {x: int.from_bytes(columns[x].translate(table)) for x, table in tables.items()}
+        ranks = {x: int.from_bytes(columns[x][batch].translate(to)) for x, to in tables.items()}
         # Adding 127 - n to a byte sets its top bit just if it is above n.
         ones = int.from_bytes(b"\1" * count)
         lifts = [ones * (127 - rank) for rank in range(MAX_LIMITS)]
@@ -57,6 +56,5 @@ class Forest:
                 leaf = leaf << 1 | answers[question]
             votes += leaf.to_bytes(count).translate(leaves)
         base = -self.scale * LEAF_ZERO * len(self.trees)
-        # The low half of this checksum is one more than the sum, and far quicker than `sum`.
-        sums = [(adler32(votes[block::count]) & 0xFFFF) - 1 for block in range(count)]
+        sums = [sum(votes[block::count]) for block in range(count)]
         return bytes([int(127.9 * (1 + math.tanh((base + self.scale * x) / 2))) for x in sums])

@@ -13,9 +13,14 @@ from researchpack.text.size import COMMON_CJK_RUN
 Label = tuple[str, str]  # an element's tag, and the names that the page gives it
 Span = tuple[int, int]  # blocks from one up to another
 
+# A time of day or a year, in any language. It begins with a digit, which is quick to look for.
+DATE = re.compile(r"\d(?::\d\d|(?<=\b[12])[09]\d\d(?!\d)|[./]\d\d[./]\d\d\b)")
+
 _CAMEL_HUMP = re.compile(r"(?=[A-Z][a-z])")
 _LETTERS = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
 _NAMING = frozenset({"id", "role", "itemprop", "data-testid", "aria-label"})
+_FURNITURE = re.compile("nav|menu|footer|cookie|sidebar|banner|share|promo|advert|related", re.I)
+_STEM = 5  # letters, so that "relatedposts" and "kommentare" count with their kin
 _LEADING_WORDS = 16
 _PLAIN = bytes.maketrans(b"123456789!\"#&'()*,-./:;?[]", b"000000000" + b" " * 17)
 
@@ -107,6 +112,28 @@ class Outline:
     def size(self, start: int, end: int) -> int:
         return self.size_before[end] - self.size_before[start]
 
+    def tagged(self, tag: str) -> list[Element]:
+        return [self.elements[index] for index, label in self.labels.items() if label[0] == tag]
+
+    def furniture(self) -> list[bool]:
+        """Whether each block lies in what the page calls a menu, a footer or the like."""
+        marked = {x for x in set(self.labels.values()) if _is_furniture(x)}
+        flags = [False] * len(self.blocks)
+        for index, label in self.labels.items():
+            if label in marked:
+                start, end = self.elements[index].start, self.elements[index].end
+                if "h1" not in self.tags[start:end]:
+                    flags[start:end] = [True] * (end - start)
+        return flags
+
+    def holder(self, running: list[int], share: float) -> int:
+        """The innermost group with this share, over a half, of a running total over the blocks."""
+        least = share * running[-1]
+        holders = [
+            n for n, x in enumerate(self.groups) if running[x.end] - running[x.start] > least
+        ]
+        return holders[-1] if holders else 0
+
     def enclosing(self, share: float) -> list[int]:
         """For each group, the innermost one around it that has this share of the page's text."""
         least = share * self.size_before[-1]
@@ -130,7 +157,12 @@ def label_words(label: Label) -> set[str]:
     tag, names = label
     if names and not names.islower():
         names = _CAMEL_HUMP.sub(" ", names).lower()
-    return {f"<{tag}>", *names.encode(errors="ignore").translate(_LETTERS).decode().split()}
+    words = names.encode(errors="ignore").translate(_LETTERS).decode().split()
+    return {f"<{tag}>", *[word[:_STEM] for word in words]}
+
+
+def _is_furniture(label: Label) -> bool:
+    return label[0] in ("nav", "footer", "aside") or bool(_FURNITURE.search(label[1]))
 
 
 @lru_cache(maxsize=256)

@@ -1,0 +1,131 @@
+"""Complete what is only of use whole: a text, a term and its definition, a table, a section."""
+
+from itertools import accumulate, compress, pairwise
+from operator import mul
+
+from researchpack.read.html.layout import HEADINGS, Element
+from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.outline import Outline
+from researchpack.read.html.tables import data_rows
+
+_FLOW_TAGS = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure"}
+_MOSTLY_LINKS = 0.5
+_TERM_SIZE = 300
+# Chances, from 0 to 255.
+_POSSIBLE = 40
+_CERTAIN = 230
+
+
+def keep_document(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+    """A manual has no advertisements or teasers amid its text, so its container is kept whole."""
+    before = _kept_before(outline, kept)
+    box = outline.groups[outline.holder(before, 0.9)]
+    tags = outline.tags[box.start : box.end]
+    is_reference = tags.count("pre") + tags.count("dt") > 2
+    # A page written for search engines and feeds describes itself. A plain one is mostly its text.
+    is_plain = not (metadata.description or metadata.types.strip())
+    is_plain &= 2 * before[-1] > outline.size_before[-1]
+    if metadata.published or not (is_reference or is_plain):
+        return
+    furniture = outline.furniture()
+    text = [x for x in range(box.start, box.end) if chances[x] >= _POSSIBLE or not furniture[x]]
+    if 2 * (before[box.end] - before[box.start]) >= sum(map(outline.sizes.__getitem__, text)):
+        for block in text:
+            kept[block] = True
+
+
+def keep_templates(outline: Outline, kept: list[bool]) -> None:
+    """The last sections of a long text, or entries of a reference, count as much as the first."""
+    total = sum(compress(outline.sizes, kept))
+    for members in outline.templates.values():
+        if outline.tags[members[0]] in HEADINGS:
+            continue
+        kept_size = sum([outline.sizes[block] for block in members if kept[block]])
+        if 5 * kept_size > total and 3 * kept_size > sum([outline.sizes[x] for x in members]):
+            for block in members:
+                kept[block] |= outline.blocks[block].linked < _MOSTLY_LINKS
+
+
+def keep_flows(outline: Outline, kept: list[bool]) -> None:
+    """Plain paragraphs, lists and headings side by side are one text; links at its end are not."""
+    kept_before = _kept_before(outline, kept)
+    flows: dict[int, list[Element]] = {}
+    for index, (tag, _) in outline.labels.items():
+        if tag in _FLOW_TAGS and not (element := outline.elements[index]).classes:
+            flows.setdefault(element.parent, []).append(element)
+    for flow in flows.values():
+        kept_sizes = [kept_before[part.end] - kept_before[part.start] for part in flow]
+        sizes = [outline.size(part.start, part.end) for part in flow]
+        if sum(sizes) > sum(kept_sizes) > sum(sizes) / 3:
+            chosen = list(compress(flow, kept_sizes))
+            inside = range(chosen[0].start, chosen[-1].start)
+            for part, kept_size, size in zip(flow, kept_sizes, sizes, strict=True):
+                if part.start in inside or 2 * kept_size > size:
+                    _fill(kept, part)
+
+
+def keep_definitions(outline: Outline, kept: list[bool]) -> None:
+    """Without its term, a definition runs on under the one before."""
+    for terms in outline.tagged("dl"):
+        if all(kept[terms.start : terms.end]):
+            continue
+        parts = [
+            part
+            for child in terms.child_elements("dt", "dd", "div")
+            for part in (child.child_elements("dt", "dd") if child.tag == "div" else [child])
+        ]
+        breaks = [b.start for a, b in pairwise(parts) if (a.tag, b.tag) == ("dd", "dt")]
+        for start, end in pairwise([terms.start, *breaks, terms.end]):
+            if any(kept[start:end]):
+                kept[start:end] = [True] * (end - start)
+
+
+def keep_entries(outline: Outline, kept: list[bool]) -> None:
+    """In a series of entries, the line that leads each one says what the rest is about."""
+    before = _kept_before(outline, kept)
+    for entry in outline.groups:
+        start, end = entry.start, entry.end
+        if entry.twins > 2 and kept[start + 1] and outline.sizes[start] < _TERM_SIZE:
+            kept[start] |= 2 * (before[end] - before[start]) > outline.size(start, end)
+
+
+def keep_tables(outline: Outline, kept: list[bool]) -> None:
+    """A table with cells missing would misstate its data, and one amid the text belongs to it."""
+    for table in outline.tagged("table"):
+        holder = outline.elements[table.parent]
+        whole = holder if holder.tag == "figure" else table  # with its caption
+        if all(kept[whole.start : whole.end]) or not any(kept[max(0, whole.start - 1) : table.end]):
+            continue
+        rows = data_rows(table)
+        if rows and (any(kept[table.start : table.end]) or rows[0][0].tag == "th"):
+            _fill(kept, whole)
+
+
+def keep_code(outline: Outline, kept: list[bool]) -> None:
+    """Code reads nothing like prose, so the text around it decides."""
+    for block, tag in enumerate(outline.tags):
+        if tag == "pre" and any(kept[max(0, block - 6) : block + 4]):
+            kept[block] = True
+
+
+def settle_headings(outline: Outline, chances: bytes, kept: list[bool]) -> None:
+    """A heading stays with its section, and goes with it."""
+    first = kept.index(True) if any(kept) else 0
+    for start, end in reversed(outline.sections):
+        tag = outline.tags[start]
+        if tag not in HEADINGS:
+            continue
+        leads_on = end < len(kept) and kept[end] and outline.tags[end] > tag  # to a lesser heading
+        reach = min(end, start + (4 if chances[start] >= _POSSIBLE else 2))
+        if any(kept[start + 1 : reach]) or (leads_on and end == start + 1):
+            kept[start] = True
+        elif start > first and chances[start] < _CERTAIN and not outline.blocks[start].linked:
+            kept[start] &= tag == "h1" or any(kept[start + 1 : end + 1])
+
+
+def _fill(kept: list[bool], element: Element) -> None:
+    kept[element.start : element.end] = [True] * (element.end - element.start)
+
+
+def _kept_before(outline: Outline, kept: list[bool]) -> list[int]:
+    return [0, *accumulate(map(mul, outline.sizes, kept))]
