@@ -110,8 +110,8 @@ class _Request:
                 self._blamed.add(untried[0])
             else:
                 self._guess = untried[0]
-        elif named:  # it has taken them before, so the fault lies in this request's values
-            self._dropped.update(suspects[:1])
+        else:  # it has taken them before, so only this request's values can be at fault
+            self._dropped.update(suspects[:1] if named else suspects)
 
 
 class ChatCompletions(Provider):

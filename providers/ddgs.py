@@ -28,7 +28,8 @@ class Ddgs(Provider):
 
     def __init__(self, name: str, context: Context) -> None:
         super().__init__(name, context)
-        self._breakers: dict[tuple[str, str], Breaker] = defaultdict(Breaker)
+        self._breakers = {source: {e: Breaker() for e in _ENGINES[source]} for source in _ENGINES}
+        self._probing = anyio.Lock()
 
     def policy(self, role: str) -> Policy:
         # A burst from one address is what gets it blocked.
@@ -42,14 +43,20 @@ class Ddgs(Provider):
         return Abilities.of(f"recent site page size type {color} {where}")
 
     async def search(self, query: Query) -> Results:
-        source = query.filters.source
-        breakers = {engine: self._breakers[source, engine] for engine in _ENGINES[source]}
-        # Asking an engine that blocks us prolongs the block, so if all do, only one is asked.
-        all_rest = all(breaker.resting for breaker in breakers.values())
-        probe = min(breakers, key=lambda engine: breakers[engine].failures) if all_rest else None
+        breakers = self._breakers[query.filters.source]
+        if all(breaker.resting for breaker in breakers.values()):
+            # Asking prolongs a block, so one query tries one engine while the others wait for it.
+            is_first = not self._probing.locked()
+            async with self._probing:
+                if is_first:
+                    probe = min(breakers, key=lambda engine: breakers[engine].failures)
+                    return await self._first_with_hits(query, probe)
+        return await self._first_with_hits(query)
+
+    async def _first_with_hits(self, query: Query, probe: str | None = None) -> Results:
         failures: dict[str, errors.ProviderError] = {}
         nothing = None
-        for engine, breaker in breakers.items():
+        for engine, breaker in self._breakers[query.filters.source].items():
             if breaker.reason and engine != probe and not breaker.admit():
                 failures[engine] = breaker.reason
                 continue

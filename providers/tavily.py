@@ -60,7 +60,8 @@ class Tavily(Provider):
             return None
         if not self.settings.tavily_api_key:
             problem, wait = envelope(response).get("error"), stated_wait(response)
-            if isinstance(problem, dict) and problem.get("code"):
+            is_refusal = response.is_client_error and response.status_code not in (400, 422)
+            if is_refusal and isinstance(problem, dict) and problem.get("code"):
                 spent = "its keyless allowance is used up; set TAVILY_API_KEY or another search key"
                 return errors.OutOfCredit(spent, retry_after=wait)
             if response.status_code == 429:

@@ -1,5 +1,4 @@
 import json
-from contextlib import suppress
 
 import pytest
 
@@ -177,10 +176,7 @@ async def test_a_stray_400_costs_no_field_but_its_own(llm, connect, stray, lost)
 async def test_a_field_that_has_been_accepted_is_not_blamed_later(llm, connect, message):
     llm.script(OK, refusal(message))
     async with connect("llm") as pack:
-        await ask(pack)
-        with suppress(ProviderError):
-            await ask(pack)
-        await ask(pack)
+        assert [await ask(pack) for _ in range(3)] == [True] * 3
     assert options(llm.requests[-1]) == options(llm.requests[0])
 
 

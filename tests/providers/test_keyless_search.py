@@ -125,3 +125,12 @@ async def test_an_images_address_is_kept_whole(web, connect, blocked):
     async with connect(search_chain="ddgs") as pack:
         [result] = (await pack.image_search("x")).ranking
     assert result.image.url == "https://a.org/red%20panda/figure.png"
+
+
+async def test_a_batch_shares_its_probes_of_engines_that_all_block(web, connect):
+    web.ddgs.block("duckduckgo", "yahoo")
+    async with connect(search_chain="ddgs") as pack:
+        await pack.raw_web_search(["first"])
+        web.ddgs.requests.clear()
+        assert (await pack.raw_web_search(list("abcdefgh"))).is_error
+    assert 0 < len(web.ddgs.requests) < 8
