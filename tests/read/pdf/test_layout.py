@@ -62,6 +62,19 @@ def test_lists_keep_their_items_and_depth():
     ) == ("- Call ahead on the radio, and wait for the keeper to answer\n  - Channel 12\n- Moor")
 
 
+def test_bullets_that_are_drawn_as_shapes_make_a_list():
+    items = [
+        f"50 {y + 1} 4 4 re f " + put(62, y, text) for y, text in ((700, "Call"), (686, "Moor"))
+    ]
+    assert page_text(*items) == "- Call\n- Moor"
+
+
+def test_a_watermark_does_not_join_columns():
+    mark = "q 0.8 0.6 -0.6 0.8 200 600 cm " + put(0, 0, "DRAFT", 60, state="0.8 g") + "Q "
+    text = page_text(text_page(*WEST, top=700), mark, text_page(*EAST, left=320, top=700))
+    assert text == f"{' '.join(WEST + EAST)}\n\nDRAFT"
+
+
 def test_code_keeps_its_lines_and_indents():
     code = text_page("if full:", "    wait  = 1", top=700, font="M")
     assert page_text(text_page(*PROSE), code) == f"{PARAGRAPH}\n\n```\nif full:\n    wait  = 1\n```"

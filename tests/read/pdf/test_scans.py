@@ -51,6 +51,18 @@ async def test_no_scan_is_begun_after_the_deadline():
         await converted(scanned(make_pdf([text_page(*PROSE)])), timeout=0)
 
 
+@needs_tesseract
+def test_ocr_skips_a_books_cover_and_hurries_over_its_pictures():
+    scans, seconds = tesseract.plan([0, 7], pages=100)
+    assert scans == [7]
+    assert 0 < seconds < tesseract.plan([0, 1], pages=2)[1]
+
+
+def test_a_title_over_a_picture_is_no_scan():
+    document = read(make_pdf([SCAN + put(50, 400, "The canal", 30)]))
+    assert (document.text, document.notes) == ("[page 1]\n\nThe canal", ())
+
+
 def test_a_tesseract_that_hangs_is_stopped(monkeypatch, tmp_path):
     (program := tmp_path / "tesseract").write_text("#!/bin/sh\nexec /bin/sleep 60\n")
     program.chmod(0o755)

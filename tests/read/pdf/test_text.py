@@ -104,6 +104,17 @@ def test_latin_words_keep_their_order_inside_hebrew():
     assert page_text(line, letters=letters) == "מחיר NEW YORK שקל שקל"
 
 
+def test_hebrew_drawn_letter_by_letter_keeps_its_brackets_and_full_stop():
+    letters = dict(zip("abdeg", "מחרשל", strict=True))
+    shown = [".2020", " ", r"\(", *"ge", r"\)", " ", *"dba"]
+    line = "BT /U 10 Tf 400 700 Td " + " ".join(f"({piece}) Tj" for piece in shown) + " ET"
+    assert page_text(line, letters=letters) == "מחר (של) 2020."
+
+
+def test_spaced_out_capitals_are_closed_up():
+    assert page_text(put(50, 700, "T O L L S  D U E")) == "TOLLS DUE"
+
+
 def test_an_arabic_ligature_keeps_its_letters_in_order():
     letters = {"a": "خ", "b": "لا", "c": "ل"}
     assert page_text(put(400, 700, "cba", font="U"), letters=letters) == "خلال"

@@ -42,7 +42,7 @@ def _whole(row: list[Line]) -> list[Line]:
         in_turn = 0 <= line.order - last.order <= len(last.text) + 12
         near = line.left - before.right < (3 * size if len(before.words) == 1 else size)
         alike = size < 2.2 * min(before.style.size, line.style.size)
-        if (in_turn or near) and alike and not (last.turned or line.words[0].turned):
+        if (in_turn or near) and alike:
             groups[-1].append(line)
         else:
             groups.append([line])
@@ -68,7 +68,7 @@ def _leading(lines: list[Line]) -> dict[float, float]:
 def _continues(group: list[Line], line: Line, leading: dict[float, float]) -> bool:
     last = group[-1]
     size, step = last.style.size, line.baseline - last.baseline
-    if line.words[0].turned or last.words[0].turned or abs(line.style.size - size) > 0.08 * size:
+    if abs(line.style.size - size) > 0.08 * size:
         return False
     if line.style.monospaced and last.style.monospaced:
         return step < 1.6 * max(size, leading.get(size, 0) / 1.3)
@@ -198,8 +198,10 @@ def _prose(lines: list[Line], right: float) -> str:
     for last, line in pairwise(lines):
         text = runs[-1][-1]
         wraps = line.words[0].text[0].islower() or text.endswith("-")
-        if (not wraps and (_ends_early(last, line, right) or _has_gap(last))) or _LEADER.search(
-            text
+        if (
+            _has_gap(line)
+            or (not wraps and (_ends_early(last, line, right) or _has_gap(last)))
+            or _LEADER.search(text)
         ):
             runs.append([])
         runs[-1].append(text_of(line))

@@ -5,10 +5,6 @@ import unicodedata
 
 from researchpack.read.documents.pdf.types import UNMAPPED
 
-RIGHT_TO_LEFT = re.compile(
-    "[\u05d0-\u05f4\u0621-\u064a\u066e-\u06d3\u0750-\u077f\ufb1d-\ufdff\ufe70-\ufefc]"
-)
-
 _ACCENTS = dict(
     zip(
         "`´ˆ˜¯˘˙¨˚˝ˇ¸",

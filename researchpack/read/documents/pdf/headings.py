@@ -79,7 +79,7 @@ def _may_head(block: Block, page: Page, body: Style) -> bool:
         return False
     if sum(map(str.isalpha, text)) < len(text) / 2 or text[0].islower() or not _WORD.search(text):
         return False
-    if CAPTION.match(text) or _NO_TITLE.search(text) or block.height > 2 * block.lines * size:
+    if CAPTION.match(text) or _NO_TITLE.search(text):
         return False
     in_margin = not _MARGIN * page.height < block.y < (1 - _MARGIN) * page.height
     numbered_head = block is page.blocks[0] and _PAGE_NUMBER.search(text) and size <= body.size

@@ -5,12 +5,13 @@ doubt is dropped only if a picture of the page is blank where it stands.
 """
 
 import math
+from typing import TypeVar
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from researchpack.read.documents.pdf.frame import Frame
 from researchpack.read.documents.pdf.picture import Picture
-from researchpack.read.documents.pdf.types import Colour, Drawing, Fill, Word
+from researchpack.read.documents.pdf.types import Box, Colour, Drawing, Fill, Word
 
 _TINY = 1.5  # points, on a page of ordinary size
 _PAGE_HEIGHT = 800
@@ -18,16 +19,19 @@ _CONTRAST = 16  # of 255
 _WHITE = (255, 255, 255)
 _DPI = 100
 _MOST_FILLS = 1000
+_MOST_IMAGES = 100
+
+Shape = TypeVar("Shape", bound=Box)
 
 
 def visible(words: list[Word], drawing: Drawing, page: pdfium.PdfPage, frame: Frame) -> list[Word]:
+    images = _largest(drawing.images, _MOST_IMAGES)
     unpainted = [word for word in words if not word.style.painted]
     mostly_unpainted = 2 * len(unpainted) > len(words)
-    if mostly_unpainted and _is_pictured(unpainted[len(unpainted) // 2], drawing):
+    if mostly_unpainted and _is_pictured(unpainted[len(unpainted) // 2], images):
         return words  # a scan's OCR layer
     smallest = _TINY * min(1, frame.page.height / _PAGE_HEIGHT)
-    fills = sorted(drawing.fills, key=lambda fill: -fill.width * fill.height)[:_MOST_FILLS]
-    fills.sort(key=lambda fill: -fill.layer)
+    fills = sorted(_largest(drawing.fills, _MOST_FILLS), key=lambda fill: -fill.layer)
     pale = {colour for colour in {word.style.colour for word in words} if _alike(colour, _WHITE)}
     level_with: dict[float, list[Fill]] = {}
     picture: Picture | None = None
@@ -40,8 +44,8 @@ def visible(words: list[Word], drawing: Drawing, page: pdfium.PdfPage, frame: Fr
                 y = word.y
                 level_with[word.baseline] = [f for f in fills if f.top <= y <= f.bottom]
             near = level_with[word.baseline]
-            doubtful = (bool(near) or word.style.colour in pale) and _blends_in(word, near, drawing)
-        elif mostly_unpainted or _is_pictured(word, drawing):
+            doubtful = (bool(near) or word.style.colour in pale) and _blends_in(word, near, images)
+        elif mostly_unpainted or _is_pictured(word, images):
             doubtful = True  # it may stand for letters that are drawn as a picture
         else:
             continue
@@ -53,19 +57,23 @@ def visible(words: list[Word], drawing: Drawing, page: pdfium.PdfPage, frame: Fr
     return kept
 
 
-def _is_pictured(word: Word, drawing: Drawing) -> bool:
-    return any(image.holds(word) for image in drawing.images)
+def _largest(shapes: list[Shape], count: int) -> list[Shape]:
+    return sorted(shapes, key=lambda shape: -shape.width * shape.height)[:count]
 
 
-def _blends_in(word: Word, fills: list[Fill], drawing: Drawing) -> bool:
+def _is_pictured(word: Word, images: list[Box]) -> bool:
+    return any(image.holds(word) for image in images)
+
+
+def _blends_in(word: Word, fills: list[Fill], images: list[Box]) -> bool:
     """The fills are those level with the word, from the topmost down."""
     colour = word.style.colour
     for fill in fills:
         if fill.left <= word.x <= fill.right:
             if fill.layer > word.layer:
                 return True
-            return _alike(colour, fill.colour) and not _is_pictured(word, drawing)
-    return _alike(colour, _WHITE) and not _is_pictured(word, drawing)
+            return _alike(colour, fill.colour) and not _is_pictured(word, images)
+    return _alike(colour, _WHITE) and not _is_pictured(word, images)
 
 
 def _alike(one: Colour, other: Colour) -> bool:

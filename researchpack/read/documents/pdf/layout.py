@@ -1,25 +1,60 @@
 """One page's words and drawing, as blocks in reading order."""
 
+from dataclasses import replace
+
 from researchpack.read.documents.pdf.blocks import find_blocks
-from researchpack.read.documents.pdf.characters import RIGHT_TO_LEFT
-from researchpack.read.documents.pdf.lines import MARKER, find_lines, mark_struck, run_on
+from researchpack.read.documents.pdf.direction import is_right_to_left
+from researchpack.read.documents.pdf.lines import (
+    MARKER,
+    find_lines,
+    make_line,
+    mark_struck,
+    run_on,
+    text_of,
+)
 from researchpack.read.documents.pdf.order import regions
 from researchpack.read.documents.pdf.tables import find_tables
-from researchpack.read.documents.pdf.types import Block, Box, Drawing, Word
+from researchpack.read.documents.pdf.types import Block, Box, Drawing, Line, Word
 
+_MOST_BULLETS = 100  # more dots are a chart
 _ICON = 50  # points: a picture no larger takes up no room to speak of
 _ASIDES = 12  # blocks, such as footnotes and captions, that may come inside a sentence
 
 
 def lay_out(words: list[Word], drawing: Drawing) -> list[Block]:
     mark_struck(words, drawing.across)
-    text = "".join([word.text for word in words])
-    if not text.isascii() and 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)):
+    if is_right_to_left("".join([word.text for word in words])):
         _mirror(words, drawing)
-    tables, columns = find_tables(find_lines(words), drawing)
+    tables, columns, turned = find_tables(_with_bullets(find_lines(words), drawing), drawing)
     blocks = tables + find_blocks(columns)
     parts = regions(blocks + _pictures(drawing.images, blocks))
-    return _rejoined([block for part in parts for block in _from_the_top(part) if block.text])
+    ordered = _rejoined([block for part in parts for block in _from_the_top(part) if block.text])
+    # Watermarks and the labels of axes belong to no column.
+    return ordered + [
+        Block(x.left, x.top, x.right, x.bottom, "plain", text_of(x), x.style, x.order, 1)
+        for x in sorted(turned, key=lambda line: line.order)
+    ]
+
+
+def _with_bullets(lines: list[Line], drawing: Drawing) -> list[Line]:
+    """A browser draws a list's bullets as shapes."""
+    dots = [
+        x
+        for x in drawing.curves
+        if x.width < 8 and 2 < x.height < 8 and abs(x.width - x.height) < 0.5
+    ]
+    for index, line in enumerate(lines if len(dots) <= _MOST_BULLETS else ()):
+        size = line.style.size
+        for dot in dots:
+            if (
+                line.top < dot.top
+                and dot.bottom < line.baseline + 1
+                and 0.3 * size < line.left - dot.right < 1.5 * size
+            ):
+                bullet = replace(line.words[0], left=dot.left, right=dot.right, text="•")
+                lines[index] = make_line([bullet, *line.words])
+                break
+    return lines
 
 
 def _pictures(images: list[Box], blocks: list[Block]) -> list[Block]:

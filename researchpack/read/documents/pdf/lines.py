@@ -1,11 +1,18 @@
 """Words into lines, and lines into text, with raised, lowered and struck words marked."""
 
+import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
+from statistics import median
 
-from researchpack.read.documents.pdf.characters import RIGHT_TO_LEFT
+from researchpack.read.documents.pdf.direction import (
+    RIGHT_TO_LEFT,
+    in_reading_order,
+    is_right_to_left,
+    place,
+)
 from researchpack.read.documents.pdf.types import BREAK, Box, Line, Style, Word
 
 BULLET = re.compile("[•●○◦▪■▫□❑◆❖➢►▶‣⁃∙·\ufffd]")
@@ -83,7 +90,26 @@ def find_lines(words: list[Word]) -> list[Line]:
             else:
                 groups.append([line])
         lines += map(merged, groups)
-    return lines
+    return [_unspread(line) for line in lines]
+
+
+def _unspread(line: Line) -> Line:
+    """Close up the letters of a heading that is s p a c e d out. Its words are farther apart."""
+    words = line.words
+    if len(words) < 5 or len(words[1].text) > 2 or not line.even or line.style.monospaced:
+        return line
+    if sum(len(word.text) == 1 and word.text.isupper() for word in words) < 0.6 * len(words):
+        return line
+    usual = median(b.left - a.right for a, b in pairwise(words))
+    if usual > 0.45 * line.style.size:
+        return line
+    closed = words[:1]
+    for word in words[1:]:
+        if word.left - closed[-1].right < 1.5 * usual:
+            closed[-1].text, closed[-1].right = closed[-1].text + word.text, word.right
+        else:
+            closed.append(word)
+    return make_line(closed)
 
 
 def _touch(before: Line, line: Line) -> bool:
@@ -99,7 +125,12 @@ def _stretched(row: list[Line]) -> set[Line]:
     for a, b, c in zip(row, row[1:], row[2:], strict=False):
         gap, size, text = b.left - a.right, b.style.size, b.words[0].text
         even = abs(c.left - b.right - gap) < 0.08 * size and gap < 4 * size
-        if even and len(b.words) < 3 and text[0].isalpha():
+        if (
+            even
+            and a.order < b.order < c.order < a.words[-1].order + 60
+            and len(b.words) < 3
+            and text[0].isalpha()
+        ):
             texts = {a.words[-1].text, text, c.words[0].text}
             if len(texts) == 3 and any(x[0].islower() for x in texts):
                 found |= {b, c}
@@ -165,13 +196,33 @@ def mark_struck(words: list[Word], rules: list[Box]) -> None:
 def text_of(line: Line) -> str:
     words = line.words
     text = " ".join([word.text for word in words])
-    if not text.isascii() and RIGHT_TO_LEFT.search(text):
-        words = _in_reading_order(words)
-    elif line.right <= 0:  # the page is mirrored, and this line is not from right to left
-        words = sorted(words, key=lambda word: -word.left)
-    elif line.even and not words[0].struck and all(w.spaced and not w.struck for w in words[1:]):
+    if line.right <= 0 or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
+        return _in_two_directions(line, is_right_to_left(text))
+    if line.even and not words[0].struck and all(w.spaced and not w.struck for w in words[1:]):
         return text
     return _marked(words, line)
+
+
+def _in_two_directions(line: Line, from_right: bool) -> str:
+    """Write the line as it stands, from left to right, and then put that in reading order."""
+    mirrored = line.right <= 0
+    sides = {w: (-w.right, -w.left) if mirrored else (w.left, w.right) for w in line.words}
+    drawn = sorted(line.words, key=lambda word: word.order)
+    spaces_before = dict(zip(drawn, accumulate(int(word.spaced) for word in drawn), strict=True))
+    text, end, last = "", -math.inf, drawn[0]
+    for word in sorted(drawn, key=lambda word: place(word.text, *sides[word])):
+        gap, shown = (sides[word][0] - end) / line.style.size, word.text
+        # PDFium's spaces are right between letters, but can fall on the wrong side of a sign.
+        if text[-1:].isalpha() and shown[0].isalpha():
+            text += " " * (gap > 0.5 or spaces_before[word] != spaces_before[last])
+        else:
+            text += " " * (gap > 0.2)
+        if (shift := _shift(word, line)) and shown[-1].isdecimal():
+            shown = shown + shift if from_right else shift + shown
+        text += f"{STRIKE}{shown}{STRIKE}" if word.struck else shown
+        end, last = max(end, sides[word][1]), word
+    from_right = from_right or (mirrored and bool(RIGHT_TO_LEFT.search(text)))
+    return in_reading_order(text.replace(2 * STRIKE, "").strip(), from_right=from_right)
 
 
 def _marked(words: list[Word], line: Line) -> str:
@@ -218,31 +269,6 @@ def _space(last: Word, word: Word) -> str:
         or (word.spaced and level and gap > -0.3)
         else ""
     )
-
-
-def _in_reading_order(words: list[Word]) -> list[Word]:
-    """Lay words out as they stand, then reverse each stretch that runs against the page."""
-    ordered = sorted(words, key=lambda word: word.left)
-    mirrored = ordered[-1].right <= 0
-    ways = [_way(word.text, mirrored) for word in ordered]
-    start = 0
-    while start < len(ordered):
-        end = start + 1
-        if ways[start] == "against":
-            for index in range(end, len(ordered)):
-                if ways[index] == "with":
-                    break
-                if ways[index] == "against":
-                    end = index + 1
-            ordered[start:end] = ordered[start:end][::-1]
-        start = end
-    return ordered
-
-
-def _way(text: str, mirrored: bool) -> str:
-    if not any(map(str.isalpha, text)):
-        return "either"
-    return "with" if bool(RIGHT_TO_LEFT.search(text)) == mirrored else "against"
 
 
 def run_on(texts: Iterable[str]) -> str:

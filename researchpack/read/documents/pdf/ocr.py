@@ -29,9 +29,9 @@ class _Found(NamedTuple):
 
 
 def recognise(pdf: pdfium.PdfDocument, index: int, until: float) -> Page | None:
-    """None if there is no Tesseract, no time, or no text that it is sure enough of."""
+    """None if there is no time, or no text that Tesseract is sure enough of."""
     for turns in (0, 1, 3, 2):
-        if time.time() >= until or not tesseract.is_installed():
+        if time.time() >= until:
             return None
         try:
             with closing(pdf[index]) as page:

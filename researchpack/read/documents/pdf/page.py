@@ -23,6 +23,7 @@ from researchpack.read.documents.pdf.types import (
 from researchpack.read.documents.pdf.words import read_words
 
 _STAMP_CHARS = 100  # a scan often carries a line of real text, such as "Downloaded from ..."
+_STAMP_SIZE = 16
 _OUTLINED_LETTERS = 200  # so many shapes and no text: the letters may be drawn as shapes
 
 
@@ -67,4 +68,6 @@ def skim_page(pdf: pdfium.PdfDocument, index: int) -> Page:
 def _is_scan(words: list[Word], drawing: Drawing, page: Box) -> bool:
     if not words:
         return bool(drawing.images) or len(drawing.curves) > _OUTLINED_LETTERS
+    if any(word.style.size > _STAMP_SIZE for word in words):
+        return False  # a cover or a slide, with its title over a picture
     return sum(x.width * x.height for x in drawing.images) > 0.8 * page.width * page.height

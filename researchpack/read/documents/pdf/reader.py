@@ -10,11 +10,12 @@ from contextlib import closing, contextmanager, suppress
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from researchpack.flow.errors import Final
+from researchpack.read.documents.pdf import tesseract
 from researchpack.read.documents.pdf.document import assemble
 from researchpack.read.documents.pdf.ocr import recognise
 from researchpack.read.documents.pdf.page import read_page, skim_page
 from researchpack.read.documents.pdf.types import Outline, Page
-from researchpack.read.limits import MAX_OCR_SECONDS, MAX_PAGES
+from researchpack.read.limits import MAX_PAGES
 from researchpack.read.types import Document
 
 _PLACEHOLDER_TITLE = re.compile(r"^untitled\b|^Microsoft \w+ - |\.(docx?|dvi|indd|pdf|tex)$", re.I)
@@ -26,7 +27,8 @@ def read_pdf(body: bytes) -> Document:
         outline = outline_of(pdf)
         pages = read_pages(pdf, range(len(pdf)))
         unread = [index for index, page in pages.items() if page.source == "unread"]
-        pages |= recognise_pages(pdf, unread, time.time() + MAX_OCR_SECONDS)
+        scans, seconds = tesseract.plan(unread, outline.pages)
+        pages |= recognise_pages(pdf, scans, time.time() + seconds)
     return assemble(outline, list(pages.values()))
 
 

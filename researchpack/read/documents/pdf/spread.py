@@ -15,7 +15,6 @@ import anyio
 from researchpack.flow.call import current_call
 from researchpack.read.documents.pdf import tesseract
 from researchpack.read.documents.pdf.types import Outline, Page
-from researchpack.read.limits import MAX_OCR_SECONDS
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Document
 
@@ -66,10 +65,9 @@ async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
         await share(
             range(outline.pages), min(outline.pages // _CORES + 1, _MOST_A_JOB), until, False
         )
-    if tesseract.is_installed():
-        unread = sorted(index for index, page in pages.items() if page.unread)
-        size = _SCANS_A_JOB if len(unread) > 2 * _CORES else 1
-        await share(unread, size, min(until, time.time() + MAX_OCR_SECONDS), True)
+    scans, seconds = tesseract.plan(sorted(i for i in pages if pages[i].unread), outline.pages)
+    size = _SCANS_A_JOB if len(scans) > 2 * _CORES else 1
+    await share(scans, size, min(until, time.time() + seconds), True)
     return await workers.run(_finish, (outline, pages))
 
 
@@ -82,7 +80,7 @@ def _begin(body: bytes) -> Document | _Draft:
         if outline.pages > _SHORT:
             return outline, {}
         pages = reader.read_pages(pdf, range(outline.pages))
-    if tesseract.is_installed() and any(page.source == "unread" for page in pages.values()):
+    if tesseract.plan([i for i in pages if pages[i].source == "unread"], outline.pages)[0]:
         return outline, _pickled(pages)
     return document.assemble(outline, list(pages.values()))
 

@@ -5,11 +5,26 @@ import shutil
 import subprocess
 from functools import cache
 
+from researchpack.read.limits import MAX_OCR_SECONDS
+
+_BOOKLET = 10  # pages, from which the first is a cover
 _MOST_LANGUAGES = 4  # each adds to the time that a page takes
 
 
 def is_installed() -> bool:
     return shutil.which("tesseract") is not None
+
+
+def plan(unread: list[int], pages: int) -> tuple[list[int], float]:
+    """The indexes of the pages to read, and the seconds to spend on them.
+
+    Where most pages have text, the others are more often pictures than scans, and get less time.
+    """
+    if not is_installed():
+        return [], 0
+    if 2 * len(unread) >= pages:
+        return unread, MAX_OCR_SECONDS
+    return [index for index in unread if index or pages < _BOOKLET], MAX_OCR_SECONDS / 3
 
 
 def run(picture: bytes, dpi: int, timeout: float) -> str:

@@ -10,7 +10,8 @@ from itertools import groupby, repeat
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from researchpack.read.documents.pdf import native
-from researchpack.read.documents.pdf.characters import ACCENTED, RIGHT_TO_LEFT, accented, letters
+from researchpack.read.documents.pdf.characters import ACCENTED, accented, letters
+from researchpack.read.documents.pdf.direction import RIGHT_TO_LEFT, as_they_stand
 from researchpack.read.documents.pdf.frame import Frame
 from researchpack.read.documents.pdf.types import ASCENT, DESCENT, Box, Style, Word, bounds
 
@@ -62,7 +63,7 @@ class _Reader:
                 style, turned = self._style(handle, start)
                 size, ascent, descent = style.size, ASCENT * style.size, DESCENT * style.size
             spaced = start == 0 or text[start - 1] in _SPACES
-            if turned or (has_right_to_left and RIGHT_TO_LEFT.search(text, start, end)):
+            if turned or has_right_to_left:
                 word = self._unusual(start, end, style, turned)
                 word.spaced, word.layer = spaced, layer
                 _append(words, word)
@@ -137,17 +138,17 @@ class _Reader:
         return ACCENTED.sub(combined, self._text[start:end])
 
     def _unusual(self, start: int, end: int, style: Style, turned: bool) -> Word:
-        """A word that is turned or runs from right to left, measured character by character."""
+        """A word that is turned or may run from right to left, measured character by character."""
         boxes = []
         for index in range(start, end):
             native.char_box(self._page, index, self._floats.at[0])
             boxes.append(self._matrix.box(*self._floats.values[:4]))
         left, top, right, bottom = bounds(boxes)
-        codes, baseline = self._text[start:end], bottom
+        codes = self._text[start:end]
+        text, baseline = letters(codes, style.font), bottom
         if not turned:
-            codes, baseline = _ligatures_in_order(codes, boxes), self._extent(start, start)[2]
+            text, baseline = as_they_stand(codes, boxes, style.font), self._extent(start, start)[2]
             top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-        text = letters(codes, style.font)
         return Word(left, top, right, bottom, text, baseline, style, start, turned=turned)
 
     def _style(self, handle: int, index: int) -> tuple[Style, bool]:
@@ -203,7 +204,10 @@ def _append(words: list[Word], word: Word) -> None:
             goes_on = _in_line(last, word, size)
         else:
             level = abs(last.baseline - word.baseline) < 0.1 * size
-            goes_on = not word.spaced and level and gap < 0.15 * size
+            to_the_right = (
+                word.right > last.right - 0.1 * size and word.left > last.left - 0.1 * size
+            )
+            goes_on = not word.spaced and level and gap < 0.15 * size and to_the_right
         if goes_on:
             last.text += " " * word.spaced + word.text
             last.left, last.right = min(last.left, word.left), max(last.right, word.right)
@@ -217,12 +221,6 @@ def _in_line(last: Box, word: Box, size: float) -> bool:
     """Whether a turned word follows the last, and is not in the next line beside it."""
     shared_height = min(last.bottom, word.bottom) - max(last.top, word.top)
     return last.overlap(word) > size / 2 and shared_height > -size
-
-
-def _ligatures_in_order(codes: str, boxes: list[Box]) -> str:
-    """PDFium reverses right-to-left text, and with it the letters inside one glyph, such as لا."""
-    glyphs = groupby(zip(codes, boxes, strict=True), key=lambda pair: (pair[1].left, pair[1].right))
-    return "".join(code for _, glyph in glyphs for code, _ in reversed(list(glyph)))
 
 
 def _measure_nameless_fonts(words: list[Word]) -> None:

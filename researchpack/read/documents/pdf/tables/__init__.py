@@ -17,8 +17,10 @@ _LEADS_TO_PAGE = re.compile(r"\. ?\. ?\. ?\d+$")
 _MATHS = re.compile(r"[=∑∫∂√∈→≡≈]|\ufffd")
 
 
-def find_tables(lines: list[Line], drawing: Drawing) -> tuple[list[Block], list[list[Line]]]:
-    """The tables, and the other lines by the column in which they stand."""
+def find_tables(
+    lines: list[Line], drawing: Drawing
+) -> tuple[list[Block], list[list[Line]], list[Line]]:
+    """The tables, the other lines by the column in which they stand, and those that are turned."""
     rules = row_rules(drawing)
     grids: list[Grid] = []
     for frame in find_frames(lines, drawing, rules):
@@ -30,9 +32,8 @@ def find_tables(lines: list[Line], drawing: Drawing) -> tuple[list[Block], list[
             grids.append(grid)
             lines = _without(lines, grid)
     columns = []
-    for region in regions(lines):
-        rows = rows_of(line for line in region if not line.words[0].turned)
-        for run in find_runs([cells_of(row) for row in rows]):
+    for region in regions([line for line in lines if not line.words[0].turned]):
+        for run in find_runs([cells_of(row) for row in rows_of(region)]):
             own = [line for row in run for line in row]
             box = Box(*bounds(own))
             near = [
@@ -43,7 +44,11 @@ def find_tables(lines: list[Line], drawing: Drawing) -> tuple[list[Block], list[
                 grids.append(grid)
                 region = _without(region, grid)
         columns.append(region)
-    return [grid.block() for grid in grids], columns
+    return (
+        [grid.block() for grid in grids],
+        columns,
+        [line for line in lines if line.words[0].turned],
+    )
 
 
 def _beyond(frame: Box, grid: Grid, lines: list[Line]) -> list[Line]:
@@ -51,16 +56,21 @@ def _beyond(frame: Box, grid: Grid, lines: list[Line]) -> list[Line]:
     rows = rows_of(x for x in lines if frame.left < x.x < frame.right and not frame.holds(x))
     above = [row for row in reversed(rows) if row[0].y < frame.top]
     below = [row for row in rows if row[0].y > frame.bottom]
+    least = max(2, len(grid.cuts) if grid.ruled else len(grid.cuts) / 2)
     more: list[Line] = []
     for edge, side in ((frame.top, above), (frame.bottom, below)):
+        waiting: list[Line] = []  # the further lines of a cell, if a whole row comes after them
         for row in side:
             spans = [span(line, grid.cuts) for line in cells_of(row)]
-            filled = len({first for first, last in spans if first == last})
-            near = abs(row[0].y - edge) < 2.2 * row[0].style.size
-            least = len(grid.cuts) if grid.ruled else len(grid.cuts) / 2
-            if not near or filled < max(2, len(spans), least) or CAPTION.match(plain(row[0])):
+            filled = {first for first, last in spans if first == last}
+            near = abs(row[0].y - edge) < 2.4 * row[0].style.size
+            if not near or len(filled) < len(spans) or CAPTION.match(plain(row[0])):
                 break
-            more += row
+            waiting += row
+            if len(filled) >= least:
+                more, waiting = more + waiting, []
+            elif 0 in filled or grid.ruled:
+                break
             edge = row[0].y
     return more
 

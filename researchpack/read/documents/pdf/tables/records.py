@@ -36,7 +36,9 @@ def head_records(rows: list[Row], cuts: list[float]) -> list[Record]:
             for x in groups[-1][-1]
             if len(row) > 2 * len(groups[-1][-1])
         )
-        if over_several or in_gutter:
+        first = groups[-1][0][0]
+        is_data = first.style.bold and not row[0].style.bold and starts[0] == 0 and len(row) > 1
+        if over_several or in_gutter or is_data:
             groups.append([])
         groups[-1].append(row)
     return [record_of(group, cuts) for group in groups]
