@@ -10,7 +10,7 @@ from evals.extraction.text import fenced, letters, overlap, plain
 
 Counts = dict[str, float | None]
 
-_PIPE_TABLE = re.compile(
+PIPE_TABLE = re.compile(
     r"^(.*\|.*)\n(?=.*\|) *\|?(?: *:?-+:? *\|?)+ *$((?:\n.*\|.*)*)", re.MULTILINE
 )
 
@@ -47,7 +47,7 @@ def _shingle_counts(page: LabelledPage, markdown: str) -> Counts:
 
 def _cells(markdown: str) -> Iterable[str]:
     """The cells of Markdown tables. Those beyond the width of the head do not show."""
-    for head, body in _PIPE_TABLE.findall(markdown):
+    for head, body in PIPE_TABLE.findall(markdown):
         lines = [head, *body.split("\n")[1:]]
         rows = [x.strip().removeprefix("|").removesuffix("|").split("|") for x in lines]
         for row in rows:
