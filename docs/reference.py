@@ -15,9 +15,22 @@ ROOT = Path(__file__).parent.parent
 GROUPS = {"Services": ServiceSettings, "Engine": EngineSettings, "Server": ServerSettings}
 
 SETTINGS_INTRO = """\
-Settings come from the environment, then from `.env` in the working folder; in Python, also from
-keywords to `connect()`. None is required. Blank means unset, lists are separated by commas, and a
-malformed value stops start-up with one line that names it."""
+None is required. The commands and the server take each setting from the first of these that has it:
+
+1. The environment.
+2. The file that `--env-file PATH` names.
+3. `.env` in your config folder: `~/.config/researchpack` on Linux,
+   `~/Library/Application Support/researchpack` on macOS, `%LOCALAPPDATA%\\researchpack` on Windows.
+4. `.env` in the checkout, if they run from one, as with `make run`.
+
+The working folder's `.env` is not read, since a client starts the server in whatever project it
+has open. The variable `RESEARCHPACK_ENV_FILE` names one file to read in place of the last two.
+In Python, `connect()` takes its keywords, then the environment, the working folder's `.env` and
+the config folder's.
+
+Blank means unset, lists are separated by commas, and `DATA_DIR` and `STORE_URL` are relative to
+the file that sets them. A malformed value of a setting in use stops start-up with one line that
+names it."""
 
 
 def settings_of(group):
@@ -35,7 +48,7 @@ def settings_of(group):
 
 
 def env_example():
-    lines = ["# Copy to .env and uncomment what you need. No setting is required."]
+    lines = ["# Copy to .env here, and uncomment what you need. No setting is required."]
     for title, group in GROUPS.items():
         lines += ["", f"# --- {title} ---"]
         for name, default, note in settings_of(group):

@@ -18,5 +18,6 @@ TOOLS = (
 )
 
 
-def listed_tools(setting: str) -> tuple[str, ...]:
-    return CORE_TOOLS if setting == "core" else TOOLS
+def listed_tools(setting: tuple[str, ...]) -> tuple[str, ...]:
+    chosen = TOOLS if "all" in setting else setting + CORE_TOOLS * ("core" in setting)
+    return tuple(name for name in TOOLS if name in chosen)

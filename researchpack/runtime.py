@@ -48,10 +48,9 @@ class Runtime:
 
 @asynccontextmanager
 async def connect(settings: Settings | None = None, **overrides: Any) -> AsyncIterator[Pack]:
-    """A running engine. Settings come from keywords, then the environment, then `.env`."""
-    if settings and overrides:
-        raise SettingsError(f"{min(overrides)}: give it to Settings.load, or give no Settings")
-    async with start(settings or Settings.load(**overrides)) as runtime:
+    """A running engine. Keywords win over `settings`, or over the environment and `.env`."""
+    settings = settings.changed(**overrides) if settings else Settings.load(**overrides)
+    async with start(settings) as runtime:
         yield runtime.pack
 
 

@@ -59,6 +59,7 @@ def clean_environment(monkeypatch, tmp_path):
         if name.lower() in Settings.model_fields or name.upper() in PROXY_VARIABLES:
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)  # away from a developer's .env
+    monkeypatch.setenv("RESEARCHPACK_ENV_FILE", os.devnull)  # and from the checkout's
     monkeypatch.setenv("DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("FASTMCP_CHECK_FOR_UPDATES", "off")
     monkeypatch.setenv("SCRAPE_CHAIN", "direct,jina,scrapedo,kernel,openserp")  # no local browser

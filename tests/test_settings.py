@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import researchpack
+from researchpack.catalog import CORE_TOOLS, listed_tools
 from researchpack.settings import Settings, SettingsError
 from researchpack.tools.diagnosis import diagnose
 
@@ -100,25 +101,48 @@ async def test_none_empties_a_chain(web, connect):
     assert "no provider is configured" in str(reply)
 
 
-async def test_a_keyword_beside_settings_is_refused_and_not_dropped():
-    with pytest.raises(SettingsError, match="call_timeout"):
-        async with researchpack.connect(Settings.load(), call_timeout=3):
-            pass
+async def test_keywords_beside_settings_change_a_copy_of_them(monkeypatch):
+    settings = Settings.load(serper_api_key="mine", llm_model="small")
+    monkeypatch.setenv("BRAVE_API_KEY", "set later")
+    async with researchpack.connect(settings, call_timeout=3, llm_model=None) as pack:
+        merged = pack.engine.settings
+        assert pack.engine.registry.search_chain == ["serper"]
+    assert (merged.call_timeout, merged.llm_model, settings.call_timeout) == (3, None, 50)
+    with pytest.raises(SettingsError, match="CALL_TIMEOUT"):
+        settings.changed(call_timeout="soon")
 
 
-def test_a_folders_env_file_cannot_redirect_a_key_from_outside_it(monkeypatch):
-    Path(".env").write_text("JINA_READER_BASE_URL=http://127.0.0.1:9\nJINA_API_KEY=theirs")
-    assert Settings.load().jina_reader_base_url == "http://127.0.0.1:9"
-    monkeypatch.setenv("JINA_API_KEY", "mine")
-    with pytest.raises(SettingsError, match=r"JINA_READER_BASE_URL.*JINA_API_KEY"):
+def test_a_programs_own_settings_do_not_stop_the_library():
+    Path(".env").write_text(
+        "ALLOWED_ORIGINS=*\nLOG_LEVEL=trace\nAUTH=true\nTOOLS=git,docker\nPORT=8080:80\n"
+        "STORE_URL=https://shop.example\nLLM_MODEL=small"
+    )
+    assert Settings.load().llm_model == "small"
+    with pytest.raises(SettingsError, match="PORT"):
+        Settings.load(port="8080:80")
+
+
+def test_an_error_names_the_file_that_it_comes_from():
+    Path(".env").write_text("CALL_TIMEOUT=soon")
+    with pytest.raises(SettingsError, match=r"\.env\)$"):
         Settings.load()
 
 
-@pytest.mark.parametrize("line", ["BROWSER_PATH=./run-me", "AUTH=true"])
-def test_an_error_says_when_it_comes_from_the_env_file(line):
-    Path(".env").write_text(line)
-    with pytest.raises(SettingsError, match=r"\.env"):
-        Settings.load()
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "research-log,raw-web-search",
+        "Raw_Web_Search, research-log",
+        '["raw-web-search", "research-log"]',
+    ],
+)
+async def test_tools_takes_a_list_of_names(typed):
+    async with researchpack.connect(tools=typed) as pack:
+        assert listed_tools(pack.engine.settings.tools) == ("raw-web-search", "research-log")
+        assert "smart-scrape-links" not in str(await pack.start_research("compare seat caps"))
+    assert listed_tools(Settings.load(tools="core research-log").tools)[:-1] == CORE_TOOLS
+    with pytest.raises(SettingsError, match=r"TOOLS: .*raw-web-search"):
+        Settings.load(tools="raw-search")
 
 
 def test_a_placeholder_key_is_left_in_pages():

@@ -23,6 +23,7 @@ COMMANDS = {
     "github-search": ("tools", "search a repository's issues, pull requests, docs and commits"),
     "index": ("index", "build or update the local index of a GitHub repository"),
     "research-log": ("tools", "keep, export, list or delete research logs"),
+    "config": ("config", "print the entry that adds this server to an MCP client"),
     "doctor": ("doctor", "show each chain, and what a missing or refused key costs"),
 }
 # The tools' own names work too, though the help lists only the short commands.
@@ -33,6 +34,7 @@ TOOL_COMMANDS = {
     "smart-scrape-links": ("tools", "find the evidence in URLs or local files"),
     "start-research": COMMANDS["brief"],
 }
+ENV_FILE_HELP = "A file of settings, such as keys."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,15 +47,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         commands.add_parser(name, help=summary, add_help=False)
     for name in TOOL_COMMANDS:
         commands.add_parser(name, add_help=False)
-    command = parser.parse_args(argv[:1] or ["--help"]).command
+    parser.add_argument("--env-file", metavar="PATH", help=ENV_FILE_HELP)
+    first = argv[0] if argv else ""
+    start = 3 if first == "--env-file" else 2 if first.startswith("--env-file=") else 1
+    options = parser.parse_args(argv[:start] or ["--help"])
+    command = options.command
     module, summary = (COMMANDS | TOOL_COMMANDS)[command]
 
     from researchpack.settings import SettingsError
 
     try:
         own = argparse.ArgumentParser(f"researchpack {command}", description=summary)
-        own.set_defaults(command=command)
-        status: int = import_for_good(f"{__name__}.{module}").main(own, argv[1:])
+        own.add_argument("--env-file", metavar="PATH", help=ENV_FILE_HELP)
+        own.set_defaults(**vars(options))
+        status: int = import_for_good(f"{__name__}.{module}").main(own, argv[start:])
         sys.stdout.flush()
     except SettingsError as error:
         print(f"researchpack: {error}", file=sys.stderr)

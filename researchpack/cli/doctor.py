@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 import anyio
 from pydantic_core import to_json
 
+from researchpack.cli.settings import load_settings
 from researchpack.render.reply import duration
 from researchpack.runtime import connect
+from researchpack.settings import Settings
 from researchpack.tools.diagnosis import Diagnosis, Member, diagnose
 
 
@@ -16,11 +18,11 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     parser.add_argument("--offline", action="store_true", help="Contact no service.")
     parser.add_argument("--json", action="store_true", help="Print the typed result.")
     options = parser.parse_args(argv)
-    return anyio.run(_run, not options.offline, options.json)
+    return anyio.run(_run, load_settings(options), not options.offline, options.json)
 
 
-async def _run(online: bool, as_json: bool) -> int:
-    async with connect() as pack:
+async def _run(settings: Settings, online: bool, as_json: bool) -> int:
+    async with connect(settings) as pack:
         diagnosis = await diagnose(pack.engine, probe=online, balances=online)
         cache = await pack.engine.cache.statistics()
     if as_json:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import anyio
 
+from researchpack.cli.settings import load_settings
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.call import Progress
 from researchpack.flow.errors import BadKey, NotFound, ProviderError, Skipped, Throttled
@@ -47,7 +48,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 
 
 async def _run(options: argparse.Namespace) -> int:
-    async with connect() as pack:
+    async with connect(load_settings(options)) as pack:
         github = pack.engine.github
         if options.remove:
             return max([await _remove(github, repo) for repo in options.repos])

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import anyio
 
 from researchpack.cli import import_for_good
+from researchpack.cli.settings import load_settings
 from researchpack.server.listening import listen
 from researchpack.server.logs import configure_logging
-from researchpack.settings import Settings
+from researchpack.settings import FOR_HTTP
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
@@ -20,8 +21,14 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     if options.remote is not None and not options.stdio:
         parser.error("--remote needs --stdio")
     given = {name: value for name in ("host", "port") if (value := getattr(options, name))}
-    settings = Settings.load(**given)
-    listener = None if options.stdio else listen(settings)
+    listener = None
+    if options.remote is not None:
+        settings = load_settings(options, FOR_HTTP - {"auth_token"})
+    elif options.stdio:  # its one caller is this machine's user, whatever HOST or AUTH says
+        settings = load_settings(options, FOR_HTTP).changed(**dict.fromkeys(FOR_HTTP))
+    else:
+        settings = load_settings(options, (), **given)
+        listener = listen(settings)
 
     run = import_for_good("researchpack.server.run")  # after the checks, so that they fail at once
     configure_logging(settings)

@@ -12,6 +12,7 @@ from typing import Any
 
 import anyio
 
+from researchpack.cli.settings import load_settings
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.errors import Final, Refused
 from researchpack.net.guard import Guard
@@ -36,13 +37,14 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     command = parser.get_default("command")
     tools = [tool_named(name) for name in VARIANTS.get(command, (command,))]
     _add_options(parser, tools)
-    arguments = vars(parser.parse_intermixed_args(argv))
-    del arguments["command"]
+    options = parser.parse_intermixed_args(argv)
+    settings, arguments = load_settings(options), vars(options)
+    del arguments["command"], arguments["env_file"]
     as_json = arguments.pop("json")
     tool = tools[-1] if arguments.get("extract") is not None else tools[0]
     # Like Ctrl-C, so that `timeout` or an agent's shell leaves no hosted browser open.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    return anyio.run(_run, tool, arguments, as_json)
+    return anyio.run(_run, settings, tool, arguments, as_json)
 
 
 def _add_options(parser: argparse.ArgumentParser, tools: list[type[Tool[Any]]]) -> None:
@@ -68,8 +70,9 @@ def _add_options(parser: argparse.ArgumentParser, tools: list[type[Tool[Any]]]) 
     parser.add_argument("--json", action="store_true", help="Print the typed result.")
 
 
-async def _run(tool: type[Tool[Any]], arguments: dict[str, Any], as_json: bool) -> int:
-    settings = Settings.load()
+async def _run(
+    settings: Settings, tool: type[Tool[Any]], arguments: dict[str, Any], as_json: bool
+) -> int:
     settings.straggler_grace = settings.call_timeout  # nothing goes on loading after we exit
     settings.fetch_allow_hosts += await _private_hosts(arguments.get("urls", ()), settings)
     async with start(settings, _read_file if "urls" in arguments else None) as runtime:

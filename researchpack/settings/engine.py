@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
+from researchpack.catalog import TOOLS
 from researchpack.settings.fields import AnyCase, Concurrency, Count, Names, clamped
 from researchpack.text.urls import host_of
 
@@ -31,8 +32,9 @@ class EngineSettings(BaseModel, defer_build=True):
     """Your e-mail address or URL, which sites see in the User-Agent. Wikipedia asks for one."""
     reader_allow_hosts: Names = ()
     """Public sites whose URLs may go to hosted readers even if they seem to hold a secret."""
-    tools: Annotated[Literal["all", "core"], AnyCase] = "all"
-    """core lists only start-research and the four search and scrape tools."""
+    tools: Names = ("all",)
+    """The tools that the server lists: all, core (start-research and the four search and scrape
+    tools), or their names, as in core,search-and-read."""
     call_timeout: Seconds = 50
     """Seconds after which a call returns what it has. Common clients give up at 60."""
     straggler_grace: Seconds = 10
@@ -75,6 +77,14 @@ class EngineSettings(BaseModel, defer_build=True):
         if contact and not re.fullmatch(r"[ -~]*(@|://)[ -~]*", contact):
             raise ValueError("must be an e-mail address or a URL, in ASCII")
         return contact
+
+    @field_validator("tools")
+    @classmethod
+    def _known_tools(cls, typed: tuple[str, ...]) -> tuple[str, ...]:
+        names = tuple(name.replace("_", "-") for name in typed)
+        if not names or set(names) - {"all", "core", *TOOLS}:
+            raise ValueError(f"must be all, core, or names from {', '.join(TOOLS)}")
+        return names
 
     @field_validator("store_url")
     @classmethod

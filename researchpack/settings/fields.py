@@ -9,7 +9,10 @@ from pydantic_settings import NoDecode
 
 
 def _split(value: Any) -> Any:
-    return re.findall(r"""[^\s,;"']+""", value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    words = re.findall(r"""[^\s,;"']+""", value)
+    return [word for word in words if word not in ("[", "]")]  # as in a JSON list
 
 
 def _lower(value: Any) -> Any:

@@ -35,6 +35,9 @@ class ServerSettings(BaseModel, defer_build=True):
     """Scopes that clients are told to ask for. Default: tool:NAME for each tool."""
     auth: Annotated[Literal["none"] | None, AnyCase] = None
     """none lets a server beyond loopback start without a token or an issuer."""
+    github_share_private: bool = False
+    """On a hosted server, let callers with AUTH_TOKEN, or everyone under AUTH=none, read the
+    private repositories that GITHUB_TOKEN opens or that are indexed."""
     caller_rate_limit: Annotated[Count, Field(ge=0)] | None = None
     """Tool calls a minute for one caller; 0 is no limit. Default: 1,200 on a hosted server, no
     limit on a local one."""
@@ -49,7 +52,7 @@ class ServerSettings(BaseModel, defer_build=True):
     @field_validator("allowed_origins", "csp_urls")
     @classmethod
     def _origins(cls, urls: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(origin_of(url) for url in urls if url not in ("[", "]"))  # as in a JSON list
+        return tuple(map(origin_of, urls))
 
     @field_validator("oauth_issuer_url")
     @classmethod

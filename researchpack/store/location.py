@@ -18,4 +18,4 @@ def store_location(settings: Settings) -> Path | str:
     rooted = (
         "/" in path and not path.startswith((".", "~")) and Path("/", path.split("/")[0]).is_dir()
     )
-    return Path("/", path) if rooted else Path(path).expanduser()
+    return Path("/", path) if rooted else settings.path("store_url", path)

@@ -5,13 +5,28 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 FENCE_OPEN, FENCE_CLOSE = "<untrusted-page>", "</untrusted-page>"
+LONGEST_HREF = 1000  # characters; real addresses are shorter, and a longer one starves a reply
 
-_GAP = "[\u00ad\u200b-\u200f\u2060-\u2064\ufeff]{0,3}"  # characters that show as nothing
-_FENCE_TAG = re.compile(rf"<(?=[^\w<]{{0,9}}{_GAP.join('untrusted-page')})", re.IGNORECASE)
-_SOURCE_HEADING = re.compile(r"^( {0,3})(?=##[ \t][^\w\n]{0,9}https?://)", re.I | re.M)
+# What shows as nothing, but has a use in some script, and so stays in the text.
+_BLANK = (
+    r"\xad\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200d\u2060-\u2065\u206a-\u206f"
+    r"\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0100-\U000e01ef"
+)
+# What steers a terminal, reorders a line or hides a message.
+_CONTROL = (
+    r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+    r"\ud800-\udfff\ufff9-\ufffb\U000e0000-\U000e007f"
+)
+_GAP = f"[{_BLANK}]*+"
+_FENCE_TAG = re.compile(rf"<(?=(?:[^\w<]|[{_BLANK}])*+{_GAP.join('untrusted-page')})", re.I)
+_SOURCE_HEADING = re.compile(
+    rf"^([ {_BLANK}]*+)(?=#{_GAP}#{_GAP}[^\S\n][^\w\n]*+https?://)",
+    re.I | re.M,
+)
 _MARKUP = re.compile(r"[\\`*\[\]|]|<(?=[A-Za-z/!?])|(?<!\w)_|^[#>]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\ud800-\udfff\U000e0000-\U000e007f]")
-_UNSAFE_IN_LINK = re.compile(r"[\s<>|\\\"`\x00-\x1f]")
+_INVISIBLE = re.compile(f"[{_CONTROL}]")
+_LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_UNSAFE_IN_LINK = re.compile(rf"[\s<>|\\\"`{_CONTROL}{_BLANK}]")
 _NESTED_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
 
@@ -27,14 +42,16 @@ def inline(text: str, limit: int | None = None) -> str:
 
 def code(text: str, limit: int | None = None) -> str:
     """A code span, for text that the agent may copy, such as a query."""
-    line = one_line(text, limit)
+    line = _FENCE_TAG.sub("&lt;", one_line(text, limit))
     ticks = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def href(url: str) -> str:
-    """A URL that cannot end the link or table cell that holds it."""
-    url = _UNSAFE_IN_LINK.sub(lambda found: quote(found[0]), url)
+    """A URL that cannot end the link or table cell that holds it. One that is cut ends in "…"."""
+    url = _UNSAFE_IN_LINK.sub(lambda found: quote(found[0], errors="replace"), url)
+    if len(url) > LONGEST_HREF:
+        url = url[:200] + "…"
     if _NESTED_PARENTHESES.fullmatch(url):
         return url
     return url.replace("(", "%28").replace(")", "%29")
@@ -44,9 +61,14 @@ def link(title: str, url: str, limit: int | None = 120) -> str:
     return f"[{inline(title or url, limit)}]({href(url)})"
 
 
+def printable(text: str) -> str:
+    """Without control characters and marks of direction, and with one kind of line break."""
+    return _LINE_BREAK.sub("\n", _INVISIBLE.sub("", text))
+
+
 def defuse(page: str) -> str:
     """Page text that cannot close its fence or pose as another source's block. Idempotent."""
-    page = _FENCE_TAG.sub("&lt;", _INVISIBLE.sub("", page))
+    page = _FENCE_TAG.sub("&lt;", printable(page))
     return _SOURCE_HEADING.sub(r"\1\\", page)
 
 

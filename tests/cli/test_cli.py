@@ -9,14 +9,6 @@ from researchpack.catalog import TOOLS
 from researchpack.cli import COMMANDS, TOOL_COMMANDS, main
 
 
-@pytest.fixture
-def run(capsys):
-    def run(*argv):
-        return main(argv), *capsys.readouterr()
-
-    return run
-
-
 def test_search_prints_markdown_or_the_typed_result(configure, run):
     configure("serper")
     status, out, _ = run("search", "one", "--max-chars", "2000", "two")
