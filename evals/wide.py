@@ -155,6 +155,7 @@ def main() -> None:
             "EMBEDDING_MODEL": "none",
             "RERANK_MODEL": "none",
             "LOG_LEVEL": "warning",
+            "RESEARCHPACK_ENV_FILE": os.devnull,
         }
         os.environ.update(env)
         os.chdir(home)  # away from any .env

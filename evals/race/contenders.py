@@ -82,6 +82,7 @@ def running(contender: str, env: dict[str, str], log: Path) -> Iterator[Server]:
     with TemporaryDirectory() as home, log.open("w") as output:
         command, settings = launch(contender, port, home)
         env = {"PATH": os.environ["PATH"], "HOME": home, **settings, **env}
+        env["RESEARCHPACK_ENV_FILE"] = os.devnull
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=home, env=env, stdout=output, stderr=output)
         try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .results import Result
 
-BUDGET_CHARS = 40_000
+BUDGET_CHARS = 32_000
 
 
 @dataclass(frozen=True)

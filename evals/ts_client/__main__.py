@@ -34,6 +34,7 @@ def main() -> None:
     check = Checks()
     with FakeWeb() as web, TemporaryDirectory() as home:
         env = web.env("serper", "llm") | {"DATA_DIR": home, "SCRAPE_CHAIN": "direct"}
+        env["RESEARCHPACK_ENV_FILE"] = os.devnull
         stdio = {"command": [sys.executable, "-m", "researchpack", "serve", "--stdio"]}
         with running(OURS, env, OUTPUT / "ts-client.log") as server:
             for sdk in "12":

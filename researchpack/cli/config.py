@@ -29,8 +29,7 @@ def _codex(command: list[str]) -> str:
 command = {json.dumps(command[0], ensure_ascii=False)}
 args = {json.dumps(command[1:], ensure_ascii=False)}
 required = true  # Codex waits only 1 s for an optional server's tools
-startup_timeout_sec = 30
-env = {{ MAX_OUTPUT_CHARS = "36000" }}  # Codex cuts the middle out of a longer reply"""
+startup_timeout_sec = 30"""
 
 
 def _json(key: str, **fields: str) -> Callable[[list[str]], str]:

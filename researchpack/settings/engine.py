@@ -39,7 +39,7 @@ class EngineSettings(BaseModel, defer_build=True):
     """Seconds after which a call returns what it has. Common clients give up at 60."""
     straggler_grace: Seconds = 10
     """Seconds that the last third of a batch may go without progress before the reply is sent."""
-    max_output_chars: Annotated[Count, Field(ge=0)] = 40_000
+    max_output_chars: Annotated[Count, Field(ge=0)] = 32_000
     """Default budget for a reply, in characters; 0 is no limit. Beyond ASCII a character
     counts as two to four, as it costs more tokens."""
     store_url: SecretStr | None = None
