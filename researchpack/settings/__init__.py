@@ -73,8 +73,9 @@ class Settings(EngineSettings, ServiceSettings, ServerSettings, BaseSettings):
     ) -> Self:
         if unknown := values.keys() - cls.model_fields.keys():
             raise SettingsError(f"{min(unknown)}: no such setting")
+        nothing_else: dict[str, Any] = dict.fromkeys(["_env_file", *cls.model_fields])
         try:
-            settings = cls(_env_file=None, **dict.fromkeys(cls.model_fields) | values)
+            settings = cls(**nothing_else | values)
         except ValidationError as error:
             first = error.errors()[0]  # its text alone: the rejected value may be a key
             name, problem = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
