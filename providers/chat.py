@@ -38,6 +38,7 @@ class _Quirks:
 
     accepted: set[str] = field(default_factory=set)
     unusable: set[str] = field(default_factory=set)
+    guessed_in_vain: bool = False  # since its last answer, it refused a request with no options
 
 
 class _Request:
@@ -81,14 +82,17 @@ class _Request:
 
     def adapt(self, refusal: BadRequest) -> bool:
         """Whether there is another request worth sending."""
-        before = self.forms
+        before, known = self.forms, self._known
         if isinstance(refusal, CapReached):
             self.lift_cap()
-        elif isinstance(refusal, FeatureRefused):
+        elif isinstance(refusal, FeatureRefused) and (
+            refusal.features or not known.guessed_in_vain
+        ):
             self._drop_one(refusal.features)
         else:  # nothing shows that a field is at fault for good, so only this request changes
             features = ("response_format",) if isinstance(refusal, InvalidJson) else _OPTIONS
             self._dropped.update(*(_FORMS[name] for name in features))
+        known.guessed_in_vain |= not before.keys() & _OPTIONS
         return self.forms != before
 
     def lift_cap(self) -> None:
@@ -100,6 +104,7 @@ class _Request:
         """Only now is it proven what the cause was. Of the guesses, it was the last."""
         self._known.unusable.update(self._blamed, filter(None, [self._guess]))
         self._known.accepted.update(self.forms.values())
+        self._known.guessed_in_vain = False
 
     def _drop_one(self, named: list[str]) -> None:
         sent, accepted = self.forms, self._known.accepted

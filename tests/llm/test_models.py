@@ -259,3 +259,12 @@ async def test_a_prompt_cut_to_half_the_context_is_noticed(llm, connect, context
     async with connect("llm") as pack:
         with pytest.raises(TooLarge):
             await ask(pack, "some_long_identifier " * (context // 5))
+
+
+async def test_fields_are_not_guessed_at_again_once_that_has_failed(llm, connect):
+    llm.always(refusal("Request contains an invalid argument."))
+    async with connect("llm") as pack:
+        await failure(pack)
+        llm.requests.clear()
+        await failure(pack)
+    assert len(llm.requests) == 2
