@@ -13,6 +13,8 @@ from researchpack.provider import Provider, bearer, envelope, given, stated_wait
 from researchpack.read.types import Fetched
 from researchpack.search.types import Abilities, Query, Results
 
+from .addresses import address
+
 _TARGET_STATUS = re.compile(r"Target URL returned error (\d{3})")
 
 
@@ -103,4 +105,5 @@ class Jina(Provider):
 
     async def _data(self, method: str, base: str, headers: dict[str, str], **options: Any) -> Any:
         headers = {"Accept": "application/json", **headers}
-        return (await self.request(method, f"{base}/", headers=headers, **options)).json()["data"]
+        response = await self.request(method, address(base, "/"), headers=headers, **options)
+        return response.json()["data"]

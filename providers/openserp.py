@@ -14,6 +14,8 @@ from researchpack.search.filters import PAGE_SIZE
 from researchpack.search.types import Abilities, Barred, Hit, Image, Query, Results
 from researchpack.text.escape import one_line
 
+from .addresses import address
+
 CLOUD_URL = "https://api.openserp.org/v1"
 CLOUD_DATES = ("google", "ecosia")  # the engines on which Cloud takes a date
 
@@ -94,7 +96,8 @@ class OpenSerp(Provider):
 
     async def _get(self, path: str, params: dict[str, Any] | None = None) -> Any:
         headers = {"Accept": "application/json", **bearer(self.settings.openserp_api_key)}
-        response = await self.request("GET", self.reader_url + path, params=params, headers=headers)
+        url = address(self.reader_url, path)
+        response = await self.request("GET", url, params=params, headers=headers)
         if (used := response.headers.get("x-credits-used", "")).isdecimal():
             self.charge(int(used))
         return response.json()

@@ -125,7 +125,9 @@ async def test_a_page_in_front_of_searxng_is_a_block(web, connect):
         assert "BLOCKED" in str(await pack.raw_web_search(["x"]))
 
 
-@pytest.mark.parametrize("name", ["serper", "brave", "tavily", "exa", "searxng"])
+@pytest.mark.parametrize(
+    "name", ["serper", "brave", "tavily", "exa", "searxng", "openserp", "jina_search"]
+)
 async def test_a_base_url_keeps_its_query(web, connect, name):
     fake = getattr(web, name)
     async with connect(name, **{f"{name}_base_url": f"{fake.url}?tenant=7"}) as pack:
