@@ -9,6 +9,7 @@ from researchpack.logs.book import Logbook
 from researchpack.logs.entries import Mention, digest
 from researchpack.logs.log import Log
 from researchpack.read.service import Readers
+from researchpack.read.views import full_text
 from researchpack.text.escape import one_line
 from researchpack.text.urls import clean_url
 from researchpack.verify.quotes import Quote, closest_passage, find_quote
@@ -36,26 +37,28 @@ def mention(url: str, title: str, text: str | None) -> Mention:
 
 
 async def cite(logbook: Logbook, readers: Readers, log: Log, url: str, typed: str) -> Citation:
-    """Check a quote against the log's copies of a page. If it has none, the page is read now."""
+    """Check a quote against the log's copies of a page, then against all that the page shows."""
     texts = []
     for copy in log.copies(url) or log.copies(clean_url(url)):
         texts.append(await logbook.text_of(log, copy))
         if quote := await anyio.to_thread.run_sync(find_quote, typed, texts[-1]):
             return Citation(copy, quote)
-    if not texts:
-        copy, text = await _read(readers, url)
-        texts.append(text)
-        if quote := await anyio.to_thread.run_sync(find_quote, typed, text):
+    [reading] = await readers.read_all([url])
+    if reading.page and not reading.error:
+        text = reading.text
+        if not (quote := await anyio.to_thread.run_sync(find_quote, typed, text)):
+            text = await full_text(reading.page)
+            quote = await anyio.to_thread.run_sync(find_quote, typed, text)
+        if quote:
+            copy = mention(clean_url(reading.url), reading.page.document.title or "", text)
             return Citation(copy, quote, {copy.page: text})
+        texts.append(text)
+    if not texts:
+        raise _unreadable(reading.error)
     raise Misquoted(await anyio.to_thread.run_sync(closest_passage, typed, texts[0]))
 
 
-async def _read(readers: Readers, url: str) -> tuple[Mention, str]:
-    [reading] = await readers.read_all([url])
-    if reading.error or not reading.page:
-        reason = f"nothing was recorded, as the page cannot be read: {reading.error}"
-        failure = ProviderError(reason)
-        failure.code = (reading.error or failure).code
-        raise failure
-    document = reading.page.document
-    return mention(clean_url(reading.url), document.title or "", document.text), document.text
+def _unreadable(error: ProviderError | None) -> ProviderError:
+    failure = ProviderError(f"nothing was recorded, as the page cannot be read: {error}")
+    failure.code = (error or failure).code
+    return failure

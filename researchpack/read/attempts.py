@@ -13,6 +13,7 @@ from researchpack.net.shortcut import Way
 from researchpack.net.slots import held_off
 from researchpack.provider import Context
 from researchpack.read.convert import convert
+from researchpack.read.source import PackedHtml
 from researchpack.read.types import Document, Fetched, Page, Reader, Renderer, SiteReader, Verdict
 from researchpack.read.verdict import judge
 from researchpack.settings import Settings
@@ -126,6 +127,7 @@ class Attempts:
 def make_page(fetched: Fetched, document: Document, reader: str, settings: Settings) -> Page:
     """Text is made safe once, here, so that offsets and quotes refer to it as it is shown."""
     redact = settings.redact_content  # a site or a reader may echo one of our keys
+    source = PackedHtml.of(redact(document.html)) if document.html else None
     document = replace(
         document,
         text=defuse(redact(document.text)),
@@ -133,8 +135,9 @@ def make_page(fetched: Fetched, document: Document, reader: str, settings: Setti
         author=document.author and defuse(redact(document.author)),
         published=document.published and redact(document.published),
         notes=tuple(map(redact, document.notes)),
+        html="",
     )
-    return Page(redact(fetched.url), document, reader, private=fetched.private)
+    return Page(redact(fetched.url), document, reader, private=fetched.private, source=source)
 
 
 def _objection(verdict: Verdict, fetched: Fetched, *, first_hand: bool) -> errors.ProviderError:

@@ -4,7 +4,9 @@ Ordinary pages and text are converted in a thread, which costs nothing to start.
 keep a parser busy for long, or crash it, goes to a worker process, which can be killed.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import anyio
 from anyio.lowlevel import RunVar
@@ -16,6 +18,8 @@ from researchpack.read.documents.pdf import spread
 from researchpack.read.limits import MB
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Document, Fetched
+
+T = TypeVar("T")
 
 # More threads would add no speed, and would starve the event loop of the GIL.
 _THREADS = 2
@@ -38,16 +42,21 @@ class _Converter:
         )
         return document or await self._workers.run(parse, fetched)
 
+    async def run_on_html(self, work: Callable[[str], T], html: str) -> T:
+        if await anyio.to_thread.run_sync(needs_isolation, html, limiter=self._threads):
+            return await self._workers.run(work, html)
+        return await anyio.to_thread.run_sync(
+            work, html, limiter=self._threads, abandon_on_cancel=True
+        )
+
 
 _converter = RunVar[_Converter]("converter")
 
 
 async def convert(fetched: Fetched) -> Document:
     """Raises `Rejected` if another reader might do better, and `Final` if none could."""
-    if _converter.get(None) is None:
-        _converter.set(_Converter())
     try:
-        document = await _converter.get().convert(fetched)
+        document = await _shared().convert(fetched)
     except ProviderError:
         if fetched.status < 400:
             raise
@@ -59,6 +68,17 @@ async def convert(fetched: Fetched) -> Document:
         published=fetched.published or document.published,
         notes=fetched.notes + document.notes,
     )
+
+
+async def run_on_html(work: Callable[[str], T], html: str) -> T:
+    """Other work that parses a page, under the same precautions. It must be fit to pickle."""
+    return await _shared().run_on_html(work, html)
+
+
+def _shared() -> _Converter:
+    if _converter.get(None) is None:
+        _converter.set(_Converter())
+    return _converter.get()
 
 
 def warm_up() -> None:

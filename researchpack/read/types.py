@@ -1,10 +1,11 @@
 """What readers return, and what the engine makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from researchpack.flow.errors import ProviderError
+from researchpack.read.source import PackedHtml
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Document:
     author: str | None = None
     published: str | None = None
     notes: tuple[str, ...] = ()
+    left_out: int = 0  # characters of visible text, links aside, that were not taken for content
+    html: str = field(default="", repr=False, compare=False)  # until it becomes `Page.source`
+
+
+class PageLink(NamedTuple):
+    url: str  # absolute, and without an anchor
+    text: str
 
 
 class Verdict(StrEnum):
@@ -54,6 +62,7 @@ class Page:
     reader: str
     verdict: Verdict = Verdict.GOOD
     private: bool = False
+    source: PackedHtml | None = field(default=None, compare=False)  # what `read.views` works from
 
 
 @dataclass(frozen=True)

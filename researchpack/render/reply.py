@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
+from researchpack.read.source import PackedHtml
 from researchpack.render.fit import fit_text
 from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, block_quote, blocks, inline, lines
 from researchpack.text.size import UNLIMITED, weigh
@@ -128,5 +129,5 @@ def _cut_short(text: str) -> str:
     return blocks(lines(text.strip(), FENCE_CLOSE if unclosed else None), _CUT)
 
 
-def _describe(error: ProviderError) -> dict[str, str]:
-    return {"code": error.code, "message": str(error)}
+def _describe(value: ProviderError | PackedHtml) -> dict[str, str] | None:
+    return None if isinstance(value, PackedHtml) else {"code": value.code, "message": str(value)}

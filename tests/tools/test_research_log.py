@@ -6,6 +6,7 @@ from researchpack import InvalidInput
 from researchpack.flow.errors import NotFound, Rejected
 from researchpack.logs import book
 from researchpack.tools.research_log import ResearchLog
+from tests.read.html.samples import article
 
 FACT = "The Team plan allows 40 seats."
 
@@ -192,3 +193,12 @@ async def test_a_placeholder_key_is_an_ordinary_word_in_a_log(connect):
 async def test_a_budget_too_small_does_not_say_to_go_on_from_the_same_place(pack, note):
     for reply in (await note("show", max_chars=45), await pack.research_log("list", max_chars=100)):
         assert "raise it" in str(reply) and "offset=0" not in str(reply)
+
+
+async def test_a_quote_from_outside_the_main_content_is_accepted(note, pack, web):
+    url = web.site.add(article())
+    aside = "we use cookies to improve your experience"
+    assert aside not in str(await pack.raw_scrape_links([url], log="seats"))
+    assert not (await note("finding", "It has cookies.", url=url, quote=aside)).is_error
+    assert aside in str(await note("export"))
+    assert web.site.visits(url) == 1

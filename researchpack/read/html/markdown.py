@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from html import escape
 from itertools import accumulate
-from urllib.parse import urljoin
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
 from researchpack.read.html.code import code_language, code_text, formula, is_gutter
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
 from researchpack.read.html.tables import data_rows, grid, is_ragged, without_empty_columns
+from researchpack.read.links import absolute
 
 _OPTIONS = ConversionOptions(
     bullets="-",
@@ -33,8 +33,6 @@ _TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
-_ORIGIN = re.compile(r"https?://[\w.:-]+(?=/|$)")
-_FROM_ROOT = re.compile(r"(?:/[\w%~-][\w%~.-]*+)++/?")
 _GAP = "<div></div>"  # where a block was dropped
 _CENTS = re.compile(r"[$€£]\s*\d[\d,]*\^\d\d$")
 _CONTROLS = ("button", "label", "time")
@@ -50,21 +48,6 @@ def plain_html(layout: Layout, kept: Sequence[bool], base_url: str) -> str:
 def to_markdown(html: str) -> str:
     html = html if html.isascii() else _INVISIBLE.sub("", html)
     return (convert(f"<div>{html}</div>", _OPTIONS).content or "").replace(_BACKSLASH, "\\").strip()
-
-
-def absolute(address: str, base_url: str) -> str:
-    """An address that can be followed, or nothing: scripts and inline data are of no use."""
-    address = address.strip().replace(" ", "%20")
-    if address.startswith("https://"):
-        return address
-    if _FROM_ROOT.fullmatch(address) and (origin := _ORIGIN.match(base_url)):
-        return origin[0] + address  # the commonest kind, spared a slow join
-    try:
-        address = urljoin(base_url, address)
-    except ValueError:
-        return ""
-    scheme, colon, _ = address.partition("/")[0].lower().partition(":")
-    return address if not colon or scheme in ("http", "https", "ftp", "mailto") else ""
 
 
 class _Writer:

@@ -1,0 +1,58 @@
+"""Other views of a page than its main content: all of its text, its links, one section."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+import anyio
+
+from researchpack.read.convert import run_on_html
+from researchpack.read.links import markdown_links
+from researchpack.read.sections import markdown_section
+from researchpack.read.source import PackedHtml
+from researchpack.read.types import Page, PageLink
+from researchpack.text.escape import defuse
+
+T = TypeVar("T")
+
+
+async def full_text(page: Page) -> str:
+    """All the visible text as Markdown, with no choice of main content."""
+    if not page.source:
+        return page.document.text
+    from researchpack.read.html import visible_markdown
+
+    return defuse(await _from(page.source, partial(visible_markdown, url=page.url)))
+
+
+async def links_of(page: Page) -> list[PageLink]:
+    """Every link to another page, menus included, once each and in the page's order."""
+    if not page.source:
+        return await anyio.to_thread.run_sync(markdown_links, page.document.text, page.url)
+    from researchpack.read.html import html_links
+
+    return await _from(page.source, partial(html_links, url=page.url))
+
+
+async def section_of(page: Page, name: str, *, is_anchor: bool) -> str | None:
+    """The part that an anchor, a heading or `page=3` names, or None if there is none."""
+    text: str | None
+    if page.source and is_anchor and (text := await _at_anchor(page.source, page.url, name)):
+        return text
+    if text := await anyio.to_thread.run_sync(markdown_section, page.document.text, name):
+        return text
+    if not page.source:
+        return None
+    if not is_anchor and (text := await _at_anchor(page.source, page.url, name)):
+        return text
+    return await anyio.to_thread.run_sync(markdown_section, await full_text(page), name)
+
+
+async def _at_anchor(source: PackedHtml, url: str, anchor: str) -> str:
+    from researchpack.read.html import anchored_markdown
+
+    return defuse(await _from(source, partial(anchored_markdown, url=url, anchor=anchor)))
+
+
+async def _from(source: PackedHtml, work: Callable[[str], T]) -> T:
+    return await run_on_html(work, await anyio.to_thread.run_sync(source.unpack))
