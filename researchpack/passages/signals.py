@@ -24,6 +24,7 @@ from researchpack.text.words import FILLER, keywords, normalise, words
 
 MOST_KEYWORDS = 32
 RELATED = 0.25  # the cosine from which a word begins to count as another
+SUBJECT = 0.35  # the weight of a word that is in the page's title
 ALIKE = 0.6  # and from which it counts as the same
 
 _FIGURE = re.compile(r"\d(?<![A-Za-z\d]\d)")
@@ -32,6 +33,7 @@ _ASKS_FOR_FIGURE = re.compile(
     r"\bhow (many|much|long|large|big|often|old|wide|far|fast)\b|^when\b|\b(what (year|date)|size"
     r"|number of|maximum|minimum|largest|percent(age)?|amount|ratio|price|cost|total)\b"
 )
+_ASKS_FOR_NAME = re.compile(r"(?i)(who|where|which)\b")
 _YEAR_IN_WORD = re.compile(r"(?i)\b([a-z]{1,3})((?:19|20)\d\d)\b")  # FY2018
 
 
@@ -86,11 +88,15 @@ class Features:
         self._nearness = _nearness(passages)
         self._priors = _priors(passages, sentences)
         self.cost = np.log(np.array([len(s.text) + 40 for s in sentences], np.float32))
-        self._opening = np.exp(-np.array([passages[at].number for at in self.owner]) / 4)
+        self._opening = np.exp(-np.array([sentence.start for sentence in sentences]) / 6000)
 
     def signals(self, question: str) -> Signals:
         question = _YEAR_IN_WORD.sub(r"\g<0> \2", question)
         asked = keywords(question)[:MOST_KEYWORDS]
+        # All of a page is about its title, so the question's other words must tell where to look.
+        subject = set.intersection(*self._titles).intersection(asked)
+        subject = subject if len(subject) < len(asked) else set()
+        rest = " ".join(word for word in asked if word not in subject) if subject else question
         vectors = word_vectors(asked)
         telling = np.maximum(lengths(vectors), 1e-6)
         telling = np.where(telling > 1e-6, telling, telling.max()) / telling.max()
@@ -98,15 +104,26 @@ class Features:
         nearest = np.array([self._words.reduce(np.maximum, each) for each in likeness])
         in_passage = np.array([self._parts.reduce(np.maximum, each) for each in nearest])
         weights = telling * np.minimum(self._rarity((in_passage > ALIKE).sum(axis=1)), 3)
+        emphasis = np.array([SUBJECT if word in subject else 1 for word in asked], np.float32)
+        weights *= emphasis
         weights /= weights.sum()
         gist = to_unit(dot(vectors.T, weights))
 
         count, owner = self._count, self.owner
         head = self._head_of[owner]
         cosine, passage_cosine = dot(self._rows, gist), _standard(dot(self._passages, gist))
-        related = _standard(np.sum(list(map(self._related, likeness, telling**0.5)), axis=0))
-        own, around, above = (np.array(r.scores(question), np.float32) for r in self._by_words)
+        related = _standard(
+            np.sum(list(map(self._related, likeness, emphasis * telling**0.5)), axis=0)
+        )
+        own, around, above = (
+            SUBJECT * np.array(ranker.scores(question), np.float32)
+            + (1 - SUBJECT) * np.array(ranker.scores(rest), np.float32)
+            for ranker in self._by_words
+        )
         wants_figure = _ASKS_FOR_FIGURE.search(question.lower()) is not None
+        wants_name = _ASKS_FOR_NAME.match(question) is not None
+        whole = to_unit(word_vectors(words(question)[: 4 * MOST_KEYWORDS]).sum(axis=0))
+        is_flat = len(self._rows) - count < 4
         found = {
             "words": _standard(own),
             "passage words": _standard(around)[owner],
@@ -116,6 +133,10 @@ class Features:
             "next meaning": np.append(_standard(cosine[:count])[1:], 0),
             "passage meaning": passage_cosine[owner],
             "nearby meaning": self._nearby(passage_cosine)[owner],
+            "whole meaning": _standard(dot(self._passages, whole))[owner],
+            # Headings would tell where a subject ends. Without them, its neighbours must.
+            "unsectioned": self._nearby(self._nearby(passage_cosine + related))[owner] * is_flat,
+            "name asked for": self._priors["names"] * wants_name,
             "heading meaning": 4 * cosine[count:][head],
             "nearest words": _standard(dot(nearest[:, :count].T, weights)),
             "heading's nearest words": 4 * dot(nearest[:, count:].T ** 2, weights)[head],
@@ -125,7 +146,7 @@ class Features:
             "opening": 3 * self._opening * self._about_title(asked),
             **self._priors,
         }
-        found["pairs"], found["passage pairs"] = self._pairs(question)
+        found["pairs"], found["passage pairs"] = self._pairs(question, subject)
         found["like the best"] = self._like_best(
             found["related words"] + found["passage meaning"] + found["meaning"] / 2
         )
@@ -157,11 +178,11 @@ class Features:
         rarity = np.log(1 + (len(self._sizes) - having + 0.5) / (having + 0.5))
         return np.asarray(rarity, np.float32)
 
-    def _pairs(self, question: str) -> tuple[Floats, Floats]:
+    def _pairs(self, question: str, subject: set[str]) -> tuple[Floats, Floats]:
         """Two of the question's words side by side, in the sentence and in its passage."""
         own, around = np.zeros(self._count, np.float32), np.zeros(len(self._sizes), np.float32)
         for pair in dict.fromkeys(pairwise(words(question)[: 2 * MOST_KEYWORDS])):
-            if FILLER.isdisjoint(pair):
+            if FILLER.isdisjoint(pair) and not subject.issuperset(pair):
                 forms = [[self._ids.get(form, -1) for form in _forms(word)] for word in pair]
                 has = self._words.having_in_a_row(*forms)
                 in_passage = self._parts.reduce(np.maximum, has)
