@@ -72,9 +72,13 @@ class _Model:
         except Exception as error:  # nor have these libraries
             raise ModelError(f"{name} is damaged, or is neither ONNX nor BERT") from error
 
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self._tokenizer.get_vocab_size() > _MULTILINGUAL_VOCABULARY)
+
     def knows(self, text: str) -> bool:
         """Whether the text is in a language of the model's. An English one makes others worse."""
-        if self._tokenizer.get_vocab_size() > _MULTILINGUAL_VOCABULARY:
+        if self.is_multilingual:
             return True
         spelled = self._tokenizer.encode_batch(words(text), add_special_tokens=False, padding=None)
         # English has its jargon, but in another language most words come apart into pieces.

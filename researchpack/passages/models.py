@@ -4,6 +4,7 @@ import threading
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from researchpack.passages.refining import MOST_RANKINGS, Refiner
 from researchpack.settings import Settings
 
 if TYPE_CHECKING:
@@ -57,6 +58,10 @@ class LocalModels:
             except ModelError as error:
                 notes.append(f"Not reranked: {error}.")
         return self._reranker
+
+    def refiner(self, rankings: int) -> Refiner | None:
+        """For a call that ranks so many pages times facets, unless that would take too long."""
+        return Refiner(self) if rankings <= MOST_RANKINGS else None
 
 
 def _wanted(name: str) -> bool:

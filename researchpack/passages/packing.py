@@ -23,12 +23,12 @@ def pack(
     sentences: Iterable[Sentence],
     budget: int,
     page_cost: Callable[[int], int] = lambda source: 0,
-    notes: Mapping[Sentence, str] | None = None,
+    notes: Mapping[int, str] | None = None,
 ) -> dict[int, Packed]:
     """By page, as many of the sentences as fit. They are given best first.
 
-    A page's first sentence also pays its `page_cost`, for a heading or a fence. A sentence's note
-    goes in the label above it.
+    A page's first sentence also pays its `page_cost`, for a heading or a fence. The `notes`, by the
+    position of a passage, go in its label.
     """
     layout = _Layout(notes or {})
     pages: dict[int, list[Sentence]] = {}
@@ -58,7 +58,7 @@ def _cut_short(sentence: Sentence, room: int, layout: "_Layout") -> Sentence | N
 class _Layout:
     """What stands between two sentences depends on those two alone, so costs are exact."""
 
-    def __init__(self, notes: Mapping[Sentence, str]) -> None:
+    def __init__(self, notes: Mapping[int, str]) -> None:
         self._notes = notes
 
     def text(self, chosen: Sequence[Sentence]) -> str:
@@ -75,9 +75,9 @@ class _Layout:
         if not above:
             return defuse(f"{self._label(None, sentence)}\n{_opening(None, sentence)}")
         is_next = sentence.number == above.number + 1
-        note = self._notes.get(sentence)
+        note = self._notes.get(sentence.passage)
         is_near = is_next or sentence.start - above.end < NEAR
-        if not is_near or sentence.place != above.place or note != self._notes.get(above):
+        if not is_near or sentence.place != above.place or note != self._notes.get(above.passage):
             label = self._label(above, sentence)
             ending = "" if is_next else _ending(above)
             return defuse(f"{ending}\n\n{label}\n{_opening(None, sentence)}")
@@ -90,7 +90,7 @@ class _Layout:
 
     def _label(self, above: Sentence | None, sentence: Sentence) -> str:
         place = "" if above and above.place == sentence.place else one_line(sentence.place, 100)
-        parts = (f"offset={sentence.start}", place, self._notes.get(sentence))
+        parts = (f"offset={sentence.start}", place, self._notes.get(sentence.passage))
         return f"[{', '.join(filter(None, parts))}]"
 
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from researchpack.passages.bm25 import facets
 from researchpack.passages.cut import Passage
 from researchpack.passages.literals import Term, comparable, is_only, literal_terms
+from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence, cut_sentences, without_title
 from researchpack.text.words import words
 
 if TYPE_CHECKING:
-    from researchpack.passages.scoring import Refiner, Scores
+    from researchpack.passages.scoring import Scores
 
-__all__ = ["Closest", "Ranker", "facets"]
+__all__ = ["Closest", "Ranker", "Refiner", "facets"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Closest:
     absent: list[str] = field(default_factory=list)  # literal terms that occur nowhere in the text
     missing: list[str] = field(default_factory=list)  # facets that ask for nothing but those
     weak: list[str] = field(default_factory=list)  # other facets, which nothing comes close to
+    is_weak: bool = False  # every facet is missing or weak
 
 
 class Ranker:
@@ -33,7 +35,7 @@ class Ranker:
     A page may be given in part, such as the passages that an index found, in the page's order.
     """
 
-    def __init__(self, *pages: Sequence[Passage], refiner: "Refiner | None" = None) -> None:
+    def __init__(self, *pages: Sequence[Passage], refiner: Refiner | None = None) -> None:
         from researchpack.passages.scoring import Scorer  # NumPy is slow to import
 
         self.passages = [passage for page in pages for passage in page]
@@ -61,7 +63,8 @@ class Ranker:
             else:
                 weak.append(facet)
         sentences = [self.sentences[at] for at in _in_turns(rankings)]
-        return Closest(sentences, list(dict.fromkeys(absent)), missing, weak)
+        is_weak = len(missing) + len(weak) == len(facets(query))
+        return Closest(sentences, list(dict.fromkeys(absent)), missing, weak, is_weak)
 
     def ranked(self, query: str) -> list[int]:
         """The positions in `passages` of those that match, best first. Facets take turns."""

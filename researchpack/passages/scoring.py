@@ -11,6 +11,7 @@ import numpy as np
 from researchpack.passages.cut import Passage
 from researchpack.passages.literals import comparable, literal_terms
 from researchpack.passages.meaning import Floats
+from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence
 from researchpack.passages.signals import Features, Signals
 from researchpack.text.markdown import LINK, without_links
@@ -60,18 +61,14 @@ POINTER = -2.0  # for a sentence that only leads elsewhere
 
 MARGIN = 6.0  # a sentence that scores this far below the best is padding
 # Shares of the question that a passage touches on.
-LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.45
+LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.57
+WEAK_SHARE_OF_WORDS = 0.34  # that occur anywhere, where the word vectors do not apply
 
 _POINTING_SECTION = re.compile(
     r"(?i)[\d. ]*(see also|references|external links|further reading|bibliography"
     r"|(table of )?contents|related (articles|pages|posts|topics|links))\W*"
 )
 _POINTING_LINE = re.compile(r"(?i)\W*(see also|main articles?|further information|read more)\b")
-
-
-class Refiner(Protocol):
-    def adjustments(self, question: str, texts: Sequence[str], english: bool) -> Sequence[float]:
-        """What a slower model adds to the scores of the first texts. They come best first."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +114,7 @@ class Scorer:
             _best_first(worth, shown),
             _best_first(by_passage, np.isfinite(by_passage)),
             np.exp((by_passage - by_passage.max()) / MARGIN).tolist(),
-            is_weak=bool(english > 0.5 and coverage.max() < WEAK_COVERAGE),
+            is_weak=bool(coverage.max() < WEAK_COVERAGE) if english > 0.5 else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
         )
 
     def _exact(self, question: str) -> Floats:
@@ -137,8 +134,8 @@ class Scorer:
 
     def _refined(self, refiner: Refiner, question: str, odds: Floats, english: bool) -> Floats:
         order = np.argsort(-self._by_passage(odds), kind="stable")
-        texts = [without_links(self._passages[at].in_context) for at in order]
-        adjustments = refiner.adjustments(question, texts, english)
+        texts = (without_links(self._passages[at].in_context) for at in order)
+        adjustments = refiner.adjustments(question, texts, english=english)
         added = np.zeros(len(order), np.float32)
         added[order[: len(adjustments)]] = adjustments
         return added.take(self.features.owner)

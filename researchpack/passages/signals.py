@@ -157,6 +157,10 @@ class Features:
         coverage = dot(in_passage.T, telling / telling.sum())[owner]
         return Signals(found, english, coverage, around[owner])
 
+    def share_found(self, question: str) -> float:
+        asked = keywords(question)[:MOST_KEYWORDS]
+        return sum(any(self._by_words[1].scores(word)) for word in asked) / len(asked)
+
     def _likeness(self, word: str, vector: Floats) -> Floats:
         """How like the word each of the page's is. A number is like nothing but itself."""
         likeness = np.maximum(dot(self._vectors, vector), 0) * (not word.isdigit())

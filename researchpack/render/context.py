@@ -1,12 +1,14 @@
 """The reply of search-and-read: numbered sources, each with its best passages."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from researchpack.read.types import Reading
 from researchpack.render.fit import Fitted, fit, fit_text
 from researchpack.render.log_text import count
-from researchpack.render.places import label
+from researchpack.render.focus import cautions
+from researchpack.render.scrape import address
+from researchpack.passages.packing import Packed, pack
 from researchpack.render.reply import Source, cached, duration
 from researchpack.render.search import SearchReply
 from researchpack.research.selection import Cited, Excerpt, Selection
@@ -14,7 +16,7 @@ from researchpack.text.escape import blocks, fence, href, inline, lines, link, o
 from researchpack.text.size import leading, weigh
 
 LISTED_FAILURES = 5
-LEAST_PASSAGE = 100  # characters of the best one that are worth showing, if it must be cut
+WRONG_PAGES = "⚠️ The search may have found the wrong pages. Try other `keywords`, or a `site`."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,46 +34,38 @@ class ContextReply(SearchReply):
         return Fitted(self._passages() if sources else self._leads(), [s.url for s in sources])
 
     def _passages(self) -> str:
-        budget = self.report.budget
-        entries = [
-            (e, lines(e.passage.table_header, e.passage.text)) for e in self.selection.excerpts
-        ]
-
-        def cut_short(part: str) -> str:
-            return self._compose(
-                [(entries[0][0], part + "…")] if weigh(part) > LEAST_PASSAGE else []
-            )
-
-        texts = (text for _, text in entries)
-        text, best = fit(texts, lambda shown: self._compose(entries[: len(shown)]), budget)
-        if entries and not best:
-            return fit_text(entries[0][1], cut_short, budget)
-        shown, spare = entries[: len(best)], budget - weigh(text)
-        for entry in entries[len(best) + 1 :]:  # a shorter one may still have room
-            if weigh(entry[1]) < spare and weigh(more := self._compose([*shown, entry])) <= budget:
-                text, spare = more, budget - weigh(more)
-                shown.append(entry)
-        return text
-
-    def _compose(self, shown: list[tuple[Excerpt, str]]) -> str:
         selection = self.selection
-        passages = f"{len(shown)} of {len(selection.excerpts)} passages"
-        if not selection.matched:
-            passages = f"no passage has the question's words, so these are the first {passages}"
-        if selection.duplicates:
-            passages += f", {count(selection.duplicates, 'duplicate')} dropped"
-        summary = (
-            f"Read {len(selection.sources)} of {len(self.ranking)} results; {passages}. "
-            "For more of a page, call raw-scrape-links with its `offset` or a `focus`."
-        )
-        bodies, silent = [], []
-        for source in selection.sources:
-            if own := [entry for entry in shown if entry[0].source == source.number]:
-                bodies.append(self._block(source, _in_page_order(own, source.title)))
-            else:
-                silent.append(f"- [{source.number}] {href(source.url)}")
+        costs = {
+            source.number: weigh(self._block(source, "x")) - weigh(_mention(source))
+            for source in selection.sources
+        }
+        notes = {
+            at: "also in " + " ".join(f"[{number}]" for number in sorted(numbers))
+            for at, numbers in selection.also_in.items()
+        }
+        room = self.report.budget - weigh(self._compose({}))
+        return self._compose(pack(selection.closest.sentences, room, costs.__getitem__, notes))
+
+    def _compose(self, packed: dict[int, Packed]) -> str:
+        sources = self.selection.sources
+        bodies = [self._block(s, packed[s.number].text) for s in sources if s.number in packed]
+        silent = [_mention(source) for source in sources if source.number not in packed]
         also_read = lines("Also read, with no passage shown:", *silent) if silent else None
-        return blocks(self._opening(summary), *bodies, also_read, self._footer())
+        return blocks(self._opening(self._summary()), *bodies, also_read, self._footer())
+
+    def _summary(self) -> str:
+        selection, closest = self.selection, self.selection.closest
+        read = f"Read {len(selection.sources)} of {len(self.ranking)} results"
+        if selection.duplicates:
+            read += f", {count(selection.duplicates, 'duplicate')} dropped"
+        if not selection.matched:
+            shown = "No passage has the question's words, so these are the pages' openings."
+        else:
+            shown = "Closest passages; for more, call raw-scrape-links with an `offset` or a `focus`."
+        if selection.is_off_topic:
+            closest = replace(closest, weak=[])
+        warning = WRONG_PAGES if selection.is_off_topic else None
+        return lines(f"{read}. {shown}", warning, *cautions(closest, "the pages read"))
 
     def _leads(self) -> str:
         summary = "No page could be read. These snippets are leads, not evidence."
@@ -100,26 +94,21 @@ class ContextReply(SearchReply):
 
     def _block(self, source: Cited, passages: str) -> str:
         facts = (
-            f"[{source.number}] **{inline(source.title or 'Untitled', 120)}**",
-            source.date and inline(source.date, 30),
             source.page.reader != "direct" and f"via {source.page.reader}",
             source.age is not None and cached(source.age),
             self.report.seen_mark(source.url).strip(),
         )
         notes = (f"Note: {inline(note, 200)}" for note in source.page.document.notes)
+        # The title and date are the site's words, so they stand inside the fence.
+        title = f"[{source.number}] **{inline(source.title or 'Untitled', 120)}**"
+        title += f" · {inline(source.date, 30)}" if source.date else ""
         about = " · ".join(fact for fact in facts if fact)
-        return lines(f"## {href(source.url)}", about, *notes, fence(passages))
+        return lines(f"## {address(source.url)}", about, *notes, fence(lines(title, passages)))
 
     def _footer(self) -> str:
         credits = ", ".join(f"{name} {count}" for name, count in self.report.credits.items())
-        return f"*{duration(self.report.seconds)} | credits used: {credits or 0}*"
+        return credits and f"*Credits used: {credits}*"
 
 
-def _in_page_order(shown: list[tuple[Excerpt, str]], title: str) -> str:
-    entries, above = [], None
-    for excerpt, text in sorted(shown, key=lambda each: each[0].passage.start):
-        others = " ".join(f"[{number}]" for number in sorted(excerpt.also_in))
-        place = label(excerpt.passage, title, above, others and f"also in {others}")
-        entries.append(lines(place, text))
-        above = excerpt.passage
-    return blocks(*entries)
+def _mention(source: Cited) -> str:
+    return f"- [{source.number}] {address(source.url)}"

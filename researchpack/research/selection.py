@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from researchpack.passages.bm25 import WordRanker, facets
+from researchpack.passages.rank import Closest, Ranker, Refiner, facets
 from researchpack.passages.cut import Passage, cut_passages, sentences
 from researchpack.read.types import Page, Reading
 from researchpack.research.source_score import date_of, source_score
@@ -14,7 +14,7 @@ from researchpack.text.markdown import without_targets
 from researchpack.text.size import weigh
 from researchpack.text.words import fold
 
-WORTH_A_TURN = 0.4  # of the best match: a page that reaches it is heard before any is heard twice
+WORTH_A_TURN = 0.5  # of the best match: a page that reaches it is heard before any is heard twice
 SHORTEST_DUPLICATE = 80  # characters; "Price: $10" on two pages may be about two things
 
 _LAYOUT = re.compile(r"[\s*_`\[\]\"'“”‘’]+")
@@ -42,19 +42,32 @@ class Selection:
     sources: list[Cited]  # best first
     excerpts: list[Excerpt]  # best first
     duplicates: int
-    matched: bool  # False if no passage shares a word with the question, and the openings stand in
+    matched: bool  # False if no passage comes near the question, and the openings stand in
+    closest: Closest  # the excerpts' sentences, whose `source` is the number of a `Cited`
+    also_in: dict[int, list[int]]  # as in the excerpts, by a sentence's `passage`
+
+    @property
+    def is_off_topic(self) -> bool:
+        """Whether the search seems to have found the wrong pages, for every facet."""
+        return not self.matched or self.closest.is_weak
 
 
-def select(read: Sequence[tuple[Ranked, Reading]], question: str, *, news: bool) -> Selection:
+def select(
+    read: Sequence[tuple[Ranked, Reading]],
+    question: str,
+    *,
+    news: bool,
+    refiner: Refiner | None = None,
+) -> Selection:
     pages = [(hit, reading, reading.page) for hit, reading in read if reading.page]
     by_page = [cut_passages(page.document.text) for _, _, page in pages]
     owners = [owner for owner, passages in enumerate(by_page) for _ in passages]
-    passages = [passage for passages in by_page for passage in passages]
     # One ranker for all pages, so that their scores can be compared.
-    ranker = WordRanker.of_passages(passages)
+    ranker = Ranker(*by_page, refiner=refiner)
     matches = [0.0] * len(pages)
-    for owner, closeness in zip(owners, ranker.closeness(question), strict=True):
-        matches[owner] = max(matches[owner], closeness)
+    for facet in facets(question):
+        for owner, score in zip(owners, ranker.scores(facet), strict=True):
+            matches[owner] = max(matches[owner], score)
 
     def merit(owner: int) -> float:
         hit, _, page = pages[owner]
@@ -62,28 +75,39 @@ def select(read: Sequence[tuple[Ranked, Reading]], question: str, *, news: bool)
 
     order = sorted(range(len(pages)), key=merit, reverse=True)
     numbers = {owner: number for number, owner in enumerate(order, 1)}
-    ranked = ranker.ranked(question)
-    best = {owners[index]: index for index in reversed(ranked)}
-    first_turns = [best[owner] for owner in order if matches[owner] >= WORTH_A_TURN]
-    indexes = dict.fromkeys([*ranked[: len(facets(question)) - 1], *first_turns, *ranked])
-    candidates = [Excerpt(numbers[owners[index]], passages[index]) for index in indexes]
-    if not ranked:
-        turns = zip_longest(*([Excerpt(numbers[o], p) for p in by_page[o]] for o in order))
-        candidates = [excerpt for turn in turns for excerpt in turn if excerpt]
-    excerpts = _distinct(candidates)
-    sources = [_cited(numbers[owner], *pages[owner]) for owner in order]
-    return Selection(sources, excerpts, len(candidates) - len(excerpts), matched=bool(ranked))
+    closest = ranker.closest(question)
+    if closest.sentences:
+        best = {sentence.source: sentence for sentence in reversed(closest.sentences)}
+        turns = [best[owner] for owner in order if owner in best and matches[owner] >= WORTH_A_TURN]
+        first = closest.sentences[: len(facets(question)) - 1]
+        sentences = list(dict.fromkeys([*first, *turns, *closest.sentences]))
+    else:
+        sentences = sorted(ranker.sentences, key=lambda s: (s.number, numbers[s.source]))
+    candidates = {
+        at: Excerpt(numbers[owners[at]], ranker.passages[at])
+        for at in dict.fromkeys(sentence.passage for sentence in sentences)
+    }
+    kept = _distinct(candidates)
+    shown = [replace(s, source=numbers[s.source]) for s in sentences if s.passage in kept]
+    return Selection(
+        [_cited(numbers[owner], *pages[owner]) for owner in order],
+        list(kept.values()),
+        duplicates=len(candidates) - len(kept),
+        matched=bool(closest.sentences),
+        closest=replace(closest, sentences=shown),
+        also_in={at: excerpt.also_in for at, excerpt in kept.items() if excerpt.also_in},
+    )
 
 
-def _distinct(candidates: Iterable[Excerpt]) -> list[Excerpt]:
+def _distinct(candidates: dict[int, Excerpt]) -> dict[int, Excerpt]:
     """A passage goes only if all its sentences were said before: one changed figure is news."""
-    kept: list[Excerpt] = []
+    kept: dict[int, Excerpt] = {}
     said_by: dict[str, Excerpt] = {}
-    for excerpt in candidates:
+    for at, excerpt in candidates.items():
         text = excerpt.passage.text
         said = [_LAYOUT.sub("", fold(without_targets(text[a:b]))) for a, b in sentences(text)]
         if weigh(text) < SHORTEST_DUPLICATE or not all(each in said_by for each in said):
-            kept.append(excerpt)
+            kept[at] = excerpt
             for each in said:
                 said_by.setdefault(each, excerpt)
             continue

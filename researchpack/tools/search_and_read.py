@@ -19,6 +19,7 @@ from researchpack.tools.parameters import AsList, Text
 from researchpack.tools.searching import Language, Site, SourceName, TimeRange, typed_filters
 
 USUAL_CHARS = 10_000
+OFF_TOPIC_CHARS = 4000  # enough to see what the search found instead
 MOST_QUERIES = 10
 
 
@@ -52,11 +53,15 @@ class SearchAndRead(Fetching[ContextReply]):
         has_free_reader = not {"direct", "browser"}.isdisjoint(engine.registry.scrape_chain)
         gatherer = Gatherer(engine.searchers, engine.readers, call, self.pages, has_free_reader)
         found = await gatherer.run(scoped(self.searched_for(), "web", filters))
-        choose = partial(select, found.tried, self.question, news=self.source == "news")
+        refiner = engine.local_models.refiner(len(facets(self.question)))
+        news = self.source == "news"
+        choose = partial(select, found.tried, self.question, news=news, refiner=refiner)
         selection = await anyio.to_thread.run_sync(choose)
         report = Report.of(call)
         if self.max_chars is None:
-            report = replace(report, max_chars=min(report.budget, USUAL_CHARS))
+            is_wasted = selection.sources and selection.is_off_topic
+            usual = OFF_TOPIC_CHARS if is_wasted else USUAL_CHARS
+            report = replace(report, max_chars=min(report.budget, usual))
         return ContextReply(
             report=report,
             answers=found.answers,
