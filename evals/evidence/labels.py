@@ -43,5 +43,3 @@ def load(path: Path) -> tuple[dict[str, str], list[Question]]:
         rows = [json.loads(line) for line in lines]
     docs = {row["doc"]: row["text"] for row in rows if "text" in row}
     return docs, [Question(**row) for row in rows if "question" in row]
-
-

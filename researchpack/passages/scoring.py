@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -101,7 +100,7 @@ class Scorer:
         if self._refiner:
             added = self._refined(self._refiner, question, odds, english > 0.5)
             odds += added
-            matches |= added > 0
+            matches |= (added > 0) & (english <= 0.5)  # another language shares no word
         if not matches.any():
             return Scores([], [], [0.0] * len(self._passages), is_weak=True)
         # Room is paid for by the character.
@@ -114,7 +113,9 @@ class Scorer:
             _best_first(worth, shown),
             _best_first(by_passage, np.isfinite(by_passage)),
             np.exp((by_passage - by_passage.max()) / MARGIN).tolist(),
-            is_weak=bool(coverage.max() < WEAK_COVERAGE) if english > 0.5 else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
+            is_weak=bool(coverage.max() < WEAK_COVERAGE)
+            if english > 0.5
+            else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
         )
 
     def _exact(self, question: str) -> Floats:

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from researchpack.read.types import Reading
-from researchpack.render.fit import Fitted, fit, fit_text
-from researchpack.render.log_text import count
-from researchpack.render.focus import cautions
-from researchpack.render.scrape import address
 from researchpack.passages.packing import Packed, pack
-from researchpack.render.reply import Source, cached, duration
+from researchpack.read.types import Reading
+from researchpack.render.fit import Fitted, fit
+from researchpack.render.focus import cautions
+from researchpack.render.log_text import count
+from researchpack.render.reply import Source, cached
+from researchpack.render.scrape import address
 from researchpack.render.search import SearchReply
-from researchpack.research.selection import Cited, Excerpt, Selection
+from researchpack.research.selection import Cited, Selection
 from researchpack.text.escape import blocks, fence, href, inline, lines, link, one_line
 from researchpack.text.size import leading, weigh
 
@@ -61,7 +61,7 @@ class ContextReply(SearchReply):
         if not selection.matched:
             shown = "No passage has the question's words, so these are the pages' openings."
         else:
-            shown = "Closest passages; for more, call raw-scrape-links with an `offset` or a `focus`."
+            shown = "Closest passages; raw-scrape-links reads on from an `offset`."
         if selection.is_off_topic:
             closest = replace(closest, weak=[])
         warning = WRONG_PAGES if selection.is_off_topic else None

@@ -1,12 +1,11 @@
 """Orders the pages that were read, and their passages, and drops passages that repeat others."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 
-from researchpack.passages.rank import Closest, Ranker, Refiner, facets
 from researchpack.passages.cut import Passage, cut_passages, sentences
+from researchpack.passages.rank import Closest, Ranker, Refiner, facets
 from researchpack.read.types import Page, Reading
 from researchpack.research.source_score import date_of, source_score
 from researchpack.search.fusion import Ranked

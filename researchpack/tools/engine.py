@@ -9,6 +9,7 @@ from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
 from researchpack.papers.patents import PatentSources
 from researchpack.papers.service import PaperSources
+from researchpack.passages.models import LocalModels
 from researchpack.read.service import Readers
 from researchpack.registry import Registry
 from researchpack.search.service import Searchers
@@ -29,3 +30,8 @@ class Engine:
     models: Models
     logs: Logbook
     github: GithubIndex
+
+    @property
+    def local_models(self) -> LocalModels:
+        """The index's own, so that a process loads each model once."""
+        return self.github.models

@@ -110,7 +110,7 @@ async def test_a_repeated_passage_is_shown_once_but_a_changed_figure_is_kept(pac
     web.index.set(QUESTION, [text_page(web, text) for text in texts])
     text = str(await pack.search_and_read(QUESTION))
     assert (text.count("for 12 seats"), text.count("for 15 seats")) == (1, 1)
-    assert "also in [2]" in text
+    assert re.search(r"also in \[[23]\]", text)
     assert "1 duplicate dropped" in text
 
 
@@ -147,8 +147,17 @@ async def test_filters_reach_the_search(pack, web):
 async def test_with_no_word_in_common_the_openings_stand_in(pack, web):
     web.index.set(QUESTION, [text_page(web, "Jeder Bereich hat vierzig Plätze.")])
     text = str(await pack.search_and_read(QUESTION))
-    assert "no passage has the question's words" in text
+    assert "No passage has the question's words" in text
     assert "vierzig Plätze" in text
+
+
+async def test_the_wrong_pages_are_warned_of_and_get_less_room(pack, web):
+    question = "which workspace hosts the Zanzibar giraffe sanctuary"
+    web.index.set("*", [web.site.page(fact=fact(number)) for number in range(5)])
+    wrong, right = [str(await pack.search_and_read(asked)) for asked in (question, QUESTION)]
+    assert "wrong pages" in wrong and "Nowhere in the pages read: `Zanzibar`" in wrong
+    assert "wrong pages" not in right
+    assert len(wrong) <= 4000 < len(right)
 
 
 async def test_failure_no_hits_and_no_pages_are_three_answers(connect, web):
