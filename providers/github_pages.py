@@ -8,8 +8,9 @@ from urllib.parse import quote, unquote, urlsplit
 
 import anyio
 
+from researchpack.flow.call import current_call
 from researchpack.flow.errors import NotFound, ProviderError, Rejected
-from researchpack.github.types import Item
+from researchpack.github.types import PRIVATE_SCOPE, Item
 from researchpack.read.thread import Comment, contained, render_comments
 from researchpack.read.types import Fetched
 from researchpack.text.escape import blocks, code, inline
@@ -99,7 +100,11 @@ async def _file(api: Api, url: str, repo: str, ref_and_path: str) -> Fetched:
 
 
 async def _is_private(api: Api, repo: str) -> bool:
-    return bool(api.settings.github_token) and (await api.repository(repo)).private
+    """Stops a stranger here, before the kind or the size of a file can give it away."""
+    private = bool(api.settings.github_token) and (await api.repository(repo)).private
+    if private and not current_call().caller.may(PRIVATE_SCOPE):
+        raise NotFound(NOT_FOUND)
+    return private
 
 
 async def _comments(api: Api, post: Item, count: int) -> tuple[list[Comment], list[str]]:

@@ -6,15 +6,18 @@ from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_type_hints
 
 import anyio
+from pydantic import TypeAdapter, ValidationError
 
 from researchpack.flow.call import CALL, Call, Caller, Progress
 from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.render.reply import Failure, Reply, Report
+from researchpack.text.secrets import mask_urls
 from researchpack.tools.base import Fetching, Tool
 from researchpack.tools.engine import Engine
 from researchpack.tools.github_search import GithubSearch
 from researchpack.tools.image_search import ImageSearch
 from researchpack.tools.paper_search import PaperSearch
+from researchpack.tools.parameters import Natural
 from researchpack.tools.patent_search import PatentSearch
 from researchpack.tools.raw_scrape_links import RawScrapeLinks
 from researchpack.tools.raw_web_search import RawWebSearch
@@ -116,7 +119,22 @@ class Pack:
         except Exception:
             log.exception("%s failed unexpectedly", tool.name)
             error = ProviderError("internal error; the server's log has the details")
-        return Failure(report=Report(anyio.current_time() - started), tool=tool.name, error=error)
+        return self.failure(tool, arguments, error, anyio.current_time() - started)
+
+    def failure(
+        self,
+        tool: type[Tool[Any]],
+        arguments: Mapping[str, Any],
+        error: ProviderError,
+        seconds: float = 0,
+    ) -> Failure:
+        """Within the call's own budget, even if its other arguments make no sense."""
+        try:
+            max_chars = TypeAdapter(Natural).validate_python(arguments.get("max_chars"))
+        except ValidationError:
+            max_chars = self.engine.settings.max_output_chars
+        error.args = (mask_urls(self.engine.settings.redact_content(str(error))),)
+        return Failure(report=Report(seconds, max_chars), tool=tool.name, error=error)
 
     async def _in_time(self, tool: Tool[R], call: Call) -> R:
         with anyio.move_on_at(call.deadline + OVERTIME):

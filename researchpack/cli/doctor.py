@@ -25,19 +25,25 @@ async def _run(settings: Settings, online: bool, as_json: bool) -> int:
     async with connect(settings) as pack:
         diagnosis = await diagnose(pack.engine, probe=online, balances=online)
         cache = await pack.engine.cache.statistics()
+        problem = await pack.engine.cache.store_problem()
     if as_json:
-        print(to_json({**vars(diagnosis), "cache": cache}, indent=2).decode())
+        print(
+            to_json(
+                {**vars(diagnosis), "cache": cache, "store_problem": problem}, indent=2
+            ).decode()
+        )
     else:
-        print(*_lines(diagnosis, cache["store_entries"]), sep="\n")
+        store = f"FAILED, {problem}" if problem else f"{cache['store_entries']} cached entries"
+        print(*_lines(diagnosis, store), sep="\n")
     usable = (any(not m.problem for m in diagnosis.chains[name]) for name in ("search", "read"))
-    return 0 if all(usable) else 1
+    return 0 if all(usable) and not problem else 1
 
 
-def _lines(diagnosis: Diagnosis, cached: int | None) -> Iterator[str]:
+def _lines(diagnosis: Diagnosis, store: str) -> Iterator[str]:
     for name, members in diagnosis.chains.items():
         yield f"{name}: {' > '.join(member.name for member in members) or 'none'}"
         yield from (f"  {m.name}: {_state(m)}" for m in members if m.problem or m.requests)
-    yield f"store: {'cannot be used' if cached is None else f'{cached} cached entries'}"
+    yield f"store: {store}"
     if diagnosis.absent:
         yield "\nNot configured:"
         yield from (f"  {each.name} ({each.remedy}): {each.cost}" for each in diagnosis.absent)

@@ -26,6 +26,11 @@ class Mention:
     url: str
     title: str = ""
     page: str = ""  # if it was read, the digest under which the log keeps its text
+    key: str = ""  # if the URL is masked, a digest that tells it from others with the same mask
+    # What one reply showed of that text: its length, the stretches, and their sections' headings.
+    size: int = field(default=0, compare=False)
+    parts: tuple[tuple[int, int], ...] = field(default=(), compare=False)
+    sections: tuple[str, ...] = field(default=(), compare=False)
 
 
 def now() -> datetime:
@@ -48,6 +53,11 @@ class Entry:
     new: int = 0
     sources: tuple[Mention, ...] = ()  # a call's new or changed ones; a finding's page
     quote: Quote | None = None
+
+    @property
+    def is_search(self) -> bool:
+        """Whether its sources came from a search of the public web."""
+        return "search" in self.tool and self.tool != "library-search"
 
 
 def digest(page: str) -> str:

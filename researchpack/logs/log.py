@@ -1,24 +1,34 @@
-"""What a log's entries add up to."""
+"""What a log's entries add up to, kept up to date as each arrives."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
-from typing import Self
 
-from researchpack.logs.entries import Entry, EntryKind, Mention, decode
+from researchpack.logs.entries import Entry, EntryKind, Mention, digest
+from researchpack.logs.parts import Span, merged
 from researchpack.logs.types import Address
+from researchpack.text.secrets import mask_named, mask_url, mask_urls
 from researchpack.text.urls import url_key
 
 
-@dataclass(frozen=True)
+@dataclass
 class Log:
     address: Address
     entries: dict[int, Entry]  # by number, in order
 
-    @classmethod
-    def of_records(cls, address: Address, records: Iterable[str]) -> Self:
-        return cls(address, dict(enumerate(map(decode, records), 1)))
+    def __post_init__(self) -> None:
+        self.revised_by: dict[int, int] = {}
+        self.closed_by: dict[int, int] = {}
+        self.open_gaps: dict[int, Entry] = {}
+        self.sources: dict[str, list[Mention]] = {}  # each one's distinct mentions, oldest first
+        self.read: dict[str, Mention] = {}  # the latest copy of each source that was read
+        self._current: dict[EntryKind, dict[int, Entry]] = {}
+        self._closers: dict[int, list[int]] = {}  # by gap
+        self._parts: dict[str, list[Span]] = {}  # by a copy's digest
+        self._by_mask: dict[str, list[Mention]] = {}
+        self._public: set[str] = set()  # URLs that a search gave
+        given, self.entries = self.entries, {}
+        for entry in given.values():
+            self.append(entry)
 
     @property
     def name(self) -> str:
@@ -37,44 +47,85 @@ class Log:
     def expires(self) -> datetime | None:
         return self.start.expires if self.start else None
 
-    @cached_property
-    def revised_by(self) -> dict[int, int]:
-        return {entry.revises: n for n, entry in self.entries.items() if entry.revises}
+    @property
+    def pages(self) -> list[Mention]:
+        return list(self.read.values())
 
     def current(self, kind: EntryKind) -> dict[int, Entry]:
         """The entries of a kind that no later one has replaced."""
-        return {
-            n: e for n, e in self.entries.items() if e.kind == kind and n not in self.revised_by
-        }
+        return self._current.setdefault(kind, {})
 
-    @cached_property
-    def closed_by(self) -> dict[int, int]:
-        """A gap opens again when what closed it is withdrawn."""
-        return {
-            e.closes: n for n, e in self.entries.items() if e.closes and n not in self.revised_by
-        }
-
-    @property
-    def open_gaps(self) -> dict[int, Entry]:
-        return {n: gap for n, gap in self.current("gap").items() if n not in self.closed_by}
-
-    @cached_property
-    def sources(self) -> dict[str, list[Mention]]:
-        """By URL key, each source's distinct mentions, oldest first."""
-        sources: dict[str, list[Mention]] = {}
-        for mention in dict.fromkeys(m for entry in self.entries.values() for m in entry.sources):
-            sources.setdefault(url_key(mention.url), []).append(mention)
-        return sources
+    def mentions(self, url: str) -> list[Mention]:
+        """Of a source, named by its real URL or by the masked one that the log shows."""
+        key = url_key(url)
+        return self.sources.get(key) or self.sources.get(digest(key)) or self._by_mask.get(key, [])
 
     def copies(self, url: str) -> list[Mention]:
         """The versions of a page that were read, newest first."""
-        return [m for m in reversed(self.sources.get(url_key(url), [])) if m.page]
+        return [mention for mention in reversed(self.mentions(url)) if mention.page]
 
-    @property
-    def pages(self) -> list[Mention]:
-        """The latest copy of each page that was read."""
-        read = {key: m for key, mentions in self.sources.items() for m in mentions if m.page}
-        return list(read.values())
+    def parts(self, copy: Mention) -> list[Span]:
+        """What all the replies together have shown of it."""
+        return self._parts.get(copy.page, [])
 
-    def with_entry(self, number: int, entry: Entry) -> "Log":
-        return Log(self.address, {**self.entries, number: entry})
+    def lacks(self, copy: Mention) -> bool:
+        """Whether that version of the page, or some of what was shown of it, is new."""
+        if not copy.page:
+            return False
+        is_known = any(known.page == copy.page for known in self.copies(copy.url))
+        return not is_known or merged([*self.parts(copy), *copy.parts]) != self.parts(copy)
+
+    def masked(self, entry: Entry) -> Entry:
+        """Without the secrets in its URLs. What a search gave is public, and keeps its ids."""
+
+        def mask(text: str) -> str:
+            return mask_urls(text, self._public)
+
+        def hide(source: Mention) -> Mention:
+            url = mask_named(source.url) if entry.is_search else mask_url(source.url, self._public)
+            if url == source.url:
+                return source
+            key = source.key or digest(url_key(source.url))
+            return replace(source, url=url, title=mask(source.title), key=key)
+
+        quote = entry.quote and replace(entry.quote, text=mask(entry.quote.text))
+        sources = tuple(map(hide, entry.sources))
+        return replace(entry, text=mask(entry.text), sources=sources, quote=quote)
+
+    def append(self, entry: Entry) -> None:
+        number = len(self.entries) + 1
+        self.entries[number] = self.current(entry.kind)[number] = entry
+        if entry.kind == "gap":
+            self.open_gaps[number] = entry
+        if entry.closes:
+            self._closers.setdefault(entry.closes, []).append(number)
+            self._settle(entry.closes)
+        if old := self.entries.get(entry.revises):
+            self.revised_by[entry.revises] = number
+            self.current(old.kind).pop(entry.revises, None)
+            self.open_gaps.pop(entry.revises, None)
+            if old.closes:
+                self._settle(old.closes)
+        for source in entry.sources:
+            self._note(source)
+        if entry.is_search:
+            self._public.update(source.url for source in entry.sources)
+
+    def _settle(self, gap: int) -> None:
+        """A gap opens again when all that closed it is withdrawn."""
+        if closers := [n for n in self._closers[gap] if n not in self.revised_by]:
+            self.closed_by[gap] = closers[-1]
+            self.open_gaps.pop(gap, None)
+        elif self.closed_by.pop(gap, None) and gap in self.current("gap"):
+            self.open_gaps = dict(sorted({**self.open_gaps, gap: self.entries[gap]}.items()))
+
+    def _note(self, source: Mention) -> None:
+        key = source.key or url_key(source.url)
+        if source not in (known := self.sources.setdefault(key, [])):
+            known.append(source)
+            if source.page:
+                self.read[key] = source
+            if source.key:
+                self._by_mask.setdefault(url_key(source.url), []).append(source)
+        if source.parts:
+            self._parts[source.page] = merged([*self.parts(source), *source.parts])

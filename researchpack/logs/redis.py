@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from researchpack.logs.types import Address
+from researchpack.logs.types import Address, Row
 from researchpack.store.redis.connection import PREFIX, Connection
 
 _DELETE = """
@@ -21,17 +21,19 @@ class RedisLogs:
         self._redis: Any = connection.redis
         self._run = connection.insist  # unlike the cache, a log has nowhere else to go
 
-    async def append(self, log: Address, record: str, pages: Mapping[str, str]) -> int:
+    async def append(
+        self, log: Address, record: str, pages: Mapping[str, str], cursor: int
+    ) -> list[Row]:
         transaction = self._redis.pipeline()
         transaction.rpush(_entries(log), record)
         transaction.zadd(_index(log.owner), {log.name: time.time()})
         if pages:
             transaction.hset(_pages(log), mapping=pages)
-        return int((await self._run(transaction.execute))[0])
+        transaction.lrange(_entries(log), cursor, -1)
+        return _rows((await self._run(transaction.execute))[-1], cursor)
 
-    async def records(self, log: Address) -> list[str]:
-        records = await self._run(lambda: self._redis.lrange(_entries(log), 0, -1))
-        return [record.decode() for record in records]
+    async def rows(self, log: Address, cursor: int = 0) -> list[Row]:
+        return _rows(await self._run(lambda: self._redis.lrange(_entries(log), cursor, -1)), cursor)
 
     async def page(self, log: Address, digest: str) -> str | None:
         text = await self._run(lambda: self._redis.hget(_pages(log), digest))
@@ -44,6 +46,10 @@ class RedisLogs:
     async def delete(self, log: Address, first_record: str) -> None:
         keys = (_entries(log), _pages(log), _index(log.owner))
         await self._run(lambda: self._redis.eval(_DELETE, len(keys), *keys, first_record, log.name))
+
+
+def _rows(records: list[bytes], cursor: int) -> list[Row]:
+    return [Row(position, record.decode()) for position, record in enumerate(records, cursor)]
 
 
 def _index(owner: str) -> str:

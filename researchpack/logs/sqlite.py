@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 
-from researchpack.logs.types import Address
+from researchpack.logs.types import Address, Row
 from researchpack.store.sqlite import Database
 
 _SETUP = """
@@ -29,17 +29,19 @@ class SqliteLogs:
         self._database = Database(path, _SETUP)
         self.close = self._database.close
 
-    async def append(self, log: Address, record: str, pages: Mapping[str, str]) -> int:
-        def write(db: sqlite3.Connection) -> int:
+    async def append(
+        self, log: Address, record: str, pages: Mapping[str, str], cursor: int
+    ) -> list[Row]:
+        def write(db: sqlite3.Connection) -> list[Row]:
             db.execute("INSERT INTO log_entries VALUES (NULL, ?, ?, ?)", (*log, record))
             rows = [(*log, *page) for page in pages.items()]
             db.executemany("INSERT OR IGNORE INTO log_pages VALUES (?, ?, ?, ?)", rows)
-            return int(db.execute(f"SELECT COUNT(*) FROM {_ENTRIES}", log).fetchone()[0])
+            return _rows(db, log, cursor)
 
         return await self._database.run(write)
 
-    async def records(self, log: Address) -> list[str]:
-        return await self._column(f"SELECT entry FROM {_ENTRIES} ORDER BY id", *log)
+    async def rows(self, log: Address, cursor: int = 0) -> list[Row]:
+        return await self._database.run(lambda db: _rows(db, log, cursor))
 
     async def page(self, log: Address, digest: str) -> str | None:
         texts = await self._column(f"SELECT text FROM {_PAGES} AND digest = ?", *log, digest)
@@ -61,3 +63,8 @@ class SqliteLogs:
 
     async def _column(self, query: str, *values: str) -> list[str]:
         return await self._database.run(lambda db: [row[0] for row in db.execute(query, values)])
+
+
+def _rows(db: sqlite3.Connection, log: Address, cursor: int) -> list[Row]:
+    query = f"SELECT id, entry FROM {_ENTRIES} AND id >= ? ORDER BY id"
+    return [Row(*row) for row in db.execute(query, (*log, cursor))]

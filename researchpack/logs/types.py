@@ -9,13 +9,21 @@ class Address(NamedTuple):
     name: str
 
 
+class Row(NamedTuple):
+    cursor: int  # where the store finds it at once; it grows along a log, from 0 or more
+    record: str
+
+
 class LogStore(Protocol):
     """Each method is atomic, also between processes, and raises `StoreError` if it fails."""
 
-    async def append(self, log: Address, record: str, pages: Mapping[str, str]) -> int:
-        """Durably add a record and its pages, by digest. Returns its position, from 1."""
+    async def append(
+        self, log: Address, record: str, pages: Mapping[str, str], cursor: int
+    ) -> list[Row]:
+        """Durably add a record and its pages, by digest. Returns the rows from `cursor` to it."""
 
-    async def records(self, log: Address) -> list[str]: ...
+    async def rows(self, log: Address, cursor: int = 0) -> list[Row]:
+        """From the cursor on, in order."""
 
     async def page(self, log: Address, digest: str) -> str | None: ...
 

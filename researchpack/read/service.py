@@ -1,6 +1,6 @@
 """Reads a batch of URLs, each through its own run of the chain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
 from weakref import WeakValueDictionary
 
@@ -32,7 +32,7 @@ class Readers:
         self._context = context
         self._registry = registry
         self._cache = cache
-        self._in_flight: WeakValueDictionary[str, Attempts] = WeakValueDictionary()
+        self._in_flight: WeakValueDictionary[Hashable, Attempts] = WeakValueDictionary()
 
     async def read_all(
         self,
@@ -43,7 +43,8 @@ class Readers:
     ) -> list[Reading]:
         """One reading for each URL, in order. `on_page(url, page)` gets good ones as they come."""
         # Calls that share a read in flight also share what is learned on the way.
-        tried = {url: self._in_flight.setdefault(url, Attempts(self._context)) for url in urls}
+        scopes = current_call().caller.scopes
+        tried = {u: self._in_flight.setdefault((u, scopes), Attempts(self._context)) for u in urls}
         listening = True
 
         async def read(url: str) -> Reading:
@@ -74,7 +75,8 @@ class Readers:
         address, call = clean_url(url), current_call()
         fetch = partial(self._fetch, address, paid, attempts or Attempts(self._context))
         name = page_name(address)
-        page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=paid)
+        way = (paid, call.caller.scopes)  # even an error may tell of private content
+        page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=way)
         if page.private and not call.caller.may(f"{page.reader}:private"):
             raise NotFound("not found, or private")
         return Reading(without_password(url), page, age=age)

@@ -5,9 +5,19 @@ from dataclasses import dataclass
 from researchpack.logs.entries import Entry
 from researchpack.logs.log import Log
 from researchpack.render.fit import fit, fit_text
-from researchpack.render.log_text import count, entry_line, journal, report, tally
+from researchpack.render.log_report import report
+from researchpack.render.log_text import count, journal, quoted_entry, tally
 from researchpack.render.reply import Failure, Reply
-from researchpack.text.escape import blocks, code, fence, inline, lines
+from researchpack.text.escape import (
+    FENCE_CLOSE,
+    FENCE_OPEN,
+    blocks,
+    code,
+    fence,
+    inline,
+    is_fenced,
+    lines,
+)
 from researchpack.text.size import weigh
 
 DRY_SHARE = 0.2  # with less than this new, another pass of the same kind is not worth it
@@ -48,7 +58,7 @@ class Recorded(Reply):
             f"✓ Recorded as #{self.number} in log {code(self.log)}.",
             self.report.notice_block,
             usage if self.entry.kind == "start" else None,
-            entry_line(self.number, self.entry) if self.entry.quote else None,
+            quoted_entry(self.number, self.entry) if self.entry.quote else None,
             lines(self.state, gaps and f"Open gaps: {gaps}"),
         )
 
@@ -84,7 +94,10 @@ class LogText(Reply):
         def frame(part: str) -> str:
             end = self.offset + len(part)
             more = f"; continue with offset={end}" if end < total else ": the end"
-            return part and f"> Characters {self.offset:,}-{end:,} of {total:,}{more}.\n\n{part}"
+            opening = f"{FENCE_OPEN}\n" * is_fenced(text, self.offset)
+            closing = f"\n{FENCE_CLOSE}" * is_fenced(text, end)
+            status = f"> Characters {self.offset:,}-{end:,} of {total:,}{more}."
+            return part and f"{status}\n\n{opening}{part}{closing}"
 
         return fit_text(rest, frame, self.report.budget) or _NO_ROOM
 
@@ -125,5 +138,6 @@ LogReply = Recorded | Misquote | LogText | LogList | Deleted
 
 
 def summary(log: Log) -> Summary:
-    last = log.entries[max(log.entries)].at
-    return Summary(name=log.name, question=log.question, state=f"{last:%Y-%m-%d}: {tally(log)}")
+    last = log.entries[len(log.entries)].at
+    question = log.masked(log.start).text if log.start else ""
+    return Summary(name=log.name, question=question, state=f"{last:%Y-%m-%d}: {tally(log)}")

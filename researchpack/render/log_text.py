@@ -1,21 +1,22 @@
-"""A research log as Markdown: a journal to resume from, or a report with numbered citations."""
+"""A research log as a journal to resume from, and the lines that its other forms share."""
 
 import re
+from collections.abc import Collection
 
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
-from researchpack.text.escape import blocks, code, inline, lines, link
+from researchpack.logs.parts import Span
+from researchpack.text.escape import blocks, code, defuse, fence, inline, lines, link
 from researchpack.text.markdown import LINK
-from researchpack.text.urls import url_key
 from researchpack.verify.quotes import Quote
 
 REQUEST_CHARS = 300
+LISTED_PARTS = 8
 
 # Code, an escaped mark and a link, each with its text as a group; then bold's marks, but not 2**8.
 _MARKED_UP = re.compile(
     rf"`([^`]+)`|\\([^\w\s]|_)|{LINK.pattern}|(?<!\w)\*\*(?=\S)|(?<=\S)\*\*(?!\w)"
 )
-_LIST_MARK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=~]))")
 
 
 def count(number: int, noun: str) -> str:
@@ -28,7 +29,7 @@ def tally(log: Log) -> str:
         count(len(log.current("finding")), "finding"),
         count(len(log.open_gaps), "open gap"),
         f"{count(len(log.sources), 'source')} seen",
-        f"{len(log.pages)} read",
+        f"{len(log.read)} read",
     )
     expiry = f" Expires {log.expires:%Y-%m-%d %H:%M} UTC." if log.expires else ""
     return f"{', '.join(counts)}.{expiry}"
@@ -36,16 +37,51 @@ def tally(log: Log) -> str:
 
 def journal(log: Log) -> str:
     gaps = [f"- #{number}: {inline(gap.text)}" for number, gap in log.open_gaps.items()]
+    entries = [quoted_entry(n, entry, fate(n, log)) for n, entry in log.entries.items()]
     return blocks(
         f"# Log {code(log.name)}",
         lines(log.question and f"Question: {inline(log.question)}", tally(log)),
-        _section("Open gaps", gaps),
-        _section("Entries", [entry_line(n, e, _fate(n, log)) for n, e in log.entries.items()]),
-        _section("Pages read", [f"- {link(page.title, page.url)}" for page in log.pages]),
+        section("Open gaps", gaps),
+        section("Entries", entries),
+        section("Pages read", [fence(_pages_read(log))] if log.read else []),
     )
 
 
-def entry_line(number: int, entry: Entry, fate: str = "", *, quoting: bool = True) -> str:
+def _pages_read(log: Log) -> str:
+    sections: dict[str, dict[str, None]] = {}  # by a copy's digest
+    for source in (source for entry in log.entries.values() for source in entry.sources):
+        sections.setdefault(source.page, {}).update(dict.fromkeys(source.sections))
+    return lines(*(_page_line(page, log.parts(page), sections[page.page]) for page in log.pages))
+
+
+def _page_line(page: Mention, parts: list[Span], sections: Collection[str]) -> str:
+    line = f"- {link(page.title, page.url)}"
+    if not page.size:  # it was read only to check a quote, or by the first release
+        return line
+    if parts == [(0, page.size)]:
+        return f"{line}: all of it"
+    spans = ", ".join(f"{start}-{end}" for start, end in parts[:LISTED_PARTS])
+    spans += " and others" * (len(parts) > LISTED_PARTS)
+    shown = sum(end - start for start, end in parts)
+    unread = parts[0][1] if parts and not parts[0][0] else 0
+    facts = (
+        f"{line}: {shown:,} of {page.size:,} characters" + (spans and f" ({spans})"),
+        f"unread from offset={unread}",
+        sections and f"sections seen: {inline(' · '.join(sections), 600)}",
+    )
+    return "; ".join(fact for fact in facts if isinstance(fact, str) and fact)
+
+
+def quoted_entry(number: int, entry: Entry, fate: str = "") -> str:
+    """With a finding's quote, which is a site's words."""
+    line = entry_line(number, entry, fate)
+    if not entry.quote:
+        return line
+    source = link(entry.sources[0].title, entry.sources[0].url)
+    return lines(line, fence(quotation(entry.quote, source)))
+
+
+def entry_line(number: int, entry: Entry, fate: str = "") -> str:
     remarks = (
         entry.branch and f"branch {code(entry.branch)}",
         entry.revises and f"revises #{entry.revises}",
@@ -56,56 +92,18 @@ def entry_line(number: int, entry: Entry, fate: str = "", *, quoting: bool = Tru
     label = f"- **#{number}** {inline(entry.tool or entry.kind)}" + (aside and f" ({aside})")
     if entry.kind == "call":
         return f"{label}: {code(entry.text, REQUEST_CHARS)}, {entry.new} of {entry.results} new"
-    line = f"{label}: {inline(entry.text)}"
-    if not (entry.quote and quoting):
-        return line
-    return lines(line, _quotation(entry.quote, link(entry.sources[0].title, entry.sources[0].url)))
+    return f"{label}: {inline(entry.text)}"
 
 
-def report(log: Log) -> str:
-    cited: dict[str, tuple[int, Mention, Entry]] = {}  # by URL key, in order of first citation
-    findings = []
-    for entry in log.current("finding").values():
-        source = entry.sources[0]
-        number = cited.setdefault(url_key(source.url), (len(cited) + 1, source, entry))[0]
-        branch = entry.branch and f" (branch {code(entry.branch)})"
-        quotation = _quotation(entry.quote, f"[{number}]") if entry.quote else None
-        findings.append(lines(f"- {_prose(entry.text)} [{number}]{branch}", quotation))
-    closed = [
-        f"- {_prose(gap.text)} Closed by: {inline(log.entries[log.closed_by[number]].text)}"
-        for number, gap in log.current("gap").items()
-        if number in log.closed_by
-    ]
-    sources = [
-        f"{number}. {link(source.title, source.url)}, quoted {entry.at:%Y-%m-%d}"
-        for number, source, entry in cited.values()
-    ]
-    uncited = [page for page in log.pages if url_key(page.url) not in cited]
-    trail = [entry_line(n, e, _fate(n, log), quoting=False) for n, e in log.entries.items()]
-    return blocks(
-        f"# {inline(log.question or log.name)}",
-        tally(log),
-        _section(
-            "Conclusion", [_prose(e.text) for e in log.current("conclusion").values()], "\n\n"
-        ),
-        _section("Findings", findings, "\n\n"),
-        _section("Open gaps", [f"- {_prose(gap.text)}" for gap in log.open_gaps.values()]),
-        _section("Closed gaps", closed),
-        _section("Sources", sources),
-        _section("Also read", [f"- {link(page.title, page.url)}" for page in uncited]),
-        _section("Trail", trail),
-    )
-
-
-def _fate(number: int, log: Log) -> str:
+def fate(number: int, log: Log) -> str:
     if number in log.revised_by:
         return f"replaced by #{log.revised_by[number]}"
     return f"closed by #{log.closed_by[number]}" if number in log.closed_by else ""
 
 
-def _quotation(quote: Quote, source: str) -> str:
+def quotation(quote: Quote, source: str) -> str:
     if quote.is_code:
-        text = lines(*(f"  >     {line}" for line in quote.text.splitlines()))
+        text = lines(*(f"  >     {line}" for line in defuse(quote.text).split("\n")))
     else:
         plain = _MARKED_UP.sub(
             lambda found: found[1] or found[2] or found["text"] or "", quote.text
@@ -115,10 +113,5 @@ def _quotation(quote: Quote, source: str) -> str:
     return f"{text}\n  > — {source}{place}"
 
 
-def _prose(text: str) -> str:
-    """For the start of a line, where it must not open a list, a rule or a fence either."""
-    return _LIST_MARK.sub(r"\1\\", inline(text))
-
-
-def _section(title: str, items: list[str], separator: str = "\n") -> str:
+def section(title: str, items: list[str], separator: str = "\n") -> str:
     return blocks(f"## {title}", separator.join(items)) if items else ""

@@ -13,6 +13,7 @@ from pydantic import SecretStr
 from starlette.requests import Request
 
 from researchpack.flow.call import Caller
+from researchpack.github.types import PRIVATE_SCOPE
 from researchpack.settings import Settings
 
 ADMIN_READ, ADMIN_WRITE = "admin:read", "admin:write"
@@ -33,6 +34,14 @@ def matches(token: str, secret: SecretStr | None) -> bool:
 def current_caller() -> Caller:
     token = get_access_token()
     return token.caller if isinstance(token, CallerToken) else Caller()
+
+
+def tool_caller(settings: Settings) -> Caller:
+    """On a hosted server, only a scope or the setting opens the operator's private content."""
+    caller = current_caller()
+    if caller.scopes is None and settings.hosted:
+        return Caller(caller.id, frozenset([PRIVATE_SCOPE] * settings.github_share_private))
+    return caller
 
 
 def is_admin(request: Request, scope: str, settings: Settings) -> bool:

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 
 from researchpack.flow.call import CALL
 from researchpack.settings import Settings
+from researchpack.text.escape import printable
+from researchpack.text.secrets import mask_urls
 
 
 def configure_logging(settings: Settings) -> None:
@@ -39,7 +41,7 @@ class LineFormatter(logging.Formatter):
         }
         if call := CALL.get(None):
             line |= {"call": call.id, "caller": call.caller.id}
-        line["message"] = self._redact(record.getMessage())
+        line["message"] = printable(mask_urls(self._redact(record.getMessage())))
         if record.exc_info and record.exc_info[1]:
             line["error"] = self._redact(_trace(record.exc_info[1]))
         if self._plain:

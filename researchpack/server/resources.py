@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from researchpack.pack import Pack
 from researchpack.server.access import ADMIN_READ, current_caller
 from researchpack.server.health import Health
+from researchpack.text.secrets import mask_urls
 from researchpack.text.urls import without_password
 from researchpack.tools.diagnosis import diagnose
 
@@ -23,7 +24,7 @@ def add_resources(server: FastMCP, pack: Pack, health: Health) -> None:
         return server.resource(uri, name=name, mime_type="application/json")
 
     def as_json(value: object) -> str:
-        return settings.redact(to_json(value).decode())
+        return mask_urls(settings.redact(to_json(value).decode()))
 
     @resource("health://status", "server-health")
     async def status() -> str:

@@ -12,8 +12,8 @@ from pydantic import PrivateAttr
 
 from researchpack.flow.errors import ProviderError, Refused, Throttled
 from researchpack.pack import Pack
-from researchpack.render.reply import Failure, Reply, Report
-from researchpack.server.access import current_caller, may_use, tool_scope
+from researchpack.render.reply import Reply
+from researchpack.server.access import current_caller, may_use, tool_caller, tool_scope
 from researchpack.server.admission import Admission
 from researchpack.tools.base import Tool
 
@@ -53,22 +53,23 @@ class ServedTool(fastmcp.tools.Tool):
         return ToolResult([text], is_error=reply.is_error)
 
     async def _reply(self, arguments: dict[str, Any]) -> Reply:
-        caller, context = current_caller(), get_context()
+        caller, context = tool_caller(self._pack.engine.settings), get_context()
 
         async def on_progress(percent: float, message: str) -> None:
             await context.report_progress(round(percent, 1), 100, message)
 
         if not may_use(self.name):
-            return self._refuse(Refused(f"your token lacks the scope {tool_scope(self.name)}"))
+            scope = tool_scope(self.name)
+            return self._refuse(arguments, Refused(f"your token lacks the scope {scope}"))
         try:
             async with self._admission.admit(caller.id):
                 return await self._pack.reply(self._tool, arguments, caller, on_progress)
         except Throttled as refusal:
-            return self._refuse(refusal)
+            return self._refuse(arguments, refusal)
 
-    def _refuse(self, error: ProviderError) -> Reply:
+    def _refuse(self, arguments: dict[str, Any], error: ProviderError) -> Reply:
         log.info("%s refused for %s: %s", self.name, current_caller().id, error)
-        return Failure(report=Report(0), tool=self.name, error=error)
+        return self._pack.failure(self._tool, arguments, error)
 
 
 def _reports_progress_on_stdio() -> bool:

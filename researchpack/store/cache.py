@@ -108,6 +108,13 @@ class Cache:
             "store_entries": await self._tolerate(self._store.count()),
         }
 
+    async def store_problem(self) -> str | None:
+        try:
+            await self._store.check()
+        except StoreError as error:
+            return self._redact(str(error))
+        return None
+
     def _key(self, kind: Kind[Any], name: str) -> str:
         digest = hashlib.sha256(f"{self._namespace}\n{name}".encode(errors="replace"))
         return f"{kind.name}:{digest.hexdigest()}"

@@ -10,9 +10,11 @@ from typing import TypeVar
 import anyio
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
-from researchpack.store.types import StoreError
+from researchpack.store.types import StoreError, Unusable
 
 T = TypeVar("T")
+
+_LASTING = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
 
 
 class Database:
@@ -33,7 +35,12 @@ class Database:
                 self._transact, work, limiter=self._turn, abandon_on_cancel=True
             )
         except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"the store cannot be used: {error}") from error
+            problem = f"the store cannot be used: {error}"
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise Unusable(f"{problem}; restore {self._path.name}, or move it away") from error
+            lasting = isinstance(error, OSError) or code in _LASTING
+            raise (Unusable if lasting else StoreError)(problem) from error
 
     def close(self) -> None:
         with self._in_use:
@@ -111,3 +118,10 @@ class SqliteCache:
         query = "SELECT COUNT(*) FROM cache WHERE expires > ?"
         row = await self._database.run(lambda db: db.execute(query, (time.time(),)).fetchone())
         return int(row[0])
+
+    async def check(self) -> None:
+        def examine(db: sqlite3.Connection) -> None:
+            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise Unusable("the store is damaged; restore its file, or move it away")
+
+        await self._database.run(examine)

@@ -7,6 +7,10 @@ class StoreError(Exception):
     """The store cannot be reached or written. The message is shown to users."""
 
 
+class Unusable(StoreError):
+    """It will fail again until someone mends it, as when its file is damaged or read-only."""
+
+
 class CacheStore(Protocol):
     async def get(self, key: str) -> bytes | None: ...
 
@@ -16,3 +20,6 @@ class CacheStore(Protocol):
         """Drop the entries whose keys start so, and count them."""
 
     async def count(self) -> int: ...
+
+    async def check(self) -> None:
+        """Raise `StoreError` if any of it cannot be used. This may take seconds."""

@@ -76,6 +76,11 @@ def fence(page: str) -> str:
     return f"{FENCE_OPEN}\n{defuse(page)}\n{FENCE_CLOSE}"
 
 
+def is_fenced(text: str, position: int) -> bool:
+    """Whether a fence is open there."""
+    return text.rfind(FENCE_OPEN, 0, position) > text.rfind(FENCE_CLOSE, 0, position)
+
+
 def blocks(*parts: str | None) -> str:
     return "\n\n".join(filter(None, parts))
 

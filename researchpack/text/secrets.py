@@ -5,7 +5,7 @@ they say nothing, a long random value counts as a secret.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from urllib.parse import unquote
 
 Span = tuple[int, int]
@@ -50,6 +50,10 @@ _PUBLIC_NAMES = re.compile(
     re.IGNORECASE,
 )
 
+# With a scheme, or a host and a path. In a Markdown link, the text and the target are two.
+_IN_TEXT = re.compile(
+    r"""(?:https?://|(?<![\w./-])(?:[\w-]++\.)++[a-z]{2,}+[/?])(?:(?!\]\()[^\s<>"\\])+""", re.I
+)
 _PASSWORD = re.compile(r"(?:\w+:)?//([^/?#]+)@")
 _PATH = re.compile(r"(?:(?:\w+:)?//([^/?#]*))?([^?#;]*)")
 _PARAMETER = re.compile(r"[?&;#](?:([^=&;#?/]{1,80})=([^&;#]+)|([^=&;#?]+)(?![^&;#?]))")
@@ -74,6 +78,32 @@ def mask_secrets(url: str) -> str:
         parts += [url[position:start], MASK]
         position = end
     return "".join(parts) + url[position:]
+
+
+def mask_url(url: str, public: Container[str] = ()) -> str:
+    """In a URL that is known to be `public`, a value that only looks like a token is an id."""
+    named = mask_named(url)
+    return named if named in public or url in public else mask_secrets(url)
+
+
+def mask_urls(text: str, public: Container[str] = ()) -> str:
+    """The same for each URL in a text."""
+
+    def mask(found: re.Match[str]) -> str:
+        url = found[0].rstrip(".,;:!?'*`)]")
+        return mask_url(url, public) + found[0][len(url) :]
+
+    return _IN_TEXT.sub(mask, text)
+
+
+def mask_named(url: str) -> str:
+    """Masks only what a parameter's name calls a secret, so that ids still tell pages apart."""
+
+    def mask(found: re.Match[str]) -> str:
+        is_secret = found[1] and _SECRET_NAME.search(unquote(found[1]))
+        return found[0].removesuffix(found[2]) + MASK if is_secret else found[0]
+
+    return _PARAMETER.sub(mask, url)
 
 
 def _spans(url: str, depth: int) -> Iterator[Span]:

@@ -1,5 +1,6 @@
 """Records a search or a read in the research log that it names."""
 
+import re
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,12 +9,14 @@ import anyio
 from researchpack.flow.call import Call
 from researchpack.flow.errors import Rejected
 from researchpack.logs.book import Logbook, log_name
-from researchpack.logs.entries import Entry
+from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.findings import mention
 from researchpack.logs.log import Log
+from researchpack.logs.parts import sections_of, shown_parts
 from researchpack.logs.types import Address
 from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
+from researchpack.render.scrape import address
 from researchpack.store.types import StoreError
 from researchpack.text.escape import code, inline, one_line
 from researchpack.text.urls import url_key, without_password
@@ -26,48 +29,68 @@ STORE_WAIT = 5.0  # seconds for which results are held back to be recorded
 REPLY_MARGIN = 0.1  # of the call's time, kept to return them
 LONGEST_REQUEST = 4000
 
+_NEXT_BLOCK = re.compile(r"^## https?://", re.M)  # which no page can imitate
+
 
 async def run_recorded(tool: Fetching[R], engine: Engine, call: Call) -> R:
     """Run a tool, record it and mark its reply. A store that fails costs only the record."""
     try:
-        address = Address(call.caller.id, log_name(tool.log or ""))
+        place = Address(call.caller.id, log_name(tool.log or ""))
     except ValueError as error:
         raise InvalidInput(f"log: {error}") from None
     reply = await tool.run(engine, call)
     latest = anyio.current_effective_deadline() - REPLY_MARGIN
     try:
         with anyio.fail_after(min(STORE_WAIT, latest - anyio.current_time())):
-            return await _record(tool, reply, engine.logs, await engine.logs.open(address))
+            return await _record(tool, reply, engine.logs, await engine.logs.open(place))
     except (StoreError, Rejected) as error:
         problem = engine.settings.redact(str(error))
     except TimeoutError:
         problem = "the store did not confirm it in time"
-    return _marked(reply, f"⚠️ Not recorded in log {code(address.name)}: {inline(problem)}.")
+    return _marked(reply, f"⚠️ Not recorded in log {code(place.name)}: {inline(problem)}.")
 
 
 async def _record(tool: Fetching[R], reply: R, logbook: Logbook, log: Log) -> R:
     sources = {url_key(source.url): source for source in reply.sources()}
     seen = frozenset(key for key, source in sources.items() if _was_seen(source, log))
+    pages_shown = any(source.text is not None for source in sources.values())
     # A result that the budget cuts has not been seen, and is still new on the reply's next page.
     draft = _marked(reply, novelty(log, len(sources), len(sources) - len(seen)), seen)
     shown = {key: sources[key] for key in map(url_key, draft.shown_urls())}
-    mentions = []
-    pages: dict[str, str] = {}
-    for key, source in shown.items():
-        noted = mention(source.url, source.title, source.text)
-        if key not in seen or (noted.page and noted not in log.copies(source.url)):
-            mentions.append(noted)
-            pages |= {} if source.text is None else {noted.page: source.text}
-    results, new = len(shown), len(shown.keys() - seen)
+    markdown, start = draft.markdown() if pages_shown else "", getattr(tool, "offset", 0)
+    noted = await anyio.to_thread.run_sync(
+        lambda: {key: _mention(source, markdown, start) for key, source in shown.items()}
+    )
+    # A page is news again when another version or another part of it is shown.
+    seen -= {key for key, each in noted.items() if log.lacks(each)}
+    mentions = [each for key, each in noted.items() if key not in seen]
+    pages = {
+        noted[key].page: s.text
+        for key, s in shown.items()
+        if key not in seen and s.text is not None
+    }
+    results, new = len(shown), len(mentions)
     entry = Entry("call", _request(tool), tool=tool.name, results=results, new=new)
+    notice = novelty(log, results, new)
     await logbook.add(log, replace(entry, sources=tuple(mentions)), pages)
-    return _marked(reply, novelty(log, results, new), seen)
+    return _marked(reply, notice, seen)
+
+
+def _mention(source: Source, markdown: str, start: int) -> Mention:
+    noted = mention(source.url, source.title, source.text)
+    if source.text is None:
+        return noted
+    rest = markdown.partition(f"## {address(source.url)}\n")[2]
+    block = _NEXT_BLOCK.split(rest, maxsplit=1)[0]
+    parts = shown_parts(source.text, block, start)
+    sections = sections_of(source.text, parts)
+    return replace(noted, size=len(source.text), parts=tuple(parts), sections=sections)
 
 
 def _was_seen(source: Source, log: Log) -> bool:
     """A page that was only a search result so far is new when it is read."""
     if source.text is None:
-        return url_key(source.url) in log.sources
+        return bool(log.mentions(source.url))
     return bool(log.copies(source.url))
 
 

@@ -3,10 +3,11 @@ from dataclasses import KW_ONLY, dataclass, replace
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
+import anyio
 from pydantic import BeforeValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.flow.errors import NotFound, Refused, Unavailable
+from researchpack.flow.errors import Final, NotFound, Refused, Unavailable
 from researchpack.logs.book import Logbook, log_name
 from researchpack.logs.entries import Entry, EntryKind, Unreadable, now
 from researchpack.logs.findings import Misquoted, cite
@@ -24,8 +25,9 @@ from researchpack.render.log import (
 )
 from researchpack.render.log_text import tally
 from researchpack.render.reply import Report
-from researchpack.store.types import StoreError
+from researchpack.store.types import StoreError, Unusable
 from researchpack.text.escape import inline
+from researchpack.text.markdown import URL
 from researchpack.text.words import keywords
 from researchpack.tools.base import InvalidInput, Tool
 from researchpack.tools.engine import Engine
@@ -105,6 +107,8 @@ class ResearchLog(Tool[LogReply]):
             return Misquote(report=report, tool=self.name, error=error, closest=error.closest)
         except Unreadable as error:
             raise Refused(str(error)) from None
+        except Unusable as error:
+            raise Final(f"{self.action} failed: {error}") from None
         except StoreError as error:
             reason = engine.settings.redact(str(error))
             raise Unavailable(f"{self.action} failed: {reason}") from None
@@ -122,6 +126,7 @@ class ResearchLog(Tool[LogReply]):
             raise await _no_such_log(engine.logs, address)
         if self.action in ("show", "export"):
             export = self.action == "export"
+            log = await anyio.to_thread.run_sync(_masked_copy, log, dict(log.entries))
             return LogText(report=Report.of(call), log=log, as_report=export, offset=self.offset)
         entry = self._start(log) if self.action == "start" else self._note(self.action, log)
         return await self._add(entry, log, engine, call)
@@ -134,18 +139,20 @@ class ResearchLog(Tool[LogReply]):
             if not is_supported(self.text, f"{cited.quote.text}\n{cited.quote.place}"):
                 doubts.append(UNSUPPORTED)
         number = await engine.logs.add(log, entry, pages)
-        log, report = log.with_entry(number, entry), Report.of(call)
+        report = Report.of(call)
+        if number not in log.entries:  # it was new, or has left this process's memory
+            log = await engine.logs.open(log.address)
         return Recorded(
             report=replace(report, notices=(*doubts, *report.notices)),
             log=log.name,
             number=number,
-            entry=entry,
+            entry=log.masked(entry),
             state=tally(log),
             open_gaps=list(log.open_gaps),
         )
 
     def _start(self, log: Log) -> Entry:
-        if log.question not in ("", self.text):
+        if log.question not in ("", self.text, log.masked(Entry("start", self.text)).text):
             raise InvalidInput(
                 f'log: "{log.name}" is already about "{log.question[:200]}". '
                 "Resume it with show, or choose another name"
@@ -182,8 +189,15 @@ class ResearchLog(Tool[LogReply]):
         return LogList(report=Report.of(call), logs=logs, total=total, offset=self.offset)
 
 
+def _masked_copy(log: Log, entries: dict[int, Entry]) -> Log:
+    """The first release stored URLs as they came."""
+    return Log(log.address, {number: log.masked(entry) for number, entry in entries.items()})
+
+
 def _name_for(question: str) -> str:
-    return "-".join([*(word[:12] for word in keywords(question)[:3]), secrets.token_hex(3)])
+    return "-".join(
+        [*(word[:12] for word in keywords(URL.sub("", question))[:3]), secrets.token_hex(3)]
+    )
 
 
 async def _no_such_log(logbook: Logbook, address: Address) -> NotFound:

@@ -101,3 +101,17 @@ def test_every_tool_is_a_command_under_its_own_name(web, configure, run):
     assert "raw search" in run("raw-web-search", "seats")[1]
     status, _, error = run("smart-web-search", "seats", "caps")
     assert (status, "extract: required" in error) == (2, True)
+
+
+@pytest.mark.parametrize("damaged", [slice(0, 4096), slice(4096, None)])
+def test_a_damaged_store_is_not_retryable_and_fails_the_doctor(configure, run, tmp_path, damaged):
+    configure("serper")
+    run("research-log", "start", "seats", "How many?")
+    assert run("doctor", "--offline")[0] == 0
+    data = bytearray((tmp_path / "data/store.db").read_bytes())
+    data[damaged] = b"x" * len(data[damaged])
+    (tmp_path / "data/store.db").write_bytes(data)
+    status, _, error = run("research-log", "show", "seats")
+    assert (status, "Retryable" in error, "restore store.db" in error) == (1, False, True)
+    status, out, _ = run("doctor", "--offline")
+    assert (status, "store: FAILED" in out) == (1, True)

@@ -1,3 +1,4 @@
+import anyio
 import pytest
 
 from researchpack.flow.call import Caller
@@ -55,14 +56,19 @@ async def test_what_the_api_cannot_give_falls_back_to_the_page(web, repo, pack, 
 async def test_private_pages_are_missing_for_strangers(web, repo, pack):
     secret = web.github.repo("acme/secret", private=True)
     secret.issue("Merger")
-    secret.commit("Add", {"plan.md": "Merger"})
+    secret.commit("Add", {"plan.md": "Merger", "logo.png": b"\x89PNG\r\n\x1a\n" + bytes(99)})
     web.github.moved["/repos/Acme/Widgets/issues/9"] = f"{secret.api}/issues/1"  # transferred
     urls = [f"{secret.site}/issues/1", f"{secret.site}/blob/main/plan.md", f"{repo.site}/issues/9"]
     mine = await pack.raw_scrape_links(urls)
     assert all("Merger" in reading.page.document.text for reading in mine.readings)
     arguments = {"urls": [*urls, f"{secret.site}/issues/404", f"{secret.site}-not/issues/1"]}
-    theirs = await pack.reply(RawScrapeLinks, arguments, Caller("stranger", frozenset()))
-    assert {(r.page, str(r.error)) for r in theirs.readings} == {(None, "not found, or private")}
+    arguments["urls"] += [f"{secret.site}/blob/main/{name}.png" for name in ("logo", "absent")]
+    callers = (Caller(), Caller("stranger", frozenset()))  # at once, so that reads could be shared
+    _, theirs = await anyio.amap(lambda who: pack.reply(RawScrapeLinks, arguments, who), callers)
+    answers = [(reading.page, str(reading.error)) for reading in theirs.readings]
+    [absent] = (await pack.raw_scrape_links([f"{repo.site}/issues/404"])).readings
+    assert answers.pop(2) == (None, str(absent.error))
+    assert set(answers) == {(None, "not found, or private")}
 
 
 async def test_files_are_decoded_like_any_other_page(repo, read):

@@ -1,5 +1,6 @@
 """Logs are users' data: what was acknowledged stays, in either store."""
 
+import re
 import sqlite3
 import subprocess
 import sys
@@ -11,9 +12,9 @@ import anyio
 import pytest
 
 from researchpack.flow.call import Caller
-from researchpack.flow.errors import NotFound, Refused, Unavailable
+from researchpack.flow.errors import Final, NotFound, Refused, Unavailable
 from researchpack.logs import book
-from researchpack.logs.entries import now
+from researchpack.logs.entries import decode, now
 from researchpack.logs.types import Address
 from researchpack.tools.research_log import ResearchLog
 
@@ -41,8 +42,6 @@ anyio.run(write)
 
 REPORT = """# How many seats?
 
-1 finding, 1 open gap, 2 sources seen, 1 read. Expires 2126-01-02 08:00 UTC.
-
 ## Conclusion
 
 Forty.
@@ -67,14 +66,11 @@ Forty.
 
 ## Trail
 
-- **#1** start: How many seats?
+1 finding, 1 open gap, 2 sources seen, 1 read. Expires 2126-01-02 08:00 UTC.
+
 - **#2** raw-web-search: `team plan seats`, 2 of 2 new
-- **#3** gap (closed by #4): Is there a cap?
-- **#4** finding (closes #3): The cap is 40.
 - **#5** step (branch `history`, replaced by #6): Try the blog.
-- **#6** step (branch `history`, revises #5): The blog is stale.
-- **#7** gap: And for schools?
-- **#8** conclusion: Forty."""
+- **#6** step (branch `history`, revises #5): The blog is stale."""
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -94,6 +90,8 @@ def version_1(tmp_path, monkeypatch):
 async def test_a_version_1_log_opens_whole_and_takes_more(version_1, connect):
     async with connect() as pack:
         assert str(await pack.research_log("export", "seats")) == REPORT
+        journal = str(await pack.research_log("show", "seats"))
+        assert re.findall(r"\*\*#(\d)\*\*", journal) == list("12345678")
         added = await pack.research_log(
             "finding", "seats", "No fee.", url="https://example.org/plans", quote="Guests are free"
         )
@@ -194,6 +192,40 @@ async def test_only_a_log_that_asked_to_expires(store, connect, monkeypatch):
         assert await pack.engine.logs.names("local") == ["kept"]
 
 
+async def test_a_step_reads_only_what_is_new_to_its_process(store, connect, monkeypatch):
+    async with connect() as ours, connect() as theirs:
+        await ours.research_log("start", "long", "How long?")
+        for number in range(30):
+            await theirs.research_log("gap", "long", f"Gap {number}?")
+        assert len((await ours.research_log("step", "long", "Caught up.")).open_gaps) == 30
+        decoded = []
+        monkeypatch.setattr(book, "decode", lambda text: decoded.append(text) or decode(text))
+        assert (await ours.research_log("step", "long", "One.", closes=2)).open_gaps[0] == 3
+        assert len(decoded) == 1
+
+        await theirs.research_log("delete", "long")
+        await theirs.research_log("start", "long", "Another of that name?")
+        added = await ours.research_log("step", "long", "Two.")
+        assert (added.number, added.open_gaps) == (2, [])
+
+
+async def test_steps_at_once_each_get_their_own_number(store, connect):
+    async with connect() as pack:
+        await pack.research_log("start", "busy", "Who is first?")
+        added = await anyio.amap(lambda n: pack.research_log("step", "busy", str(n)), range(20))
+        log = await pack.engine.logs.open(Address("local", "busy"))
+    assert [log.entries[each.number].text for each in added] == list(map(str, range(20)))
+
+
+async def test_an_old_logs_secrets_are_masked_as_it_is_shown(version_1, connect):
+    version_1.execute("UPDATE log_entries SET entry = replace(entry, '/plans', '/?token=hunter2')")
+    async with connect() as pack:
+        for action in ("show", "export"):
+            reply = await pack.research_log(action, "seats")
+            assert "https://example.org/?token=REDACTED" in str(reply)
+            assert "hunter2" not in str(reply) + reply.json()
+
+
 async def test_a_late_deletion_spares_a_new_log_of_that_name(store, connect):
     async with connect() as pack:
         await pack.research_log("start", "name", "The new one")
@@ -204,7 +236,7 @@ async def test_a_late_deletion_spares_a_new_log_of_that_name(store, connect):
 async def test_a_store_that_fails_is_loud_and_costs_no_results(connect, tmp_path):
     (tmp_path / "file").touch()
     async with connect("serper", data_dir=tmp_path / "file" / "data") as pack:
-        with pytest.raises(Unavailable, match="store cannot be used"):
+        with pytest.raises(Final, match="store cannot be used"):
             await pack.research_log("start", "lost", "Is it kept?")
         reply = await pack.raw_web_search(["seats"], log="lost")
     assert len(reply.ranking) == 10

@@ -1,10 +1,13 @@
 import re
 
 import pytest
+from markdown_it import MarkdownIt
 
 from researchpack import InvalidInput
 from researchpack.flow.errors import NotFound, Rejected
 from researchpack.logs import book
+from researchpack.logs.types import Address
+from researchpack.text.secrets import mask_secrets
 from researchpack.tools.research_log import ResearchLog
 from tests.read.html.samples import article
 
@@ -142,13 +145,68 @@ async def test_a_list_continues_by_offset(pack):
     assert re.findall(r"number (\d)\?", first + rest) == list("543210")
 
 
-async def test_text_stays_text_and_keys_stay_out(note, web):
-    await note("gap", "1. a\n## Sources\n[x](https://example.org) <b>")
-    await note("conclusion", f"--- {web.serper.key}")
+async def test_a_report_keeps_the_authors_markdown_and_leaves_keys_out(note, web):
+    table = "| Plan | Seats |\n|---|---|\n| Team | 40 |"
+    await note("conclusion", f"Take **Team**.\n\n{table}\n\n1. Run `a <b>`\n2. {web.serper.key}")
+    await note("finding", table, url=web.site.page(fact=FACT), quote=FACT)
+    await note("gap", "Why?\n## Sources\n<b>\n```sh\nleft <open>")
     report = str(await note("export"))
-    assert "- 1\\. a ## Sources \\[x\\](https://example.org) \\<b>" in report
-    assert "\n\\--- \\[redacted\\]" in report
+    html = MarkdownIt().enable("table").render(report)
+    assert html.count("<td>40</td>") == 2
+    for kept in (
+        "<strong>Team",
+        "<li>Run <code>a &lt;b&gt;</code>",
+        "<h4>Sources",
+        "left &lt;open",
+    ):
+        assert kept in html
+    assert re.findall("<h2>(.*)</h2>", html) == [
+        "Conclusion", "Findings", "Open gaps", "Sources", "Trail",
+    ]  # fmt: skip
+    assert "<b>" not in html
     assert web.serper.key not in report
+
+
+@pytest.mark.parametrize("secret", ["?access_token=s3cr3t{}", "/reset/Zx81Kq0pLm3vB7nT{}"])
+async def test_a_log_holds_no_secret_and_still_tells_such_pages_apart(pack, note, web, secret):
+    base = web.site.page()
+    ours, other = (base + secret.format(n) for n in (1, 2))
+    web.site.page(url=ours, fact=FACT)
+    assert "1 of 1 source new" in str(await pack.raw_scrape_links([ours], log="seats"))
+    assert "0 of 1 source new" in str(await pack.raw_scrape_links([ours], log="seats"))
+    said = [str(await note("finding", f"See {ours}.", url=ours, quote=FACT))]
+    said += [str(await note(action)) for action in ("show", "export")]
+    said += [row.record for row in await pack.engine.logs._store.rows(Address("local", "seats"))]
+    assert secret[-10:-2] not in "".join(said).replace("token", "")
+    assert not (await note("finding", "Again.", url=mask_secrets(ours), quote=FACT)).is_error
+    web.site.page(url=other, fact="The Free plan allows 2 seats.")
+    assert (await note("finding", "Forty.", url=other, quote=FACT)).is_error
+
+
+async def test_an_address_that_a_search_gave_is_cited_whole(pack, note, web):
+    url = web.site.page(url=web.site.page() + "/d/Zx81Kq0pLm3vB7nTq9Wd4Rf", fact=FACT)
+    web.index.set("seats", [url])
+    await pack.raw_web_search(["seats"], log="seats")
+    await note("finding", "Forty.", url=url, quote=FACT)
+    assert mask_secrets(url) != url
+    assert f"({url})" in str(await note("export"))
+
+
+async def test_show_says_which_parts_of_a_page_were_read(pack, note, web):
+    page = "\n\n".join(
+        f"## Part {n}\n\n" + " ".join(f"Rule {n}.{k} holds for plan {n * k}." for k in range(30))
+        for n in range(1, 7)
+    )
+    url = web.site.add(page, headers={"Content-Type": "text/markdown"})
+    first = str(await pack.raw_scrape_links([url], log="seats", max_chars=1500))
+    offset = int(re.search(r"offset=(\d+)", first)[1])
+    line = str(await note("show")).split("\n")[-2]
+    assert f"of {len(page):,} characters" in line
+    assert abs(int(re.search(r"unread from offset=(\d+)", line)[1]) - offset) < 3
+    assert "Part 1" in line and "Part 4" not in line
+    rest = str(await pack.raw_scrape_links([url], log="seats", offset=offset))
+    assert "1 of 1 source new" in rest
+    assert ": all of it" in str(await note("show"))
 
 
 @pytest.mark.parametrize(

@@ -34,3 +34,6 @@ class RedisCache:
             cursor, keys = await self._run(scan)
             if keys:
                 yield keys
+
+    async def check(self) -> None:
+        await self.count()
