@@ -1,20 +1,24 @@
 """The reply of smart-scrape-links: each page's own words on each facet, and what is not there."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from researchpack.llm.ask import NO_MODEL
 from researchpack.read.types import Page, Reading
+from researchpack.render.focus import closest_body
 from researchpack.render.pages import LATE, OPENING_CHARS, glimpse
 from researchpack.render.quotes import Point, Quotation
-from researchpack.render.scrape import Body, ScrapeReply
+from researchpack.render.scrape import Body, ScrapeReply, address
 from researchpack.research.evidence import Evidence, Match
 from researchpack.research.pointers import STANCES
-from researchpack.text.escape import code, fence, href, inline, lines
+from researchpack.text.escape import code, fence, inline, lines
 from researchpack.text.size import fair_shares, weigh
 
 SHORT_QUOTE = 200  # in a tight reply, fewer quotes beat ones shorter than this
 SHORTEST_QUOTE = 50  # for a page's only quote
+CLOSEST_CHARS, CLOSEST_CHARS_PER_FACET = 3500, 1500  # of a page that no model judged
 BY_RAW = "As raw-scrape-links gives it. "
 
 
@@ -22,29 +26,29 @@ BY_RAW = "As raw-scrape-links gives it. "
 class EvidenceReply(ScrapeReply):
     evidence: dict[str, Evidence]  # by URL, for each page that was examined in time
 
+    # It ranks every sentence of the page, and the best of them are among the matches.
+    _not_in_json = {"evidence": {"__all__": {"closest"}}}  # noqa: RUF012
+
     def advice(self) -> str:
         return (
-            "> Cut to fit. For whole quotes and their links, ask for fewer URLs or facets, or "
-            "call raw-scrape-links with a quote's `offset`."
+            "> Cut to fit. For whole quotes, ask for fewer URLs or facets, or call "
+            "raw-scrape-links with a quote's `offset`."
         )
 
     def status_lines(self) -> list[str]:
         pages = self.evidence.values()
         late = sum(not r.error and r.url not in self.evidence for r in self.readings)
         status = [f"Not examined in time: {late} (ask for them again)"] if late else []
-        if pages:
-            done = sum(evidence.local_reason is None for evidence in pages)
-            status.append(f"LLM extraction: {done}/{len(pages)} succeeded")
-        if in_part := sum(evidence.over_allowance for evidence in pages):
-            status.append(
-                f"Read only in part, to bound the LLM's cost: {in_part}. "
-                "Ask for fewer URLs at a time, or use raw-scrape-links with `focus`"
-            )
-        for reason, count in Counter(e.local_reason for e in pages if e.local_reason).items():
-            status.append(
-                f"Local matches, by shared words, on {count}/{len(pages)}: {inline(reason, 300)}"
-            )
-        if rejected := sum(evidence.rejected for evidence in pages):
+        reasons = Counter(page.local_reason for page in pages if page.local_reason)
+        if NO_MODEL in reasons:
+            return [*status, "No LLM configured"]
+        if reasons or len(pages) > 1:
+            why = "; ".join(inline(reason, 300) for reason, _ in reasons.most_common(3))
+            done = f"LLM extraction: {len(pages) - reasons.total()}/{len(pages)} succeeded"
+            status.append(done + (why and f", as {why}"))
+        if in_part := sum(page.over_allowance for page in pages):
+            status.append(f"Read in part: {in_part} (`thorough=true` reads all)")
+        if rejected := sum(page.rejected for page in pages):
             status.append(f"LLM claims rejected, as the page does not bear them out: {rejected}")
         return status
 
@@ -52,20 +56,49 @@ class EvidenceReply(ScrapeReply):
         if (evidence := self.evidence.get(reading.url)) is None:
             return glimpse(page.document.text, BY_RAW if reading.error else LATE + BY_RAW)
         block = _PageBlock(evidence, page)
-        return Body(weigh(block.whole), lambda _: block.whole, Body(block.tight_need, block.fit))
+        whole = Body(weigh(block.whole), lambda _: block.whole)
+        closest = self._closest(evidence, page)
+        tight = _stacked([Body(block.tight_need, block.fit), closest])
+        return replace(_stacked([whole, closest]), tight=tight)
+
+    def _closest(self, evidence: Evidence, page: Page) -> Body:
+        """What the ranker has for the facets that no model judged."""
+        closest = evidence.closest
+        if not (facets := len(evidence.unjudged) - len(closest.missing)):
+            return Body(0, lambda _: "")
+        if not closest.sentences:
+            lead = f"No passage matches.\n### Raw content (unextracted)\n{BY_RAW}"
+            return glimpse(page.document.text, lead, most=OPENING_CHARS)
+        unsaid = [term for term in closest.absent if term not in closest.missing]
+        budget = min(CLOSEST_CHARS + CLOSEST_CHARS_PER_FACET * facets, self.report.budget)
+        return closest_body(page.document, replace(closest, absent=unsaid), budget)
+
+
+def _stacked(bodies: list[Body]) -> Body:
+    """One beneath the other, sharing their room."""
+    bodies = [body for body in bodies if body.need]
+    needs, breaks = [body.need for body in bodies], max(len(bodies) - 1, 0)
+
+    def fit(room: int) -> str:
+        shares = fair_shares(needs, room - breaks)
+        return lines(*(body.fit(share) for body, share in zip(bodies, shares, strict=True)))
+
+    return Body(sum(needs) + breaks, fit)
 
 
 class _PageBlock:
     def __init__(self, evidence: Evidence, page: Page) -> None:
         self.evidence, self.page = evidence, page
         title = page.document.title
+        # The ranker's choices for an unjudged facet are shown as closest passages.
+        matches = [m for m in evidence.matches if m.by_model or m.facet not in evidence.unjudged]
         # A passage that answers several facets is quoted once, for them all.
-        quotes = {m.passage: Quotation(m.passage, [], title, m.link) for m in evidence.matches}
-        for match in evidence.matches:
+        quotes = {m.passage: Quotation(m.passage, [], title, m.link) for m in matches}
+        for match in matches:
             quotes[match.passage].points.append(self._point(match))
-        self.matches = list(quotes.values())
+        self.matches = sorted(quotes.values(), key=lambda quote: quote.passage.start)
         self.by_facet = [
-            [quotes[match.passage] for match in evidence.matches if match.facet == facet]
+            [quotes[match.passage] for match in matches if match.facet == facet]
             for facet in evidence.facets
         ]
         self.contradictions = [
@@ -76,15 +109,13 @@ class _PageBlock:
         self.quotes = [*self.matches, *self.contradictions]
         self.whole = lines(
             self._source(),
-            None if self.matches else "## Matches\nNone.",
             self._sections({quote: quote.whole() for quote in self.quotes}),
             self._more(),
             self._not_found(),
             self._signals(),
-            self._unextracted(),
         )
         frame = self._terse(dict.fromkeys([*self.matches[:1], *self.contradictions[:1]], ""))
-        self._frame = weigh(frame) + len(_left_out(len(self.quotes)))
+        self._frame = weigh(frame) + (len(_left_out(len(self.quotes))) if self.quotes else 0)
         self.tight_need = self._frame + sum(quote.need + 2 for quote in self.quotes)
 
     def fit(self, room: int) -> str:
@@ -105,7 +136,7 @@ class _PageBlock:
 
     def _terse(self, shown: dict[Quotation, str]) -> str:
         left = len(self.quotes) - len(shown)
-        is_unsaid = self.evidence.share_read and not self.evidence.not_found
+        is_unsaid = self.evidence.share_read and not self.evidence.denied
         return lines(
             self._extent() if is_unsaid else None,
             self._sections(shown),
@@ -115,33 +146,34 @@ class _PageBlock:
         )
 
     def _point(self, match: Match) -> Point:
-        local = "weak local match" if match.faint else "local match"
-        tag = match.tag if match.confirmed else local
+        doubt = "label rejected" if match.by_model else "local match"
+        part = match.parts > 1 and f"part {match.part} of {match.parts}"
+        marks = (match.tag if match.confirmed else doubt, part)
         return Point(
             inline(match.facet, 80),
-            match.label,
+            match.label if match.part == 1 else None,
             match.key_sentence,
-            mark=f" [{tag}]" if tag else "",
+            mark="".join(f" [{mark}]" for mark in marks if mark),
             names_topic=len(self.evidence.facets) > 1,
         )
 
     def _source(self) -> str:
         evidence = self.evidence
-        stances = Counter(match.tag for match in evidence.matches if match.tag in STANCES)
+        if not evidence.share_read:
+            return ""
+        tags = (match.tag for match in evidence.matches if match.part == 1)
+        stances = Counter(tag for tag in tags if tag in STANCES)
         split = ", ".join(f"{count} {stance}" for stance, count in stances.items())
-        bullets = (
-            f"URL: {href(self.page.url)}",
-            evidence.page_type and f"Page type: {evidence.page_type}",
+        facts = (
             self._extent(),
+            evidence.page_type and f"Page type: {evidence.page_type}",
             split and f"Opinions among these matches: {split}",
         )
-        return lines("## Source", *(f"- {bullet}" for bullet in bullets if bullet))
+        return lines("### Source", " · ".join(fact for fact in facts if fact))
 
     def _extent(self) -> str:
-        size = f"{len(self.page.document.text):,} characters"
-        return (
-            f"The LLM read {_share(self.evidence)} of {size}" if self.evidence.share_read else size
-        )
+        size = len(self.page.document.text)
+        return f"The LLM read {share_read(self.evidence)} of {size:,} characters"
 
     def _sections(self, shown: dict[Quotation, str]) -> str:
         def section(heading: str, quotes: list[Quotation]) -> str | None:
@@ -149,7 +181,7 @@ class _PageBlock:
             return lines(heading, fence("\n".join(texts))) if texts else None
 
         return lines(
-            section("## Matches", self.matches), section("## Contradictions", self.contradictions)
+            section("### Matches", self.matches), section("### Contradictions", self.contradictions)
         )
 
     def _more(self) -> str:
@@ -158,31 +190,34 @@ class _PageBlock:
 
     def _not_found(self) -> str:
         evidence = self.evidence
-        if not (missing := evidence.not_found):
-            return ""
-        share = "all" if evidence.share_read == 1 else f"only {_share(evidence)}"
+        is_whole = evidence.share_read == 1
         text = "text that we have (see the note above)" if self.page.document.notes else "text"
-        outcome = "gave no usable answer" if evidence.unclear else "found no answer"
-        extent = f"The LLM read {share} of the {text}, and {outcome} to:"
-        if not evidence.share_read:
-            extent = "No LLM read the page, and no passage has most of the words of:"
-        return lines("## Not found", extent, *(f"- {inline(facet, 120)}" for facet in missing))
+        share = "all" if is_whole else f"only {share_read(evidence)}"
+        missing = evidence.closest.missing
+        unclear = [facet for facet in evidence.unjudged if facet not in missing]
+        heading = "### Not found" + ("" if is_whole or missing else " in the part read")
+        return lines(
+            heading if evidence.not_found else None,
+            _listed(
+                f"The LLM read {share} of the {text}, and found no answer to:", evidence.denied
+            ),
+            _listed(f"Nowhere in the {text}:", missing),
+            _listed("The LLM gave no usable answer to:", unclear if evidence.unclear else ()),
+        )
 
     def _signals(self) -> str:
         terms = ", ".join(map(code, self.evidence.terms))
-        links = (f"- {href(url)}" for url in self.evidence.links)
+        links = (f"- {address(url)}" for url in self.evidence.links)
         signals = lines(terms and f"- Terms: {terms}", *links)
-        return signals and lines("## Follow-up signals", fence(signals))
-
-    def _unextracted(self) -> str:
-        """With neither a model nor a shared word, the page's start is the best there is."""
-        if self.quotes or self.evidence.share_read:
-            return ""
-        start = glimpse(self.page.document.text, BY_RAW).fit(OPENING_CHARS)
-        return lines("## Raw content (unextracted)", start)
+        return signals and lines("### Follow-up signals", fence(signals))
 
 
-def _share(evidence: Evidence) -> str:
+def _listed(lead: str, facets: Iterable[str]) -> str:
+    items = [f"- {inline(facet, 120)}" for facet in facets]
+    return lines(lead, *items) if items else ""
+
+
+def share_read(evidence: Evidence) -> str:
     """Rounded down, so that it never claims more than was read."""
     percent = int(evidence.share_read * 100)
     return f"{percent}%" if percent else "under 1%"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from researchpack.passages.cut import Passage, sentences
 from researchpack.render.places import below_title
+from researchpack.render.scrape import ADDRESS_CHARS
+from researchpack.research.evidence import quotable
 from researchpack.text.escape import code, defuse, href, inline, lines
 from researchpack.text.size import head, weigh
 from researchpack.text.words import words
@@ -38,13 +40,13 @@ class Quotation:
     link: str | None = None
 
     def whole(self) -> str:
-        return self._showing(self.passage.text, self.link)
+        return self._showing(quotable(self.passage), self.link)
 
     def within(self, room: int) -> str:
         """Without its link, which weighs as much as a sentence."""
         room -= weigh(self.heading()) + 1
         keys = [point.key_sentence for point in self.points]
-        return self._showing(_excerpt(self.passage.text, keys, room))
+        return self._showing(_excerpt(quotable(self.passage), keys, room))
 
     def heading(self, shown: str = "", link: str | None = None) -> str:
         passage = self.passage
@@ -52,7 +54,7 @@ class Quotation:
             inline(below_title(passage.place, self.title), 160),
             passage.table_header and f"columns {code(passage.table_header, 200)}",
             passage.kind != "byline" and f"offset={passage.start}",
-            link and f"[open]({href(link)})",
+            link and len(link) <= ADDRESS_CHARS and f"[open]({href(link)})",
         )
         leads = "; ".join(point.lead(shown) for point in self.points)
         return f"- {leads} ({'; '.join(part for part in place if part)})"
@@ -60,7 +62,7 @@ class Quotation:
     @property
     def need(self) -> int:
         """The room in which `within` cuts nothing."""
-        return weigh(lines(self.heading(), _quoted(self.passage.text)))
+        return weigh(lines(self.heading(), _quoted(quotable(self.passage))))
 
     def _showing(self, text: str, link: str | None = None) -> str:
         return lines(self.heading(text, link), _quoted(text))

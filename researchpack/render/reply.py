@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, ClassVar, Self
 
 from pydantic_core import to_json
 
@@ -62,6 +62,7 @@ class Reply(ABC):
     """A typed result. `str(reply)` is the Markdown that the MCP tool sends."""
 
     report: Report
+    _not_in_json: ClassVar[Any] = None  # as pydantic's `exclude`
 
     @abstractmethod
     def render(self) -> str:
@@ -87,7 +88,7 @@ class Reply(ABC):
         return fit_text(text, _cut_short, budget)[:budget]
 
     def json(self) -> str:
-        return to_json(self, indent=2, fallback=_describe).decode()
+        return to_json(self, indent=2, exclude=self._not_in_json, fallback=_describe).decode()
 
     def __str__(self) -> str:
         return self.markdown()

@@ -109,15 +109,15 @@ class ScrapeReply(Reply):
         for at, reading in enumerate(self.readings):
             first = first_at.setdefault(reading.page, at) if reading.page else at
             if first == at:
-                headers.append(self._header(reading))
+                headers.append(self.header(reading))
             else:
                 reading = Reading(reading.url)
                 same = f"The same page as {address(self.readings[first].url)} above."
-                headers.append(lines(self._header(reading), same))
+                headers.append(lines(self.header(reading), same))
             shown.append(reading)
         return headers, shown
 
-    def _header(self, reading: Reading) -> str:
+    def header(self, reading: Reading) -> str:
         heading = f"## {address(reading.url)}"
         page, error = reading.page, reading.error
         mark = "⏳" if isinstance(error, StillLoading) else "❌"

@@ -1,20 +1,26 @@
 """What extraction finds in a page. Every passage in it is the page's own text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from researchpack.passages import bm25
 from researchpack.passages.cut import Passage
+from researchpack.passages.rank import Closest
+from researchpack.text.markdown import without_links
 
 
 @dataclass(frozen=True)
 class Match:
     facet: str
     passage: Passage
-    label: str | None = None  # the model's words, checked against the passage
+    label: str | None = None  # the model's words, checked against the passage and its other `parts`
     tag: str | None = None  # the model's judgement, such as "unsourced claim"
-    confirmed: bool = True  # False if it only shares words with the facet
-    faint: bool = False  # it shares no more than half of them
+    confirmed: bool = True  # False if it only ranks well, or the model's label failed its check
+    faint: bool = False  # nothing on the page comes close to the facet
     link: str | None = None  # opens the page at the passage
     key_sentence: int = 0  # which one to keep, if the passage must be shortened
+    by_model: bool = True  # False if the ranker chose it
+    part: int = 1  # of an answer that takes several passages, in page order
+    parts: int = 1
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,27 @@ class Evidence:
     unclear: bool = False  # some of the model's pointers were unusable, so its silence proves less
     over_allowance: bool = False  # facets were still open when the page had had its share of tokens
     crowded: list[str] = field(default_factory=list)  # facets with as many matches as we ask for
+    unjudged: list[str] = field(default_factory=list)  # facets on which no model gave a verdict
+    closest: Closest = field(default_factory=Closest)  # to those
+
+    @property
+    def denied(self) -> list[str]:
+        """The facets to which the model found no answer in the share that it read."""
+        others = {match.facet for match in self.matches if match.confirmed} | set(self.unjudged)
+        return [facet for facet in self.facets if facet not in others]
 
     @property
     def not_found(self) -> list[str]:
-        """A local match counts as found only where no model has read, and not if it is faint."""
-        found = {m.facet for m in self.matches if m.confirmed or not (self.share_read or m.faint)}
-        return [facet for facet in self.facets if facet not in found]
+        """A ranking proves nothing absent. That takes a model, or a term that occurs nowhere."""
+        absent = {*self.denied, *self.closest.missing}
+        return [facet for facet in self.facets if facet in absent]
+
+
+def quotable(passage: Passage) -> str:
+    """Its text as it is quoted: without link targets, which can be a quarter of it."""
+    return passage.text if passage.kind == "code" else without_links(passage.text)
+
+
+def key_sentence(passage: Passage, query: str) -> int:
+    """Which sentence of the quoted text says most about the query."""
+    return bm25.key_sentence(replace(passage, text=quotable(passage)), query)

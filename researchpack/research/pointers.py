@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from researchpack.llm import replies
 from researchpack.llm.ask import Question, fenced
-from researchpack.passages.bm25 import key_sentence
+from researchpack.llm.types import Schema
 from researchpack.passages.cut import Passage
 from researchpack.passages.links import links_named
-from researchpack.research.evidence import Contradiction, Match
+from researchpack.research.evidence import Contradiction, Match, key_sentence
+from researchpack.research.schemas import array, number_among, record, text, word_among
 from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords, words
 from researchpack.verify.claims import is_about, is_supported, occurs
@@ -51,8 +52,23 @@ class Exchange:
         opening = [f"Title: {replies.text_of(title, 150)}"] if title else []
         page = fenced([*opening, *self._entries()])
         # The questions come last, where small models heed them and no server cuts them off.
-        text = f"{page}\n\nQuestions:\n{asked}"
-        return Question("extract", text, self.parse, min(400 + 200 * len(self._facets), 2000))
+        prompt = f"{page}\n\nQuestions:\n{asked}"
+        tokens = min(400 + 200 * len(self._facets), 2000)
+        return Question("extract", prompt, self.parse, tokens, self._schema())
+
+    def _schema(self) -> Schema:
+        facet, passage = number_among(self._facets), number_among(self._passages)
+        label = text(MAX_LABEL_CHARS)
+        pointer = {"q": facet, "p": array(passage, len(self._passages), 1), "label": label}
+        match = record(pointer, tag=word_among(TAGS))
+        return record(
+            {"matches": array(match, MATCHES_ASKED_FOR * len(self._facets))},
+            type=word_among(PAGE_TYPES),
+            partly=array(facet, len(self._facets)),
+            contradictions=array(record({"p": array(passage, 2, 2), "label": label}), MAX_SIGNALS),
+            terms=array(text(80), MAX_SIGNALS),
+            links=array(text(120), MAX_SIGNALS),
+        )
 
     def parse(self, reply: str) -> Findings:
         """Raises ValueError for an answer that shows neither evidence nor its absence."""
@@ -87,14 +103,14 @@ class Exchange:
     def _facets_named(self, question: object, from_zero: bool) -> list[str]:
         """By number, as asked, or by the question's own words."""
         facets = list(self._facets.values())
-        texts = [words(text) for text in replies.texts_of(question)]
+        texts = [words(each) for each in replies.texts_of(question)]
         if named := [facet for facet in facets if len(facets) == 1 or words(facet) in texts]:
             return named
         numbers = (number + from_zero for number in replies.integers_of(question))
         return [self._facets[number] for number in numbers if number in self._facets]
 
     def _matches(self, pointer: replies.Fields, facets: list[str], whole: bool) -> list[Match]:
-        passages = self._cited(pointer)
+        passages = sorted(self._cited(pointer), key=lambda passage: passage.number)
         if not (passages and facets):
             self.rejected += whole or "p" in pointer  # not if the reply merely ends here
             return []
@@ -110,9 +126,9 @@ class Exchange:
             return [Match(f, passage, confirmed=False) for f in facets for passage in passages]
         tag = replies.choice_of(pointer.get("tag"), TAGS)
         return [
-            Match(facet, passage, label if is_supported(label, passage.in_context) else None, tag)
+            Match(facet, passage, label or None, tag, part=part, parts=len(passages))
             for facet in facets
-            for passage in passages
+            for part, passage in enumerate(passages, 1)
         ]
 
     def _contradiction(self, item: replies.Fields) -> list[Contradiction]:

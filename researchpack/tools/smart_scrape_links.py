@@ -1,17 +1,21 @@
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from researchpack.flow.call import Call
+from researchpack.llm.ask import Asker
 from researchpack.passages.rank import facets
 from researchpack.render.evidence import EvidenceReply
 from researchpack.render.reply import Report
-from researchpack.research.extract import Extractor
+from researchpack.render.table import TableReply
+from researchpack.research.extract import extract
+from researchpack.research.reading_order import allowance
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.examining import read_and_examine
-from researchpack.tools.parameters import AsFacets, Text, Urls
+from researchpack.tools.parameters import AnyCase, AsFacets, Text, Urls
 
 MOST_FACETS = 30
 
@@ -38,10 +42,24 @@ class SmartScrapeLinks(Fetching[EvidenceReply]):
         AfterValidator(_has_facets),
         Field(description="What to find, as facets: price | rate limits."),
     ]
+    _: KW_ONLY
+    layout: Annotated[
+        Literal["quotes", "table"],
+        AnyCase,
+        Field(description="table: a row a page, a column a facet."),
+    ] = "quotes"
+    thorough: Annotated[bool, Field(description="Have the LLM read all, at any cost.")] = False
 
     async def run(self, engine: Engine, call: Call) -> EvidenceReply:
         engine.models.warm_up()
-        extractor = Extractor(self.extract, len(set(self.urls)), engine.models, call.deadline)
-        readings, found = await read_and_examine(engine, self.urls, extractor.examine)
+        examine = partial(
+            extract,
+            facets=facets(self.extract),
+            asker=Asker(engine.models, "extractor", call.deadline),
+            allowance=allowance(len(set(self.urls)), thorough=self.thorough),
+            deadline=call.deadline,
+        )
+        readings, found = await read_and_examine(engine, self.urls, examine)
         evidence = {url: each for url, each in found.items() if each}
-        return EvidenceReply(report=Report.of(call), readings=readings, evidence=evidence)
+        reply = TableReply if self.layout == "table" else EvidenceReply
+        return reply(report=Report.of(call), readings=readings, evidence=evidence)
