@@ -41,11 +41,11 @@ async def test_a_long_page_is_settled_from_its_best_passages(connect, web):
         reply = await pack.smart_scrape_links([url, url], "seat cap")
     text = str(reply)
     assert f"  > {CAP}" in text
-    assert f"- URL: {url}\n" in text
+    assert "\n### Source\n" in text
     assert f"(Terms; offset={reply.readings[0].page.document.text.index(CAP)}; [open](" in text
-    assert re.search(r"The LLM read [1-5]% of", text)
+    assert re.search(r"The LLM read [1-9]% of", text)
     assert "## Not found" not in text
-    assert len(web.llm.requests) == 1
+    assert len(web.llm.requests) <= 2  # the first look, and one beside the match
     assert url not in web.llm.prompts[0]
     assert json.loads(reply.json())["evidence"][url]["matches"][0]["passage"]["text"] == CAP
 
@@ -57,9 +57,10 @@ async def test_an_open_facet_sends_the_model_through_the_rest(connect, web):
             await pack.smart_scrape_links([url], "seat cap | support closes | refund policy")
         )
     first, *later = web.llm.prompts
-    assert REWORDED not in first
+    assert "Sundays" in first
     assert len(later) > 1
-    assert all(prompt.endswith("1. seat cap\n2. refund policy") for prompt in later)
+    assert all(prompt.endswith("refund policy") for prompt in later)
+    assert "support closes" not in later[-1]
     assert f"> {REWORDED}" in text
     assert "read all of the text, and found no answer to:\n- refund policy" in text
 
@@ -77,7 +78,7 @@ async def test_not_found_claims_no_more_than_was_read(connect, web):
     web.llm.always('{"matches": [')
     async with connect("llm") as pack:
         text = str(await pack.smart_scrape_links([url], "refund policy"))
-    assert re.search(r"The LLM read only \d% of the text", text)
+    assert re.search(r"The LLM read only 1?\d% of the text", text)
     assert "LLM extraction: 0/1" in text
 
 
@@ -100,8 +101,9 @@ async def test_an_invention_is_counted_and_never_printed(connect, web, invention
     assert "50 seats" not in text
     assert "INVENTED" not in text
     assert "does not bear them out: 1" in text
-    assert "[local match]" in text
-    assert f"> {CAP}" in text
+    assert "Closest passages" in text
+    assert "Not found" not in text
+    assert CAP in text
 
 
 async def test_one_bad_field_costs_only_that_field(connect, web):
@@ -131,9 +133,9 @@ async def test_one_bad_field_costs_only_that_field(connect, web):
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        (None, "no LLM is configured .LLM_BASE_URL"),
-        ("unavailable", "the LLM failed"),
-        ("stall", "the LLM"),
+        (None, "No LLM configured"),
+        ("unavailable", "0/2 succeeded, as the LLM failed"),
+        ("stall", "0/2 succeeded, as the LLM"),
     ],
 )
 async def test_without_a_working_model_the_best_passages_stand_in(connect, web, fault, reason):
@@ -145,9 +147,9 @@ async def test_without_a_working_model_the_best_passages_stand_in(connect, web, 
         reply = await pack.smart_scrape_links(urls, "seat cap")
     text = str(reply)
     assert not reply.is_error
-    assert re.search(f"Local matches, by shared words, on 2/2: {reason}", text)
-    assert f"> {CAP}" in text
-    assert "No LLM read the page" in text
+    assert reason in text.partition("\n")[0]
+    assert CAP in text.partition("Closest passages")[2]
+    assert "Not found" not in text
     assert "Unrelated words." in text.partition("## Raw content")[2]
 
 
@@ -176,7 +178,7 @@ async def test_a_page_is_examined_while_others_load_and_a_bad_one_never_is(conne
         await pack.smart_scrape_links([url], "seat cap")  # the model's client is slow to load
         asked = len(web.llm.requests)
         text = str(await pack.smart_scrape_links([slow, missing, url], "seat cap"))
-    assert "LLM extraction: 1/1 succeeded" in text
+    assert "The LLM read 100%" in text
     assert len(web.llm.requests) == asked + 1
 
 
@@ -238,22 +240,66 @@ async def test_a_page_too_long_to_rank_in_time_costs_only_itself(connect, web, m
         outline = str(await pack.raw_scrape_links(urls, mode="outline"))
         released.set()
     assert "Not examined in time: 1" in smart
-    assert f"> {CAP}" in smart
+    assert CAP in smart
     assert "Closest passages" in focused
     assert "Terms (offset=0)" in outline
     for text in (smart, focused, outline):
         assert "## Part 0" in text.partition("no time to examine this page")[2]
 
 
-async def test_unanswered_facets_have_a_bounded_price_for_the_whole_call(connect, web, monkeypatch):
-    monkeypatch.setattr(extract, "CALL_ALLOWANCE", 100_000)
-    urls = [add(web, f"Page {n}.", sections=150) for n in range(4)]
+async def test_unanswered_facets_have_a_bounded_price_unless_thorough(connect, web):
+    urls = [add(web, f"Page {n}.", sections=100) for n in range(10)]
     async with connect("llm") as pack:
         text = str(await pack.smart_scrape_links(urls, "refund policy"))
-    read = sum(len(entry) for prompt in web.llm.prompts for entry in numbered(prompt).values())
-    assert 80_000 < read <= 100_000 + 4 * 5500
-    assert "Read only in part, to bound the LLM's cost: 4" in text
-    assert len(re.findall(r"read only \d\d% of the text", text)) == 4
+        assert sum(map(len, web.llm.prompts)) <= 300_000
+        thorough = str(await pack.smart_scrape_links(urls[:2], "refund policy", thorough=True))
+    assert "Read in part: 10 (`thorough=true` reads all)" in text
+    assert len(re.findall(r"Not found in the part read\nThe LLM read only \d\d% of", text)) == 10
+    assert thorough.count("### Not found\nThe LLM read all of the text") == 2
+
+
+async def test_thorough_reads_past_the_first_answer(connect, web):
+    url = add(web, CAP, sections=100)
+    async with connect("llm") as pack:
+        reply = await pack.smart_scrape_links([url], "seat cap", thorough=True)
+    assert reply.evidence[url].share_read == 1
+    assert all(prompt.endswith("1. seat cap") for prompt in web.llm.prompts)
+
+
+async def test_the_model_looks_beside_a_match_and_follows_a_list(connect, web):
+    rivals = [f"## Seat cap {n}\n\nAsk us about the seat cap. {FILLER}" for n in range(30)]
+    items = [f"## {n}\n\nItem zq{n}." for n in range(12)]
+    url = add(web, *rivals, "## Seat cap", "The seat cap is zq.", *items, sections=60)
+
+    def point(call):
+        passages = numbered(call.json["messages"][-1]["content"])
+        return {"matches": [{"p": n} for n, text in passages.items() if "zq" in text]}
+
+    web.llm.always(point)
+    async with connect("llm") as pack:
+        text = str(await pack.smart_scrape_links([url], "seat cap"))
+    assert "zq11" not in web.llm.prompts[0]
+    assert re.findall(r"> Item zq(\d+)", text) == [str(n) for n in range(12)]
+
+
+async def test_a_label_for_two_passages_is_kept_and_quotes_are_in_page_order(connect, web):
+    url = add(web, "Free has [5 seats](/free).", "## Team", "Team has 40 seats.")
+    web.llm.always({"matches": [{"q": 1, "p": [2, 1], "label": "5 or 40 seats"}]})
+    async with connect("llm") as pack:
+        text = str(await pack.smart_scrape_links([url], "seats"))
+    first, second = text.split("[part 2 of 2]")
+    assert "**5 or 40 seats** [part 1 of 2]" in first
+    assert "> Free has 5 seats." in first
+    assert "> Team has 40 seats." in second
+
+
+async def test_the_schema_admits_only_what_was_shown(connect, web):
+    url = add(web, CAP, "## More", REWORDED)
+    async with connect("llm") as pack:
+        await pack.smart_scrape_links([url], "seat cap | price | age")
+    schema = web.llm.requests[0].json["response_format"]["json_schema"]["schema"]
+    match = schema["properties"]["matches"]["items"]["properties"]
+    assert (match["q"]["enum"], match["p"]["items"]["enum"]) == ([1, 2, 3], [1, 2])
 
 
 @pytest.mark.parametrize(
@@ -276,13 +322,14 @@ async def test_a_sloppy_pointer_does_not_hide_the_answer(connect, web, pointers,
     assert ("no usable answer" in str(reply)) == (len(pointers) == 2 and not is_confirmed)
 
 
-async def test_a_faint_local_match_does_not_count_as_found(connect, web):
-    url = add(web, "The namespace is fixed.", "## More", CAP)
+async def test_without_a_model_only_an_absent_name_is_not_found(connect, web):
+    url = add(web, "The literal value is fixed.", "## More", CAP)
     async with connect() as pack:
-        reply = await pack.smart_scrape_links([url], "mascot name | seat cap")
-    assert reply.evidence[url].not_found == ["mascot name"]
-    assert "**mascot name** [weak local match]" in str(reply)
-    assert "**seat cap** [local match]" in str(reply)
+        reply = await pack.smart_scrape_links([url], "mascot name | seat cap | literal_eval")
+    assert reply.evidence[url].not_found == ["literal_eval"]
+    assert "### Not found\nNowhere in the text:\n- literal_eval\nClosest passages" in str(reply)
+    assert "Only weak matches for `mascot name`" in str(reply)
+    assert "closest" not in json.loads(reply.json())["evidence"][url]
 
 
 @pytest.mark.parametrize("usable", [0, 1])
@@ -293,7 +340,7 @@ async def test_a_model_that_never_makes_sense_is_not_waited_for(connect, web, mo
     web.llm.always("Once upon a time")
     async with connect("llm", llm_concurrency=1) as pack:
         text = str(await pack.smart_scrape_links(urls, "seat cap"))
-    assert text.count(f"> {CAP}") == 8
+    assert text.count(CAP) == 8
     assert (len(web.llm.requests) == 8) == bool(usable)
     assert ("were not waited for" in text) != bool(usable)
 
@@ -347,12 +394,11 @@ def test_any_json_gives_real_passages_or_a_weak_reply(matches, contradictions, o
     assert all(match.passage in passages for match in found.matches)
 
 
-@pytest.mark.parametrize("accounts", [(), ("llm",)])
-@pytest.mark.parametrize("max_chars", [0, 900])
-async def test_a_passage_is_quoted_once_for_all_its_facets(connect, web, accounts, max_chars):
+@pytest.mark.parametrize("max_chars", [0, 700])
+async def test_a_passage_is_quoted_once_for_all_its_facets(connect, web, max_chars):
     url = add(web, f"{CAP} {FILLER}{FILLER[:295]}The price is $12.")
     web.llm.always({"matches": [{"q": 1, "p": 1}, {"q": 2, "p": 1}]})
-    async with connect(*accounts) as pack:
+    async with connect("llm") as pack:
         text = str(await pack.smart_scrape_links([url], ["cap", "price"], max_chars=max_chars))
     assert text.count(CAP) == text.count("The price is $12.") == text.count("offset=") == 1
     assert re.search(r"- \*\*cap\*\*[^(]*; \*\*price\*\*", text)
