@@ -6,17 +6,16 @@ from functools import lru_cache
 from urllib.parse import urljoin
 
 from researchpack.read.types import PageLink
-from researchpack.text.markdown import LINK, URL
+from researchpack.text.markdown import CODE, LINK, URL
 from researchpack.text.urls import LONGEST_URL, page_name
 
 _LONGEST_LABEL = 200
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=/|$)")
 _FROM_ROOT = re.compile(r"(?:/[\w%~-][\w%~.-]*+)++/?")
-_CODE = r"(?<!`)(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks))`++)*+(?P=ticks)?"
 _DEFINITION = r"^ {0,3}\[(?P<name>[^\]^][^\]]{0,200})\]: +<?(?P<defined>[^\s>]+)"
 _HREF = r"""<a\s[^<>]{0,300}?href=["'](?P<href>[^"'<>]++)["'][^<>]*+>(?P<label>[^<]*+)"""
 _ANY_LINK = re.compile(
-    f"{LINK.pattern}|{_DEFINITION}|{_HREF}|(?P<bare>{URL.pattern})|{_CODE}", re.I | re.M
+    f"{LINK.pattern}|{_DEFINITION}|{_HREF}|(?P<bare>{URL.pattern})|{CODE}", re.I | re.M
 )
 _IMAGE = re.compile(f"(?=!){LINK.pattern}")
 

@@ -3,8 +3,10 @@
 import re
 from unicodedata import normalize
 
+from researchpack.flow.errors import Refused
 from researchpack.passages.cut import Heading, headings
 from researchpack.text.markdown import code_block
+from researchpack.text.urls import clean_url, route_of
 
 _PAGES = re.compile(r"(?:page|slide)s?[ =]*(\d{1,9})(?: ?[-–] ?(\d{1,9}))?(?:&.*)?", re.I)
 _MARKER = re.compile(r"^\[(?:page|slide) (\d{1,9})\]$", re.M)
@@ -14,6 +16,17 @@ _OWN_ANCHOR = re.compile(r"\{ ?#([^\s}]+)[^}]*\}|\[#([^\s\]]+)\]")  # "Title {#n
 _NUMBERING = re.compile(r"(?:[A-Z]?[\d.]*\d\.?|[A-Z]\.) ")
 _REPEAT = re.compile(r"(.+)-(\d{1,3})")  # "usage-1" is the second heading named Usage
 _LINES_AROUND = 10  # for a link to a single line
+
+
+def anchor_in(url: str) -> str:
+    """The `#anchor` with which a URL names a part of its page, if it does."""
+    try:
+        url = clean_url(url)
+    except Refused:  # such as the name of a file
+        return ""
+    # What follows ":~:" is words for a browser to highlight.
+    name = "" if route_of(url) else url.partition("#")[2].partition(":~:")[0]
+    return "" if name.lower() in ("", "top", "/", "!", "!/") else f"#{name.replace(' ', '%20')}"
 
 
 def markdown_section(text: str, name: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
+from urllib.parse import unquote
 
 import anyio
 
@@ -34,8 +35,9 @@ async def links_of(page: Page) -> list[PageLink]:
     return await _from(page.source, partial(html_links, url=page.url))
 
 
-async def section_of(page: Page, name: str, *, is_anchor: bool) -> str | None:
-    """The part that an anchor, a heading or `page=3` names, or None if there is none."""
+async def section_of(page: Page, name: str) -> str | None:
+    """The part that `#anchor`, a heading or `page=3` names, or None if there is none."""
+    is_anchor, name = name.startswith("#") and " " not in name, unquote(name.lstrip("# "))
     text: str | None
     if page.source and is_anchor and (text := await _at_anchor(page.source, page.url, name)):
         return text

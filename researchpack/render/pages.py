@@ -1,19 +1,22 @@
-"""The reply of raw-scrape-links: each page's text, its passages on a focus, or its outline."""
+"""The reply of raw-scrape-links: each page's text, passages, outline, links or matches."""
 
 from dataclasses import dataclass, field
 from functools import partial
 
 from researchpack.passages.cut import Heading, Passage
+from researchpack.passages.literal import Occurrences
 from researchpack.passages.rank import Closest
-from researchpack.read.types import Page, Reading
+from researchpack.read.types import Document, Page, PageLink, Reading
 from researchpack.render.fit import fit, fit_text
 from researchpack.render.focus import cautions, closest_body
+from researchpack.render.found import absent_line, found_body
 from researchpack.render.scrape import Body, ScrapeReply
-from researchpack.text.escape import fence, lines, one_line
+from researchpack.text.escape import fence, href, lines, link, one_line
 from researchpack.text.size import UNLIMITED, leading, weigh
 
 GLIMPSE_CHARS = 1500  # enough to see what a wall or shell says
 OPENING_CHARS = 500  # enough to see a page's subject and language, when nothing in it matched
+MUCH_LEFT_OUT = 1000  # characters, or else a quarter of what was kept
 NO_MATCH = "No passage matches the focus; try other words, or `mode=outline`. "
 LATE = "There was no time to examine this page, so here is its text. "
 
@@ -25,10 +28,34 @@ class PagesReply(ScrapeReply):
     outlines: dict[str, list[Heading] | None] = field(default_factory=dict)
     focused: dict[str, list[Passage] | None] = field(default_factory=dict)  # best first
     closest: dict[str, Closest] = field(default_factory=dict)  # their sentences
+    found: dict[str, Occurrences] = field(default_factory=dict)
+    links: dict[str, list[PageLink]] = field(default_factory=dict)
 
     @property
     def is_continued(self) -> bool:
         return self.offset > 0
+
+    def status_lines(self) -> list[str]:
+        if not self.found:
+            return []
+        matched = sum(bool(found.count) for found in self.found.values())
+        return [f"Found in {matched}" + " (to read on from an offset: mode=full)" * bool(matched)]
+
+    def status(self) -> str:
+        absent = [url for url, found in self.found.items() if not found.count]
+        return lines(
+            super().status(), absent_line(absent, self.report.budget // 3) if absent else ""
+        )
+
+    def listed(self) -> list[Reading]:
+        """A page without a match keeps its block if a note may say why."""
+        return [
+            reading
+            for reading in self.readings
+            if (found := self.found.get(reading.url)) is None
+            or found.count
+            or (reading.page and reading.page.document.notes)
+        ]
 
     def advice(self) -> str:
         return (
@@ -40,6 +67,10 @@ class PagesReply(ScrapeReply):
         text, url = page.document.text, reading.url
         if reading.error and not self.offset:
             return glimpse(text)
+        if occurrences := self.found.get(url):
+            return found_body(occurrences, self.report.budget)
+        if (links := self.links.get(url)) is not None:
+            return _links_body(links, self.offset)
         if (outline := self.outlines.get(url)) is not None:
             found = [heading for heading in outline if heading.offset >= self.offset]
             return _outline_body(text, found, self.report.budget)
@@ -50,6 +81,20 @@ class PagesReply(ScrapeReply):
             return glimpse(text, lead, self.offset, OPENING_CHARS)
         is_late = url in self.outlines or url in self.focused
         return text_body(text, self.offset, LATE if is_late else "")
+
+
+def left_out_note(document: Document) -> str | None:
+    if document.left_out < min(MUCH_LEFT_OUT, max(200, len(document.text) // 4)):
+        return None
+    return f"{document.left_out:,} more characters are outside the main content: see mode=full."
+
+
+def section_note(document: Document, section: str) -> str:
+    return f"Only {one_line(section, 100)}, of a page of {len(document.text):,} characters."
+
+
+def no_section_note(section: str) -> str:
+    return f"The page has no part named {one_line(section, 100)}, so this covers all of it."
 
 
 def glimpse(text: str, lead: str = "", offset: int = 0, most: int = GLIMPSE_CHARS) -> Body:
@@ -77,6 +122,14 @@ def text_body(text: str, offset: int = 0, lead: str = "") -> Body:
     return Body(
         weigh(lines(position(total), fence(""))) + weigh(rest), partial(fit_text, rest, frame)
     )
+
+
+def _links_body(links: list[PageLink], offset: int) -> Body:
+    count = f"{len(links):,} link{'s' * (len(links) != 1)}. "
+    if not links:
+        return Body(len(count), lambda _: count.strip())
+    entries = (f"- {link(text, url) if text else href(url)}" for url, text in links)
+    return text_body(lines(*entries), offset, count)
 
 
 def _outline_body(text: str, found: list[Heading], budget: int) -> Body:

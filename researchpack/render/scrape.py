@@ -60,6 +60,10 @@ class ScrapeReply(Reply):
     def is_error(self) -> bool:
         return all(reading.error for reading in self.readings)
 
+    def listed(self) -> list[Reading]:
+        """The readings that get a block of their own."""
+        return self.readings
+
     def sources(self) -> Iterable[Source]:
         for reading in self.readings:
             if reading.page and not reading.error:
@@ -105,15 +109,19 @@ class ScrapeReply(Reply):
     def _headers(self) -> tuple[list[str], list[Reading]]:
         """Each block's header and what it shows. A page that comes again is shown only once."""
         headers, shown = [], []
-        first_at: dict[Page, int] = {}
-        for at, reading in enumerate(self.readings):
-            first = first_at.setdefault(reading.page, at) if reading.page else at
-            if first == at:
+        first_at: dict[tuple[str, str], int] = {}
+        listed = self.listed()
+        for at, reading in enumerate(listed):
+            page = reading.page
+            first = first_at.setdefault((page.url, reading.text), at) if page else at
+            if first == at or not page:
                 headers.append(self.header(reading))
             else:
+                said = (earlier := listed[first].page) and earlier.document.notes
+                notes = _notes(note for note in page.document.notes if note not in (said or ()))
                 reading = Reading(reading.url)
-                same = f"The same page as {address(self.readings[first].url)} above."
-                headers.append(lines(self.header(reading), same))
+                same = f"The same page as {address(listed[first].url)} above."
+                headers.append(lines(self.header(reading), *notes, same))
             shown.append(reading)
         return headers, shown
 
@@ -131,8 +139,12 @@ class ScrapeReply(Reply):
             reading.age is not None and cached(reading.age),
             self.report.seen_mark(reading.url).strip(),
         )
-        notes = (f"Note: {inline(note, 300)}" for note in page.document.notes)
+        notes = _notes(page.document.notes)
         return lines(heading, " · ".join(fact for fact in facts if fact), *notes)
+
+
+def _notes(notes: Iterable[str]) -> list[str]:
+    return [f"Note: {inline(note, 300)}" for note in notes]
 
 
 def address(url: str) -> str:

@@ -6,10 +6,12 @@ import re
 LINK_TARGET = r"""\(<?(?P<url>(?:[^\s()<>]|\([^\s()]*+\))*+)>?(?:[ ]"[^"\n]*+")?\)"""
 LINK = re.compile(rf"(?P<image>!)?\[(?P<text>[^\[\]]*+)\]{LINK_TARGET}")
 URL = re.compile(r"(?:https?://|www\.)(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))+", re.I)
+# A code block, which may run to the end, or a code span, which ends in its own line.
+CODE = r"(?P<ticks>`{3,}+)(?:[^`]++|(?!(?P=ticks))`++)*+`*+|``[^\n]{1,999}?``|`[^`\n]*+`"
 
 _TARGET = re.compile(rf"\]{LINK_TARGET}")
 _CODE_OR_LINK = re.compile(
-    rf"(?P<code>`[^`\n]++`)|(?:!?\[(?P<text>(?:[^\[\]\\]|\\.)*+))?\]{LINK_TARGET}"
+    rf"(?P<code>{CODE})|(?:!?\[(?P<text>(?:`[^`\n]{{1,200}}+`|[^\[\]\\]|\\.)*+))?\]{LINK_TARGET}"
 )
 _CODE_OPENING = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 

@@ -1,18 +1,38 @@
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Annotated, Literal
 
+import anyio
 from pydantic import Field
 
 from researchpack.flow.call import Call
-from researchpack.flow.offload import in_time
+from researchpack.flow.errors import ProviderError, TimedOut
+from researchpack.flow.offload import GRACE, in_time
 from researchpack.passages.cut import Heading, Passage, cut_passages, headings
+from researchpack.passages.literal import Occurrences, find_literal
 from researchpack.passages.rank import Closest, Ranker
-from researchpack.render.pages import PagesReply
+from researchpack.read.links import markdown_links
+from researchpack.read.sections import anchor_in
+from researchpack.read.types import Page, PageLink, Reading
+from researchpack.read.views import full_text, links_of, section_of
+from researchpack.render.pages import PagesReply, left_out_note, no_section_note, section_note
 from researchpack.render.reply import Report
+from researchpack.text.markdown import without_links
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
-from researchpack.tools.examining import read_and_examine
-from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Text, Urls
+from researchpack.tools.examining import read_and_examine_parts
+from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Term, Text, Urls
+
+
+@dataclass(frozen=True)
+class _View:
+    """A page with the text that was asked for, and what was made of that text."""
+
+    page: Page
+    outline: list[Heading] | None = None
+    focused: tuple[list[Passage], Closest] | None = None
+    found: Occurrences | None = None
+    links: list[PageLink] | None = None
 
 
 @dataclass(frozen=True)
@@ -24,39 +44,96 @@ class RawScrapeLinks(Fetching[PagesReply]):
     name = "raw-scrape-links"
     title = "Raw Scrape Links"
 
-    urls: Annotated[Urls, Field(description="http(s) URLs.")]
+    urls: Annotated[Urls, Field(description="http(s) URLs; #anchor or #page=3 reads that part.")]
     _: KW_ONLY
     focus: Annotated[
         Annotated[Text, AsFacets] | None, Field(description="Show only the passages about this.")
     ] = None
     mode: Annotated[
-        Literal["text", "outline"], AnyCase, Field(description="outline: size and headings only.")
+        Literal["text", "outline", "full", "links"],
+        AnyCase,
+        Field(description="text: main content. full: all visible text. outline: headings."),
     ] = "text"
     offset: Annotated[Natural, Field(description="Character to start from, in each page.")] = 0
+    section: Annotated[Term, Field(description="A heading, #anchor or page=3-5.")] = None
+    find: Annotated[Text | None, Field(description="Show each line with this exact text.")] = None
+    links: Annotated[bool, Field(description="false: leave link targets out.")] = True
+
+    def __post_init__(self) -> None:
+        if self.find and (self.focus or self.mode == "outline"):
+            raise ValueError("find cannot be combined with focus or mode=outline")
+        if self.focus and self.mode == "links":
+            raise ValueError("focus is for text; use find to choose among links")
 
     async def run(self, engine: Engine, call: Call) -> PagesReply:
-        outlines: dict[str, list[Heading] | None] = {}
-        focused: dict[str, tuple[list[Passage], Closest] | None] = {}
-        if self.mode == "outline":
-            readings, outlines = await read_and_examine(
-                engine, self.urls, lambda page: in_time(headings, page.document.text, call.deadline)
-            )
-        elif self.focus:
-            readings, focused = await read_and_examine(
-                engine, self.urls, lambda p: in_time(self._passages, p.document.text, call.deadline)
-            )
-        else:
-            readings = await engine.readers.read_all(self.urls)
+        readings, results = await read_and_examine_parts(
+            engine, self.urls, lambda url: self.section or anchor_in(url), partial(self._try, call)
+        )
+        views = {url: view for url, view in results.items() if isinstance(view, _View)}
+        wants_outline = self.mode == "outline"
+        wants_focus = self.focus and not wants_outline
         return PagesReply(
             report=Report.of(call),
-            readings=readings,
+            readings=[_viewed(reading, results.get(reading.url)) for reading in readings],
             offset=self.offset,
-            outlines=outlines,
-            focused={url: found and found[0] for url, found in focused.items()},
-            closest={url: found[1] for url, found in focused.items() if found},
+            outlines={u: v.outline for u, v in views.items() if wants_outline or v.outline},
+            focused={u: v.focused and v.focused[0] for u, v in views.items() if wants_focus},
+            closest={u: v.focused[1] for u, v in views.items() if v.focused},
+            found={u: v.found for u, v in views.items() if v.found},
+            links={u: v.links for u, v in views.items() if v.links is not None},
         )
+
+    async def _try(self, call: Call, page: Page, section: str) -> _View | ProviderError:
+        """Parsing a page again may fail or take too long, which costs that page alone."""
+        try:
+            with anyio.move_on_at(call.deadline + 2 * GRACE):
+                return await self._view(page, section, call.deadline)
+        except ProviderError as error:
+            return error
+        return TimedOut("the page was read, but not examined in time; ask for it again")
+
+    async def _view(self, page: Page, section: str, deadline: float) -> _View:
+        part = section and await section_of(page, section)
+        notes = [section_note(page.document, section) if part else no_section_note(section)]
+        notes = notes if section else []
+        text = part or page.document.text
+        if self.mode == "links":
+            return _View(_showing(page, text, notes), links=await self._links(page, part))
+        if not part and (self.find or self.mode == "full"):
+            text = await full_text(page)
+        elif not part and not self.offset and (note := left_out_note(page.document)):
+            notes.append(note)
+        if not self.links:
+            text = await anyio.to_thread.run_sync(without_links, text)
+        view = _View(_showing(page, text, notes))
+        if self.find:
+            found = await anyio.to_thread.run_sync(find_literal, text, self.find, self.offset)
+            return replace(view, found=found)
+        if self.focus and self.mode != "outline":
+            return replace(view, focused=await in_time(self._passages, text, deadline))
+        if self.mode == "outline" or (self.section and not part):  # to choose a section from
+            return replace(view, outline=await in_time(headings, text, deadline))
+        return view
+
+    async def _links(self, page: Page, part: str | None) -> list[PageLink]:
+        links = await (
+            anyio.to_thread.run_sync(markdown_links, part, page.url) if part else links_of(page)
+        )
+        wanted = (self.find or "").casefold()
+        return [link for link in links if any(wanted in said.casefold() for said in link)]
 
     def _passages(self, text: str) -> tuple[list[Passage], Closest]:
         passages = [passage for passage in cut_passages(text) if passage.end > self.offset]
         ranker, focus = Ranker(passages), self.focus or ""
         return ranker.best_passages(focus), ranker.closest(focus)
+
+
+def _showing(page: Page, text: str, notes: list[str]) -> Page:
+    document = replace(page.document, text=text, notes=(*page.document.notes, *notes))
+    return replace(page, document=document)
+
+
+def _viewed(reading: Reading, view: _View | ProviderError | None) -> Reading:
+    if isinstance(view, ProviderError):
+        return Reading(reading.url, error=view)
+    return replace(reading, page=view.page) if view else reading

@@ -30,7 +30,11 @@ class ParsedPage:
     metadata: Metadata
     layout: Layout
     base_url: str
+    url: str
     flattened: bool
+
+    def written(self, kept: list[bool]) -> str:
+        return plain_html(self.layout, kept, self.base_url, self.url)
 
 
 def extract_document(html: str, url: str, *, model: Model | None = None) -> Document:
@@ -40,7 +44,7 @@ def extract_document(html: str, url: str, *, model: Model | None = None) -> Docu
         metadata = page.metadata
         notes: tuple[str, ...] = (_FLATTENED,) if page.flattened else ()
         kept = _main_content(page, model)
-        content = plain_html(page.layout, kept, page.base_url)
+        content = page.written(kept)
         left_out = _left_out(page.layout, kept)
         del page  # so that its memory is free for the converter
     text = to_markdown(content)
@@ -67,7 +71,7 @@ def visible_markdown(html: str, url: str) -> str:
     """All of a page's visible text, menus included."""
     with _collector_paused():
         page = read_page(html, url, with_menus=True)
-        content = plain_html(page.layout, [True] * len(page.layout.blocks), page.base_url)
+        content = page.written([True] * len(page.layout.blocks))
     text = to_markdown(content)
     return f"{text}\n\n{_embedded(text, page.metadata, url)}".strip()
 
@@ -79,7 +83,7 @@ def anchored_markdown(html: str, url: str, anchor: str) -> str:
         kept = _main_content(page, None)
         content_end = len(kept) - kept[::-1].index(True) if any(kept) else 0
         part = anchored_blocks(page.layout, anchor, content_end)
-        content = plain_html(page.layout, [x in part for x in range(len(kept))], page.base_url)
+        content = page.written([block in part for block in range(len(kept))])
     return to_markdown(content) if part else ""
 
 
@@ -95,7 +99,9 @@ def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
     if not with_menus:
         drop_menus(tree)
     layout = lay_out(tree)
-    return ParsedPage(metadata, layout, base_url(tree, url), flattened or layout.flattened)
+    return ParsedPage(
+        metadata, layout, base_url(tree, url), url.strip(), flattened or layout.flattened
+    )
 
 
 def _main_content(page: ParsedPage, model: Model | None) -> list[bool]:

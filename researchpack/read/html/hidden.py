@@ -116,7 +116,7 @@ def _is_for_the_eye(node: LexborNode, classes: str) -> bool:
     if "slid" in classes or (node.parent and "aria-label" in node.parent.attributes):
         return True
     if not (text := node.text(strip=True)):
-        return False
+        return node.tag == "a" and bool(node.id)  # a place that links may lead to
     twins = filter(None, (_neighbour(node, "prev"), _neighbour(node, "next")))
     return bool(
         _FIGURE.fullmatch(text)

@@ -11,6 +11,7 @@ from researchpack.read.html.code import code_language, code_text, formula, is_gu
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
 from researchpack.read.html.tables import data_rows, grid, is_ragged, without_empty_columns
 from researchpack.read.links import absolute
+from researchpack.text.urls import page_name
 
 _OPTIONS = ConversionOptions(
     bullets="-",
@@ -41,8 +42,9 @@ _PICTURE_HOLDERS = frozenset({"p", "figure", "td", "article", "main", "body"})
 _ICON_WIDTH = 64
 
 
-def plain_html(layout: Layout, kept: Sequence[bool], base_url: str) -> str:
-    return _Writer(layout, kept, base_url).contents(layout.elements[0])
+def plain_html(layout: Layout, kept: Sequence[bool], base_url: str, url: str = "") -> str:
+    """Links are resolved against `base_url`. Those to `url`, the page itself, become plain text."""
+    return _Writer(layout, kept, base_url, url).contents(layout.elements[0])
 
 
 def to_markdown(html: str) -> str:
@@ -51,11 +53,13 @@ def to_markdown(html: str) -> str:
 
 
 class _Writer:
-    def __init__(self, layout: Layout, kept: Sequence[bool], base_url: str) -> None:
+    def __init__(self, layout: Layout, kept: Sequence[bool], base_url: str, url: str) -> None:
         self._elements = layout.elements
         self._kept = [*kept, not kept or kept[-1]]  # what trails the last block goes with it
         self._kept_before = [0, *accumulate(kept)]
         self._base_url = base_url
+        self._own_address = page_name(url)
+        self._linked: set[tuple[str, str]] = set()
         self._card_link = ""  # of a link around several blocks, until one of them takes it
 
     def contents(self, element: Element) -> str:
@@ -126,8 +130,7 @@ class _Writer:
         href = element.attributes.get("href") or ""
         if "#" in href and element.text().strip() in _PERMALINKS:
             return ""
-        # A link to elsewhere in the same page would cost its whole address and lead nowhere new.
-        address = "" if href[:1] in ("", "#") else escape(absolute(href, self._base_url))
+        address = self._new_address(href, element)
         if address and _holds_blocks(element):
             self._card_link = address
             html = self.contents(element)
@@ -137,6 +140,14 @@ class _Writer:
             return f'<div><a href="{address}">{html}</a></div>' if element.text().strip() else html
         html = self.contents(element)
         return f'<a href="{address}">{html}</a>' if address and element.text().strip() else html
+
+    def _new_address(self, href: str, link: Element) -> str:
+        """Nothing for a link within the page or one just like an earlier: it leads nowhere new."""
+        if href[:1] in ("", "#") or (said := (href, link.text())) in self._linked:
+            return ""
+        self._linked.add(said)
+        address = absolute(href, self._base_url)
+        return "" if page_name(address) == self._own_address else escape(address)
 
     def _image(self, element: Element) -> str:
         """Only a described picture within the text is worth its address; an emoji is text."""

@@ -1,0 +1,191 @@
+"""The ways to read: all the text, the links, a section, literal text."""
+
+import re
+
+import pytest
+
+from researchpack import InvalidInput
+from tests.read.html.samples import PARAGRAPHS, article, prose, site
+
+MARKDOWN = {"Content-Type": "text/markdown"}
+MANUAL = site(f"""<article><h1>Gauges</h1>{prose()}
+<section id="floats"><h2>1. Floats</h2><p>A float rides in a well.</p>
+<h3>Wells</h3><p>A well damps the waves.</p></section>
+<a name="old"></a><h2><a class="anchor" id="user-content-radar" aria-hidden="true"></a>Radar</h2>
+<p>Radar looks down from the pier.</p>
+<dl><dt id="gauge.read()">read()</dt><dt>poll()</dt><dd>Gives one height.</dd>
+<dt id="close">close()</dt><dd>Ends the session.</dd></dl>
+<h2 id="größe">Sizes</h2><p>{PARAGRAPHS[0]} All are small.</p></article>""")
+
+
+@pytest.fixture
+async def read(connect):
+    async with connect() as pack:
+        yield pack.raw_scrape_links
+
+
+@pytest.mark.parametrize(
+    ("anchor", "first", "last"),
+    [
+        ("floats", "## 1. Floats", "damps the waves."),
+        ("old", "## Radar", "Ends the session."),
+        ("radar", "## Radar", "Ends the session."),
+        ("gauge.read%28%29", "read()", "Gives one height."),
+        ("CLOSE", "close()", "Ends the session."),
+        ("gr%C3%B6%C3%9Fe", "## Sizes", "All are small."),
+        ("wells", "### Wells", "damps the waves."),
+    ],
+)
+async def test_an_anchor_reads_its_part(read, web, anchor, first, last):
+    [reading] = (await read([f"{web.site.add(MANUAL)}#{anchor}"])).readings
+    assert reading.text.startswith(first)
+    assert reading.text.endswith(last)
+
+
+@pytest.mark.parametrize("name", ["Floats", "1. floats", ' "#floats" ', "## Floats"])
+async def test_a_section_is_named_by_its_heading_or_anchor(read, web, name):
+    reply = str(await read([web.site.add(MANUAL)], section=name))
+    assert "damps the waves" in reply
+    assert "Radar" not in reply
+
+
+async def test_two_parts_of_a_page_take_one_visit(read, web):
+    url = web.site.add(MANUAL)
+    reply = str(await read([f"{url}#floats", f"{url}#close"]))
+    assert "rides in a well" in reply
+    assert "Ends the session" in reply
+    assert web.site.visits(url) == 1
+
+
+async def test_a_part_that_is_not_there_is_reported(read, web):
+    url = web.site.add(MANUAL)
+    by_anchor, by_name = str(await read([f"{url}#sonar"])), str(await read([url], section="Sonar"))
+    assert "no part named #sonar" in by_anchor
+    assert "Radar looks down" in by_anchor
+    assert "no part named Sonar" in by_name
+    assert "- Radar (offset=" in by_name
+    for harmless in ("#", "#top", "#:~:text=Radar"):
+        assert "no part named" not in str(await read([url + harmless]))
+
+
+@pytest.mark.parametrize(
+    ("fragment", "expected"),
+    [
+        ("page=2", "[page 2]\nTwo.\n\n## Use\nFirst."),
+        ("page=3-9&zoom=50", "[page 3]\n## Use\nSecond.\n\n## Care {#oil}\nOil it."),
+        ("use-1", "## Use\nSecond."),
+        ("oil", "## Care {#oil}\nOil it."),
+    ],
+)
+async def test_parts_of_other_formats(read, web, fragment, expected):
+    text = "[page 1]\nOne.\n\n[page 2]\nTwo.\n\n## Use\nFirst.\n\n[page 3]\n## Use\nSecond.\n\n"
+    url = web.site.add(text + "## Care {#oil}\nOil it.", headers=MARKDOWN)
+    assert (await read([f"{url}#{fragment}"])).readings[0].text == expected
+
+
+async def test_much_that_is_left_out_is_counted_and_can_be_read(read, web):
+    small_print = "<p>Registered in the county, under the number shown on your invoice.</p>" * 20
+    url = web.site.add(article().replace("</footer>", f"{small_print}</footer>"))
+    usual, full = str(await read([url])), str(await read([url], mode="full"))
+    assert re.search(r"1,\d{3} more characters .* mode=full", usual)
+    assert "Registered" not in usual
+    assert full.count("Registered") == 20
+    assert "FURNITURE section 5" in full
+    assert "mode=full" not in full + str(await read([web.site.add(article())]))
+    assert web.site.visits(url) == 1
+
+
+async def test_the_full_text_outlasts_the_process_and_stays_out_of_json(connect, web):
+    url = web.site.add(article("<p hidden>Unseen words.</p>"))
+    async with connect() as pack:
+        assert '"source": null' in (await pack.raw_scrape_links([url])).json()
+    async with connect() as pack:
+        full = str(await pack.raw_scrape_links([url], mode="full"))
+    assert "All rights reserved" in full
+    assert "Unseen" not in full
+    assert web.site.visits(url) == 1
+
+
+async def test_links_come_from_the_whole_page_once_each(read, web):
+    extra = """<a href="../map#north"><img alt="The map"></a> <a href="/map#south">again</a>
+    <a href="#top">top</a> <a href="javascript:go()">go</a> <a href="#/app">App [beta]</a>"""
+    url = web.site.add(article(extra), path="/notes/tides")
+    origin, reply = url.removesuffix("/notes/tides"), await read([url], mode="links")
+    assert reply.links[url][5:] == [
+        (f"{origin}/5", "FURNITURE section 5"),
+        (f"{origin}/map", "The map"),
+        (f"{url}#/app", "App [beta]"),
+    ]
+    assert f"- [App \\[beta\\]]({url}#/app)" in str(reply)
+    assert len((await read([url], mode="links", find="MAP")).links[url]) == 1
+
+
+async def test_links_of_markdown(read, web):
+    text = """# Index\n\n[![badge](b.svg)](/ci), [guide][g], `x[0](y)` and https://a.example/b.
+<a href="/raw">Raw</a>\n```\n[no](/code)\n```\n[g]: /guide "Guide"\n"""
+    url = web.site.add(text, headers=MARKDOWN, path="/index")
+    found = [link.url for link in (await read([url], mode="links")).links[url]]
+    origin = url.removesuffix("/index")
+    assert found == [f"{origin}/ci", "https://a.example/b", f"{origin}/raw", f"{origin}/guide"]
+
+
+async def test_targets_can_be_left_out_without_harm_to_code(read, web):
+    text = "See [`a[0]`](https://a.example/x_(y)), ![a pier](p.png), `f[1](x)`.\n```\ng[2](y)\n```"
+    reply = await read([web.site.add(text, headers=MARKDOWN)], links=False)
+    assert reply.readings[0].text == "See `a[0]`, a pier, `f[1](x)`.\n```\ng[2](y)\n```"
+
+
+async def test_targets_that_lead_nowhere_new_are_always_left_out(read, web):
+    links = '<a href="tides#a">here</a>, <a href="/map">the map</a> and <a href="/map">the map</a>'
+    url = web.site.add(article(f"<p>{PARAGRAPHS[0]} See {links}.</p>"), path="/tides")
+    assert re.search(r"See here, \[the map\]\(\S+/map\) and the map\.", str(await read([url])))
+
+
+@pytest.mark.parametrize(
+    ("literal", "count"),
+    [
+        ("status: TRIAL", 1),
+        ("the  north pier's light", 1),
+        ("all rights reserved", 1),
+        ("*args", 1),
+        ("args", 2),
+        ("a | b", 1),
+        ("secret-path", 0),
+        ("unseen", 0),
+    ],
+)
+async def test_find_looks_in_the_text_as_it_is_seen(read, web, literal, count):
+    url = web.site.add(
+        article("""<table><tr><th>Status:</th><td>Trial</td></tr><tr><th>Use</th><td>a | b</td></tr>
+        </table><p>By <b>the</b> <a href="/secret-path">north</a>\npier’s light, pass
+        <code>*args</code> or args.</p><p hidden>Unseen</p>""")
+    )
+    reply = await read([url], find=literal)
+    assert reply.found[url].count == count
+    for excerpt in reply.found[url].excerpts:
+        there = await read([url], mode="full", offset=excerpt.offset)
+        assert there.readings[0].text[excerpt.offset :].lower().startswith(literal[:2])
+
+
+async def test_pages_without_a_match_share_a_line(read, web):
+    urls = [web.site.add(article(), path=f"/mod/{n}.html", host=0) for n in range(3)]
+    urls.append(web.site.add(article("<p>It is on trial.</p>" * 3)))
+    reply = str(await read(urls, find="on trial"))
+    assert re.search(r"No match in 3: \S+/mod/\{0\.html, 1\.html, 2\.html\}\n", reply)
+    assert reply.count("## http") == 1
+    assert "It is on trial. (and 2 more like it)" in reply
+
+
+async def test_matches_that_do_not_fit_are_continued(read, web):
+    url = web.site.add("\n\n".join(f"Buoy {n} is red." for n in range(90)), headers=MARKDOWN)
+    seen, offset = [], 0
+    while offset is not None:
+        reply = str(await read([url], find="red", offset=offset, max_chars=1000))
+        seen += map(int, re.findall(r"Buoy (\d+)", reply))
+        offset = (more := re.search(r"repeat with offset=(\d+)", reply)) and int(more[1])
+    assert seen == list(range(90))
+
+
+async def test_ways_that_exclude_each_other_are_refused(read):
+    with pytest.raises(InvalidInput, match="find cannot be combined with focus"):
+        await read(["https://example.org"], find="a", focus="b")
