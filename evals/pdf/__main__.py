@@ -2,18 +2,17 @@
 
 import argparse
 import gzip
-import json
 import time
 from pathlib import Path
 
+from evals.extraction.pages import load_pages
 from evals.pdf.scores import Scores, mean, score
 from researchpack.flow.errors import ProviderError
 from researchpack.read.documents.pdf.reader import read_pdf
 
 
 def report(folder: Path, worst: int) -> None:
-    with gzip.open(folder / "labels.jsonl.gz", "rt", encoding="utf-8") as lines:
-        labels = [json.loads(line) for line in lines]
+    labels = [page.label for page in load_pages(folder)]
     scores: dict[str, Scores] = {}
     seconds = 0.0
     for label in labels:

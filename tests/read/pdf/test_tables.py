@@ -94,6 +94,11 @@ def test_a_title_and_a_note_inside_the_frame_stay_outside_the_table():
     ]
 
 
+def test_a_table_that_goes_on_from_another_page_gets_no_false_head():
+    text = page_text(put(55, 715, "Accounts") + put(305, 715, "12"), cells(ACCOUNTS[1:] * 2))
+    assert text == "Accounts 12\n\n" + markdown(["", "", ""], *ACCOUNTS[1:] * 2)
+
+
 def test_a_table_of_contents_stays_lines():
     rows = [["Locks", "3"], ["Weirs", "9"], ["Tolls", "14"]]
     assert page_text(cells(rows, step=14)) == "Locks 3\nWeirs 9\nTolls 14"

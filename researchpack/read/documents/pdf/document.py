@@ -23,7 +23,7 @@ def assemble(outline: Outline, pages: Sequence[Page]) -> Document:
         "ocr" not in sources and sources.count("unread") >= _SCANNED_SHARE * len(pages)
     ):
         raise Rejected("the PDF is scanned or has no readable text, so it needs OCR")
-    drop_running_heads(pages, body)
+    drop_running_heads(pages, body, outline.bookmarks)
     mark_headings(pages, body, outline.bookmarks)
     texts = [_markdown(page.blocks, body) for page in pages]
     remarks = {

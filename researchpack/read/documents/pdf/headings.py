@@ -12,6 +12,7 @@ _NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*)\.? +(?=\D)")
 _NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part) )?(?:[\d.: ]+|[a-z](?:\.\d+)*\.? )")
 _CONTENTS_ENTRY = re.compile(r".{5,150}[^\d,] ?(?<=[ .])\d{1,3}$")
 _NO_TITLE = re.compile(r"(?:\. ?){4}|=|//|\w@\w")
+_NAMED = re.compile(r"\S+ [A-Z].*[^.]", re.DOTALL)
 _WORD = re.compile(r"(?<![_^])[^\W\d_]{3}|[\u3040-\ud7a3]{2}")
 _PAGE_NUMBER = re.compile(r"^\d+ |\D \d+$")
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -55,17 +56,34 @@ def body_style(pages: Sequence[Page]) -> Style | None:
 def mark_headings(pages: Sequence[Page], body: Style, bookmarks: Bookmarks) -> None:
     found: list[Block] = []
     for index, page in enumerate(pages):
-        marked = {title_key(title): level for title, level in bookmarks.get(index, ())}
-        marked.pop("", None)
+        short = [
+            x
+            for x in page.blocks
+            if x.kind not in ("table", "plain") and x.lines < 5 and len(x.text) < 250
+        ]
+        _mark_bookmarked(short, bookmarks.get(index, []))
         for position, block in enumerate(page.blocks):
-            if block.kind in ("table", "plain") or block.lines > 4 or len(block.text) > 250:
-                continue
-            if marked and (level := marked.pop(title_key(block.text), 0)):
-                block.level = level
             after = page.blocks[position + 1 : position + 5]
-            if block.level or (_may_head(block, page, body) and _stands_out(block, after, body)):
+            if block.level or (
+                block.lines < 5 and _may_head(block, page, body) and _stands_out(block, after, body)
+            ):
                 found.append(block)
     _give_levels(found)
+
+
+def _mark_bookmarked(blocks: list[Block], bookmarks: list[tuple[str, int]]) -> None:
+    """A bookmark has its heading's words, or in a reference the name with which that begins."""
+    if not bookmarks:
+        return
+    by_key = {
+        title_key(x.text): x for x in sorted(reversed(blocks), key=lambda x: x.kind != "code")
+    }
+    named = {x.text.split()[0]: x for x in reversed(blocks) if _NAMED.fullmatch(x.text)}
+    by_key.pop("", None)
+    for title, level in bookmarks:
+        same = by_key.get(title_key(title))
+        if block := same if same and same.kind != "code" else named.get(title, same):
+            block.level = level
 
 
 def title_key(title: str) -> str:
@@ -142,10 +160,16 @@ def _give_levels(headings: list[Block]) -> None:
         levels[rank] = known[rank].most_common(1)[0][0] if rank in known else level + 1
         # The sizes of a title page would otherwise use up the levels.
         level = levels[rank] if counts[rank] > 1 or rank in known or not level else level
+    section = None
     for block in headings:
+        if block.level:
+            section = block
+            continue
         number = _NUMBERED.match(block.text)
         depth = number[1].count(".") + 1 if number else 0
-        block.level = block.level or min(max(levels[_rank(block)], depth), 6)
+        if section and _rank(block) not in known and block.style.size <= section.style.size:
+            depth = max(depth, section.level + 1)
+        block.level = min(max(levels[_rank(block)], depth), 6)
 
 
 def _rank(block: Block) -> tuple[int, bool]:

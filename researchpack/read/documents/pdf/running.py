@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from researchpack.read.documents.pdf.headings import title_key
-from researchpack.read.documents.pdf.types import Block, Page, Style
+from researchpack.read.documents.pdf.types import Block, Bookmarks, Page, Style
 
 Place = tuple[int, Block]  # a page's index, and a block on it
 
@@ -16,12 +16,13 @@ _ROMAN = re.compile(r"[ivxl]+")
 _NO_NEWS = re.compile(rf"\d*|page|{_ROMAN.pattern}")
 
 
-def drop_running_heads(pages: Sequence[Page], body: Style) -> None:
+def drop_running_heads(pages: Sequence[Page], body: Style, bookmarks: Bookmarks) -> None:
     """One that repeats no heading stays once, as it may be all that says "Draft"."""
     places = [(n, block) for n, page in enumerate(pages) for block in _at_edges(page, body)]
     running = _outside_the_text(_repeated(places, body, len(pages)), pages)
     short = (x for page in pages for x in page.blocks if len(x.text) < 200 and x not in running)
-    said = {title_key(block.text) for block in short} if running else set()
+    titles = [title for own in bookmarks.values() for title, _ in own]
+    said = set(map(title_key, titles + [block.text for block in short])) if running else set()
     for index, block in places:
         if block in running:
             words = title_key(_EDGE_NUMBER.sub("", block.text).strip())

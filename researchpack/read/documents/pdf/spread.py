@@ -21,7 +21,7 @@ from researchpack.read.types import Document
 _SHORT = 40  # pages that one worker reads sooner than a second could start
 _MOST_A_JOB = 200  # pages; other documents get their turn between jobs
 _SCANS_A_JOB = 2
-_SHARE_OF_TIME = 0.6  # of what is left of the call: the text has yet to be ranked or read
+_SHARE_OF_TIME = 0.5  # of what is left of the call: the text has yet to be ranked or read
 _CORES = os.cpu_count() or 2
 
 

@@ -31,6 +31,7 @@ CAPTION = re.compile(
     r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.?|abbildung|figura|exhibit|chart|diagram)"
     r"(?::| ?[A-Z]?[-.]?[\dIVX]+[a-z]?\b)|(?i:sources?|notes?) ?:|[表图図] ?\d"
 )
+_AMOUNT = re.compile(r"\W*\d+(?:[.,]\d+)+\W*")
 _MOST_COLUMNS = 60
 
 
@@ -54,10 +55,21 @@ class Grid:
     def block(self) -> Block:
         columns, lines = self.columns, self.lines
         rows = [[_cell_text(record.get(c, [])) for c in columns] for record in self.records]
+        if not _is_head(self.records[0], rows[0]):
+            rows.insert(0, [""] * len(columns))
         rows.insert(1, ["---"] * len(columns))
         text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         order = sorted(line.order for line in lines)[len(lines) // 2]
         return Block(*bounds(lines), "table", text, lines[-1].style, order, len(self.records))
+
+
+def _is_head(record: Record, texts: list[str]) -> bool:
+    """A list of terms has no head, and nor has a table that goes on from the page before."""
+    label, *values = texts
+    if not label or all(cell[0].style.bold for cell in record.values()):
+        return True
+    is_sentence = texts[-1].endswith(".") and texts[-1].count(" ") > 3
+    return not (label.endswith(":") or is_sentence or any(map(_AMOUNT.fullmatch, values)))
 
 
 def _cell_text(lines: list[Line]) -> str:

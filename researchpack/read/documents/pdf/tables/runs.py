@@ -12,7 +12,7 @@ _MOST_BETWEEN = 4  # lines of one cell between rows of several
 def find_runs(rows: list[Row]) -> Iterator[list[Row]]:
     run: list[Row] = []
     waiting: list[Row] = []
-    for row in rows:
+    for row in _without_running_heads(rows):
         last = (waiting or run or [row])[-1][0]
         far = row[0].baseline - last.baseline > _FARTHEST * min(last.style.size, row[0].style.size)
         ends = CAPTION.match(plain(row[0])) or (run and not _fits(row, run))
@@ -26,6 +26,19 @@ def find_runs(rows: list[Row]) -> Iterator[list[Row]]:
             waiting.append(row)
     if run:
         yield run + _tail(run, waiting)
+
+
+def _without_running_heads(rows: list[Row]) -> list[Row]:
+    """A title and a page number look like a row, but stand apart at the top or the bottom."""
+
+    def is_head(row: Row, second: Row, third: Row) -> bool:
+        step = abs(row[0].baseline - second[0].baseline)
+        apart = step > max(2 * row[0].style.size, 1.2 * abs(second[0].baseline - third[0].baseline))
+        return apart and len(row) < 4 and (plain(row[0]).isdecimal() or plain(row[-1]).isdecimal())
+
+    if len(rows) < 3:
+        return rows
+    return rows[is_head(*rows[:3]) : len(rows) - is_head(*rows[:-4:-1])]
 
 
 def _fits(row: Row, run: list[Row]) -> bool:
