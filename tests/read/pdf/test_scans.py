@@ -58,6 +58,13 @@ def test_ocr_skips_a_books_cover_and_hurries_over_its_pictures():
     assert 0 < seconds < tesseract.plan([0, 1], pages=2)[1]
 
 
+@needs_tesseract
+def test_a_page_whose_font_names_the_wrong_letters_is_read_from_its_picture():
+    glyph_numbers = {chr(code): chr(code - 29) for code in range(32, 127)}
+    document = read(make_pdf([text_page(*PROSE, font="U")], letters=glyph_numbers))
+    assert (document.text, document.notes) == (f"[page 1]\n\n{' '.join(PROSE)}", (OCR_NOTE + "1",))
+
+
 def test_a_title_over_a_picture_is_no_scan():
     document = read(make_pdf([SCAN + put(50, 400, "The canal", 30)]))
     assert (document.text, document.notes) == ("[page 1]\n\nThe canal", ())

@@ -104,6 +104,28 @@ def test_a_table_of_contents_stays_lines():
     assert page_text(cells(rows, step=14)) == "Locks 3\nWeirs 9\nTolls 14"
 
 
+def test_code_in_a_frame_with_a_rule_under_each_line_is_no_table():
+    lines = [put(55, 686 - 14 * n, f"make {n}", font="M") for n in range(4)]
+    rules = across(*range(697, 640, -14)) + down(697, 641, (50, 400))
+    assert "```\nmake 0\nmake 1" in page_text(text_page(*PROSE), rules, *lines)
+
+
+def test_a_ruled_table_may_be_nearly_empty():
+    rows = [["Day", *"ABCDEFGHIJK"], *([f"May {n}", *[""] * 11] for n in range(1, 20))]
+    rows[3][7] = "X"
+    walls = [50, *range(100, 431, 30)]
+    rules = "".join(rule(50, y, 430, y) for y in range(700, 299, -20)) + down(700, 300, walls)
+    assert page_text(rules, cells(rows, columns=[x + 5 for x in walls])) == markdown(*rows)
+
+
+def test_rules_around_a_pages_columns_make_no_table():
+    rules = "".join(rule(40, y, 610, y) for y in (740, 710, 300)) + down(740, 300, (40, 335, 610))
+    heads = put(50, 720, "News") + put(340, 720, "Views")
+    lines = [line[:50] for line in PROSE * 8]
+    columns = text_page(*lines, top=700) + text_page(*lines, left=340, top=700)
+    assert "|" not in page_text(rules, heads, columns)
+
+
 def test_a_numbered_list_is_no_table():
     rows = [["1.", "Call ahead."], ["2.", "Wait outside."], ["3.", "Moor."]]
     assert (

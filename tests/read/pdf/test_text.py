@@ -48,6 +48,12 @@ def test_struck_words_are_marked(stroke, expected):
     assert page_text(LIMIT, stroke) == expected
 
 
+def test_a_typewritten_page_keeps_its_struck_words_and_joins_its_broken_ones():
+    page = text_page("a fine of nine six", top=714, font="M") + rule(110, 703, 134, 703)
+    page += text_page("paid to the har-", "bour", top=600, font="M")
+    assert page_text(page) == "a fine of ~~nine~~ six\n\npaid to the harbour"
+
+
 def test_words_that_a_reviewer_struck_out_are_marked():
     mark = (
         "/Subtype /StrikeOut /Rect [100 698 119 710] /QuadPoints [100 710 119 710 100 698 119 698]"
@@ -118,6 +124,18 @@ def test_spaced_out_capitals_are_closed_up():
 def test_an_arabic_ligature_keeps_its_letters_in_order():
     letters = {"a": "خ", "b": "لا", "c": "ل"}
     assert page_text(put(400, 700, "cba", font="U"), letters=letters) == "خلال"
+
+
+def test_japanese_that_runs_downwards_is_read_from_the_right():
+    text = "みなとのふねはあさはやくでてゆうがたにもどります"
+    codes = "abcdefghijklmnopqrstuvwx"
+    page = [put(300 - 20 * (n // 8), 700 - 11 * (n % 8), x, font="U") for n, x in enumerate(codes)]
+    assert page_text(*page, letters=dict(zip(codes, text, strict=True))) == text
+
+
+def test_widely_spaced_lines_of_a_script_with_no_capitals_are_one_paragraph():
+    lines = [put(50, 700 - 18 * n, "ab" * 15, font="U") for n in range(3)]
+    assert page_text(*lines, letters={"a": "港", "b": "口"}) == "港口" * 45
 
 
 def test_ligatures_become_letters():

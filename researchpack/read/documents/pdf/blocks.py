@@ -6,13 +6,14 @@ from itertools import pairwise
 from statistics import median
 
 from researchpack.read.documents.pdf.lines import BULLET, MARKER, merged, rows_of, run_on, text_of
-from researchpack.read.documents.pdf.types import Block, Line, Style, bounds
+from researchpack.read.documents.pdf.types import Block, Line, Style, Word, bounds
 
 _SENTENCE_ENDS = tuple(".!?:。！？")
 _ITEM = re.compile(rf"(?:{BULLET.pattern} |[•●▪■]) *(?=\S)")
 _LEADER = re.compile(r"\. ?\. ?\. ?\. ?\w{1,5}$")
 _SPACED_LEADER = re.compile(r"\.(?: \.){4,}")  # each dot would cost a token
 _OPEN = 8  # the blocks that a line may continue: those last added to
+_MOST_INITIALS = 20
 _MOST = 0.9  # of a block's characters
 
 
@@ -24,7 +25,7 @@ def find_blocks(columns: list[list[Line]]) -> list[Block]:
     recent: list[list[Line]] = []
     for line in lines:
         above = next((g for g in reversed(recent) if g[-1].overlap(line) > 0), None)
-        if above and _continues(above, line, leading):
+        if above and _continues(above[-1], line, leading):
             recent.remove(above)
             above.append(line)
         else:
@@ -40,7 +41,9 @@ def _whole(row: list[Line]) -> list[Line]:
         size = max(before.style.size, line.style.size)
         last = before.words[-1]
         in_turn = 0 <= line.order - last.order <= len(last.text) + 12
-        near = line.left - before.right < (3 * size if len(before.words) == 1 else size)
+        near = line.left - before.right < (
+            3 * size if len(before.words) == 1 and len(last.text) < 12 else size
+        )
         alike = size < 2.2 * min(before.style.size, line.style.size)
         if (in_turn or near) and alike:
             groups[-1].append(line)
@@ -54,35 +57,39 @@ def _leading(lines: list[Line]) -> dict[float, float]:
     steps: dict[float, list[float]] = {}
     for index, line in enumerate(lines):
         size = line.style.size
-        below = next((x for x in lines[index + 1 : index + 5] if x.overlap(line) > 0), None)
-        if (
-            below
-            and below.style.size == size
-            and 0.8 < (below.baseline - line.baseline) / size < 2.6
-        ):
-            wraps = below.words[0].text[0].islower() and len(line.words) > 3
-            steps.setdefault(size, []).extend([below.baseline - line.baseline] if wraps else [])
+        below = next((x for x in lines[index + 1 : index + 5] if x.overlap(line) > 0), line)
+        step = below.baseline - line.baseline
+        if below.style.size == size and 0.8 < step / size < 2.6 and _wraps(line, below):
+            steps.setdefault(size, []).append(step)
     return {size: median(own) for size, own in steps.items() if len(own) > 1}
 
 
-def _continues(group: list[Line], line: Line, leading: dict[float, float]) -> bool:
-    last = group[-1]
+def _wraps(line: Line, below: Line) -> bool:
+    """Whether a sentence goes on. In a script with no capitals, only a full line shows it."""
+    letter, size = below.words[0].text[0], line.style.size
+    if line.words[-1].text.endswith(_SENTENCE_ENDS) or not letter.isalpha() or letter.isupper():
+        return False
+    return (
+        line.width > 6 * size
+        if letter.islower()
+        else line.width > max(10 * size, below.width - 3 * size)
+    )
+
+
+def _continues(last: Line, line: Line, leading: dict[float, float]) -> bool:
     size, step = last.style.size, line.baseline - last.baseline
     if abs(line.style.size - size) > 0.08 * size:
         return False
     if line.style.monospaced and last.style.monospaced:
-        return step < 1.6 * max(size, leading.get(size, 0) / 1.3)
-    wraps = line.words[0].text[0].islower() and not last.words[-1].text.endswith(_SENTENCE_ENDS)
-    if step > max(
-        1.18 * leading.get(size, 1.35 * size),
-        1.35 * size,
-        2.1 * size * (wraps and size not in leading),
-    ):
+        return step < max(1.6 * size, 1.2 * leading.get(size, 0))
+    wraps = _wraps(last, line)
+    usual = leading.get(size, (1.8 if wraps else 1.35) * size)
+    if step > max(1.18 * usual, 1.35 * size):
         return False
-    if _look(line.style) == _look(last.style):
-        return True
-    # Emphasis may fill most of a line, but then the style runs over the line's end.
-    if _look(last.words[-1].style) == _look(line.words[0].style):
+    # Emphasis may fill most of a line, but then its style runs over the line's end.
+    if _look(line.style) == _look(last.style) or _look(last.words[-1].style) == _look(
+        line.words[0].style
+    ):
         return True
     return wraps and last.width > 0.8 * line.width
 
@@ -93,22 +100,21 @@ def _look(style: Style) -> tuple[object, ...]:
 
 def _with_initials(groups: list[list[Line]]) -> list[list[Line]]:
     """Give each dropped capital back to its word."""
-    for group in [g for g in groups if len(g) == len(g[0].words) == len(g[0].words[0].text) == 1][
-        :20
-    ]:
+    capitals = [g for g in groups if len(g) == len(g[0].words) == len(g[0].words[0].text) == 1]
+    for group in capitals[:_MOST_INITIALS]:
         initial = group[0].words[0]
-        for other in groups if initial.text.isupper() else ():
-            first = other[0]
-            beside = abs(first.left - initial.right) < first.style.size * 1.5
-            if (
-                beside
-                and initial.top - first.height < first.y < initial.bottom
-                and initial.style.size > 2 * first.style.size
-            ):
-                first.words[0].text = initial.text + first.words[0].text
-                groups.remove(group)
-                break
+        if line := next((other[0] for other in groups if _begins(initial, other[0])), None):
+            line.words[0].text = initial.text + line.words[0].text
+            groups.remove(group)
     return groups
+
+
+def _begins(initial: Word, line: Line) -> bool:
+    size = line.style.size
+    beside = (
+        abs(line.left - initial.right) < 1.5 * size and initial.top - size < line.y < initial.bottom
+    )
+    return beside and initial.text.isupper() and initial.style.size > 2 * size
 
 
 def _starts_item(line: Line) -> bool:
@@ -119,34 +125,28 @@ def _starts_item(line: Line) -> bool:
 
 def _paragraphs(lines: list[Line], right: float) -> list[list[Line]]:
     """Split lines that are evenly spaced at each list item and each indented first line."""
-    if len(lines) == 1 or all(line.style.monospaced for line in lines):
+    if all(line.style.monospaced for line in lines):
         return [lines]
     parts = [[lines[0]]]
-    for last, line in pairwise(lines):
-        size = line.style.size
-        ended = (
-            last.words[-1].text.endswith((*_SENTENCE_ENDS, ";"))
-            or last.words[-1].style.size < 0.8 * size
-        )
-        short = _ends_early(last, line, right)
-        if _starts_item(line):
-            starts = (
-                ended
-                or short
-                or _starts_item(parts[-1][0])
-                or bool(BULLET.match(line.words[0].text))
-            )
-        else:
-            shift = line.left - last.left
-            hangs = len(parts[-1]) == 1 and not short
-            starts = (
-                ended and not hangs and (abs(shift) > 0.7 * size or (short and len(parts[-1]) > 1))
-            )
-            starts = starts and not line.words[0].text[0].islower()
-        if starts:
+    for line in lines[1:]:
+        if _starts_paragraph(line, parts[-1], right):
             parts.append([])
         parts[-1].append(line)
     return parts
+
+
+def _starts_paragraph(line: Line, above: list[Line], right: float) -> bool:
+    last, size, first_word = above[-1], line.style.size, line.words[0].text
+    has_note_mark = last.words[-1].style.size < 0.8 * size
+    ended = has_note_mark or last.words[-1].text.endswith((*_SENTENCE_ENDS, ";"))
+    short = _ends_early(last, line, right)
+    if _starts_item(line):
+        return ended or short or _starts_item(above[0]) or bool(BULLET.match(first_word))
+    if not ended or first_word[0].islower():
+        return False
+    indented = abs(line.left - last.left) > 0.7 * size
+    # After a first line, a shift may be that line's own indent, or a hanging one.
+    return (indented or short) if len(above) > 1 else (indented and short)
 
 
 def _ends_early(line: Line, following: Line, right: float) -> bool:
@@ -168,7 +168,8 @@ def _block(lines: list[Line], right: float) -> Block:
             lengths[word.style] += len(word.text)
     style, most = max(lengths, key=lengths.__getitem__), _MOST * lengths.total()
     block = Block(*bounds(lines), "text", "", style, min(line.order for line in lines), len(lines))
-    if sum(count for other, count in lengths.items() if other.monospaced) >= most:
+    typed = sum(count for other, count in lengths.items() if other.monospaced) >= most
+    if typed and not any(_has_marks(line) for line in lines):
         block.kind, block.text = "code", _code(lines, block.left)
         return block
     block.text = _prose(lines, right)
@@ -179,6 +180,12 @@ def _block(lines: list[Line], right: float) -> Block:
         alike = (n for x, n in lengths.items() if x.bold >= style.bold and x.italic >= italic)
         block.uniform = sum(alike) >= most
     return block
+
+
+def _has_marks(line: Line) -> bool:
+    """Struck or raised words, as in a typewritten bill, which a block of code could not show."""
+    raised = line.baseline - 0.25 * line.style.size
+    return any(x.struck or (x.baseline < raised and x.text.isdecimal()) for x in line.words)
 
 
 def _has_gap(line: Line) -> bool:
@@ -198,11 +205,8 @@ def _prose(lines: list[Line], right: float) -> str:
     for last, line in pairwise(lines):
         text = runs[-1][-1]
         wraps = line.words[0].text[0].islower() or text.endswith("-")
-        if (
-            _has_gap(line)
-            or (not wraps and (_ends_early(last, line, right) or _has_gap(last)))
-            or _LEADER.search(text)
-        ):
+        ends = not wraps and (_ends_early(last, line, right) or _has_gap(last))
+        if ends or _has_gap(line) or _LEADER.search(text[-20:]):
             runs.append([])
         runs[-1].append(text_of(line))
     return _SPACED_LEADER.sub("....", "\n".join(map(run_on, runs)))

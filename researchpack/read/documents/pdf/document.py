@@ -1,5 +1,6 @@
 """Pages into one document: Markdown, and notes on what could not be read as it stands."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -8,10 +9,11 @@ from researchpack.read.documents.pdf.escape import inline, paragraph
 from researchpack.read.documents.pdf.headings import body_style, mark_headings
 from researchpack.read.documents.pdf.hyphens import mend_hyphens
 from researchpack.read.documents.pdf.running import drop_running_heads
-from researchpack.read.documents.pdf.types import UNMAPPED, Block, Outline, Page, Style
+from researchpack.read.documents.pdf.types import BREAK, UNMAPPED, Block, Outline, Page, Style
 from researchpack.read.types import Document
 from researchpack.text.markdown import code_block
 
+_TYPED_HYPHEN = re.compile(r"(?<=[a-z])-\n *(?=[a-z])")
 _SCANNED_SHARE = 0.9  # of the pages: past this, what text there is would only mislead
 _MOST_RANGES = 20
 
@@ -52,7 +54,9 @@ def _markdown(blocks: list[Block], body: Style) -> str:
                 parts += [block.text for block in run]
             case "item":
                 parts.append(_list(list(run)))
-            case "code" if not body.monospaced:
+            case "code" if body.monospaced:  # the document is typewritten
+                parts += [paragraph(_TYPED_HYPHEN.sub(BREAK, block.text)) for block in run]
+            case "code":
                 parts.append(code_block(_listing(list(run)), ""))
             case _:
                 parts += [paragraph(block.text) for block in run]

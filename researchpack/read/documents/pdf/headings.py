@@ -75,14 +75,13 @@ def _mark_bookmarked(blocks: list[Block], bookmarks: list[tuple[str, int]]) -> N
     """A bookmark has its heading's words, or in a reference the name with which that begins."""
     if not bookmarks:
         return
-    by_key = {
-        title_key(x.text): x for x in sorted(reversed(blocks), key=lambda x: x.kind != "code")
-    }
-    named = {x.text.split()[0]: x for x in reversed(blocks) if _NAMED.fullmatch(x.text)}
-    by_key.pop("", None)
+    prose = [block for block in reversed(blocks) if block.kind != "code"]
+    code = [block for block in reversed(blocks) if block.kind == "code"]
+    in_prose, in_code = ({title_key(block.text): block for block in own} for own in (prose, code))
+    named = {block.text.split()[0]: block for block in prose if _NAMED.fullmatch(block.text)}
     for title, level in bookmarks:
-        same = by_key.get(title_key(title))
-        if block := same if same and same.kind != "code" else named.get(title, same):
+        key = title_key(title)
+        if key and (block := in_prose.get(key) or named.get(title) or in_code.get(key)):
             block.level = level
 
 

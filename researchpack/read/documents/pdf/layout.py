@@ -1,6 +1,7 @@
 """One page's words and drawing, as blocks in reading order."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from researchpack.read.documents.pdf.blocks import find_blocks
 from researchpack.read.documents.pdf.direction import is_right_to_left
@@ -14,7 +15,7 @@ from researchpack.read.documents.pdf.lines import (
 )
 from researchpack.read.documents.pdf.order import regions
 from researchpack.read.documents.pdf.tables import find_tables
-from researchpack.read.documents.pdf.types import Block, Box, Drawing, Line, Word
+from researchpack.read.documents.pdf.types import Block, Box, Drawing, Line, Word, bounds
 
 _MOST_BULLETS = 100  # more dots are a chart
 _ICON = 50  # points: a picture no larger takes up no room to speak of
@@ -22,6 +23,9 @@ _ASIDES = 12  # blocks, such as footnotes and captions, that may come inside a s
 
 
 def lay_out(words: list[Word], drawing: Drawing) -> list[Block]:
+    if _is_vertical(words):
+        text = "".join(word.text for word in words)
+        return [Block(*bounds(words), "plain", text, words[0].style, 0, 1)]
     mark_struck(words, drawing.across)
     if is_right_to_left("".join([word.text for word in words])):
         _mirror(words, drawing)
@@ -34,6 +38,16 @@ def lay_out(words: list[Word], drawing: Drawing) -> list[Block]:
         Block(x.left, x.top, x.right, x.bottom, "plain", text_of(x), x.style, x.order, 1)
         for x in sorted(turned, key=lambda line: line.order)
     ]
+
+
+def _is_vertical(words: list[Word]) -> bool:
+    """Whether the page is Chinese or Japanese that runs downwards. It is read as it is drawn."""
+    downward = 0
+    for last, word in pairwise(words):
+        if word.text[0] > "\u3000" and word.width < 1.5 * word.style.size:
+            stacked = last.overlap(word) > 0 and 0 < word.top - last.top < 1.5 * word.style.size
+            downward += len(word.text) * (stacked or len(word.text) > 3)
+    return downward > 20 and 2 * downward > sum(len(word.text) for word in words)
 
 
 def _with_bullets(lines: list[Line], drawing: Drawing) -> list[Line]:
@@ -77,7 +91,9 @@ def _rejoined(blocks: list[Block]) -> list[Block]:
     whole: list[Block] = []
     for block in blocks:
         goes_on = block.kind == "text" and block.text[0].islower() and " " in block.text
-        earlier = (x for x in reversed(whole[-_ASIDES:]) if x.style == block.style)
+        earlier = (
+            x for x in reversed(whole[-_ASIDES:]) if x.style == block.style and x.kind != "table"
+        )
         start = (
             next(earlier, None) if goes_on and not MARKER.fullmatch(block.text.split()[0]) else None
         )

@@ -132,7 +132,11 @@ def _stretched(row: list[Line]) -> set[Line]:
             and text[0].isalpha()
         ):
             texts = {a.words[-1].text, text, c.words[0].text}
-            if len(texts) == 3 and any(x[0].islower() for x in texts):
+            if (
+                len(texts) == 3
+                and all(x[0].isalnum() for x in texts)
+                and any(x[:2].islower() and x[1:] for x in texts)
+            ):
                 found |= {b, c}
     return found
 

@@ -44,7 +44,7 @@ def _read(page: pdfium.PdfPage) -> Page:
     hid_text = len(words) < len(drawn)
     annotate(words, page, frame)
     text = "".join([word.text for word in words])
-    if 2 * text.count(UNMAPPED) > len(text):
+    if UNMAPPED in text and _is_garbled(words, text):
         return Page(source="unread")
     is_scan = len(text) < _STAMP_CHARS and _is_scan(words, drawing, frame.page)
     return Page(
@@ -63,6 +63,12 @@ def skim_page(pdf: pdfium.PdfDocument, index: int) -> Page:
     text = "\n".join(BREAK.join(letters(x, "") for x in part) for part in parts).strip()
     blocks = [Block(0, 0, 0, 0, "plain", text, Style(10), 0, text.count("\n") + 1)]
     return Page(blocks if text else [], source="hurried")
+
+
+def _is_garbled(words: list[Word], text: str) -> bool:
+    """A font that names no letters gives its glyphs' numbers, some of which pass for letters."""
+    spoilt = sum(len(word.text) for word in words if word.text.count(UNMAPPED) > 2)
+    return 2 * max(spoilt, text.count(UNMAPPED)) > len(text)
 
 
 def _is_scan(words: list[Word], drawing: Drawing, page: Box) -> bool:

@@ -23,13 +23,14 @@ from researchpack.read.documents.pdf.tables.records import (
     body_records,
     head_records,
     holds_several,
+    record_of,
     spaced_records,
 )
 from researchpack.read.documents.pdf.types import Block, Box, Line, bounds
 
 CAPTION = re.compile(
     r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.?|abbildung|figura|exhibit|chart|diagram)"
-    r"(?::| ?[A-Z]?[-.]?[\dIVX]+[a-z]?\b)|(?i:sources?|notes?) ?:|[表图図] ?\d"
+    r"(?:[.:] | ?[A-Z]?[-.]?[\dIVX]+[a-z]?\b)|(?i:sources?|notes?) ?:|[表图図] ?\d"
 )
 _AMOUNT = re.compile(r"\W*\d+(?:[.,]\d+)+\W*")
 _MOST_COLUMNS = 60
@@ -80,23 +81,19 @@ def _cell_text(lines: list[Line]) -> str:
 
 def make_grid(lines: list[Line], across: list[Box], down: list[Box]) -> Grid | None:
     """Every line goes into a cell, except a title or a note that the table's frame encloses."""
-    levels = sorted({rule.top for rule in across})
-    by_level: dict[int, list[Line]] = {}
-    for line in lines:
-        here = sorted(rule.left for rule in down if rule.top < line.y < rule.bottom)
-        by_level.setdefault(bisect_left(levels, line.y), []).extend(parted([line], here, 0.1))
     left, _, right, _ = bounds(lines)
-    boxed = bool(down) and len(by_level) > 3 and all(len(own) < 3 for own in by_level.values())
-    down = [rule for rule in down if left + 2 < rule.left < right - 2]
-    ruled = [(a + b) / 2 for a, b in covered([(rule.left, rule.left) for rule in down], 4)]
-    if boxed and not ruled and all(len(rows_of(own)) == len(own) for own in by_level.values()):
-        return Grid([{0: by_level[level]} for level in sorted(by_level)], [], ruled=True)
-    bands = [
-        [row if ruled else cells_of(row) for row in rows_of(by_level[level])]
-        for level in sorted(by_level)
-    ]
+    inner = [rule for rule in down if left + 2 < rule.left < right - 2]
+    ruled = [(a + b) / 2 for a, b in covered([(rule.left, rule.left) for rule in inner], 4)]
+    bands = _bands(lines, across, inner)
+    if (
+        down
+        and not inner
+        and len(bands) > 3
+        and all(len(x) < 3 and len(max(x, key=len)) == 1 for x in bands)
+    ):
+        return Grid([record_of(band, []) for band in bands], [], ruled=True)  # a list in boxes
     for end in (0, -1):
-        while bands and _is_aside(bands[end], down, right - left):
+        while bands and _is_aside(bands[end], inner, right - left):
             del bands[end]
     rows = [row for band in bands for row in band]
     if len(rows) < 2 or len(ruled) > _MOST_COLUMNS:
@@ -104,21 +101,44 @@ def make_grid(lines: list[Line], across: list[Box], down: list[Box]) -> Grid | N
     cuts = find_cuts([cells_of(row) for row in rows] if ruled else rows, ruled)
     if not 0 < len(cuts) < _MOST_COLUMNS:
         return None
-    bands = [[parted(row, cuts, 0.4) for row in band] for band in bands]
+    records = _records(
+        [[parted(row, cuts, 0.4) for row in band] for band in bands], cuts, bool(ruled)
+    )
+    if ruled:
+        _merge_across(records, [left, *cuts, right], inner)
+    if across:
+        _merge_down(records, across)
+    return Grid([record for record in records if record], cuts, bool(ruled))
+
+
+def _bands(lines: list[Line], across: list[Box], down: list[Box]) -> list[list[Row]]:
+    """The rows of text between each horizontal rule and the next."""
+    levels = sorted({rule.top for rule in across})
+    by_level: dict[int, list[Line]] = {}
+    for line in lines:
+        y = line.y
+        walls = sorted(rule.left for rule in down if rule.top < y < rule.bottom)
+        by_level.setdefault(bisect_left(levels, y), []).extend(parted([line], walls, 0.1))
+    return [
+        [row if down else cells_of(row) for row in rows_of(by_level[level])]
+        for level in sorted(by_level)
+    ]
+
+
+def _records(bands: list[list[Row]], cuts: list[float], ruled: bool) -> list[Record]:
+    """A band is one row, unless it has figures under figures or is the body under a ruled head."""
     records: list[Record] = []
+    rows = sum(map(len, bands))
     for index, band in enumerate(bands):
-        most = 2 * len(band) > len(rows) and len(bands) < 4 and len(band) > 2
-        if holds_several(band, cuts) or (most and (index or not bands[1:]) and not ruled):
+        is_most = len(bands) < 4 and len(band) > max(2, rows / 2)
+        is_body = is_most and not ruled and (index > 0 or len(bands) == 1)
+        if is_body or holds_several(band, cuts):
             head = 0 if index else _head_length(band, cuts)
             records += head_records(band[:head], cuts) if head else []
             records += body_records(band[head:], cuts)
         else:
             records += spaced_records(band, cuts) if index else head_records(band, cuts)
-    if ruled:
-        _merge_across(records, [left, *cuts, right], ruled, down)
-    if across:
-        _merge_down(records, across)
-    return Grid([record for record in records if record], cuts, bool(ruled))
+    return records
 
 
 def _is_aside(band: list[Row], down: list[Box], width: float) -> bool:
@@ -126,24 +146,19 @@ def _is_aside(band: list[Row], down: list[Box], width: float) -> bool:
     if any(rule.top < first.y < rule.bottom for rule in down):
         return False
     prose = all(len(row) == 1 for row in band) and max(row[0].width for row in band) > 0.6 * width
-    return (
-        prose
-        or bool(CAPTION.match(plain(first)))
-        or (bool(down) and len(band) > 3 and all(len(row) < 3 for row in band))
-    )
+    are_notes = bool(down) and len(band) > 3 and all(len(row) < 3 for row in band)
+    return prose or are_notes or bool(CAPTION.match(plain(first)))
 
 
 def _head_length(rows: list[Row], cuts: list[float]) -> int:
-    """The lines before the first that has a label, or the first with it if more have no figures."""
+    """How many lines make the head. Its last line is often the first with a label."""
     labelled = next((n for n, row in enumerate(rows) if span(row[0], cuts)[0] == 0), 0)
     first = rows[labelled]
     heads = len(first) > 1 and not any(map(is_figure, first))
     return min(labelled + heads, len(rows) - 1) if 0 < labelled < 4 else 0
 
 
-def _merge_across(
-    records: list[Record], edges: list[float], ruled: list[float], down: list[Box]
-) -> None:
+def _merge_across(records: list[Record], edges: list[float], down: list[Box]) -> None:
     """Move text that is centred in a cell of several columns to the first of them."""
     for record in records:
         for column in sorted(record):
