@@ -25,7 +25,7 @@ _COMMENT = re.compile(
 )
 _TABLE_RULE = re.compile(r"[ \t|:-]+\r?\n")
 _SENTENCE_END = re.compile(
-    r"""[.!?…]["'”’»)\]]*\s+(?![a-z])|[。！？；।॥؟۔።။។]["”’」』）]*\s*"""
+    r"""[.!?…]["'”’»)\]]*\s+(?![a-z]|\. )|[。！？；।॥؟۔።။។]["”’」』）]*\s*"""
     # A long line was only wrapped, as in a PDF, unless a new block or item follows it.
     r"|\n(?:(?<![^\n]{45}\n)|(?=[ \t\r]{0,40}(?:\n|[-*+•>|] |\d{1,9}[.)] )))"
 )

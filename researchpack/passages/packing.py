@@ -89,17 +89,17 @@ class _Layout:
         return defuse(f"{mark}\n{_opening(above, sentence)}")
 
     def _label(self, above: Sentence | None, sentence: Sentence) -> str:
-        place = "" if above and above.place == sentence.place else one_line(sentence.place, 100)
+        place = "" if above and above.place == sentence.place else one_line(sentence.place, 200)
         parts = (f"offset={sentence.start}", place, self._notes.get(sentence.passage))
         return f"[{', '.join(filter(None, parts))}]"
 
 
 def _opening(above: Sentence | None, sentence: Sentence) -> str:
-    """The sentence after a cut, beneath its lead unless that has just been shown."""
-    lead, text = sentence.lead, sentence.text
-    is_shown = above and (above.lead == lead or lead in above.text)
-    if lead and not is_shown and lead not in text:
-        return f"{lead}\n…\n{text}"
+    """The sentence after a cut, beneath those of its leads that have not just been shown."""
+    text = sentence.text
+    shown = (*above.leads, above.text, text) if above else (text,)
+    if leads := [lead for lead in sentence.leads if not any(lead in each for each in shown)]:
+        return "\n".join([*leads, "…", text])
     if above or sentence.opens:
         return text
     return ("…\n" if "\n" in sentence.gap else "… ") + text

@@ -17,32 +17,32 @@ from researchpack.text.markdown import LINK, without_links
 
 # A score is the log of the odds that a sentence is evidence. `evals.evidence.fit` gives these.
 WEIGHTS = {
-    "words": 0.24,
-    "passage words": 0.13,
+    "words": 0.18,
+    "passage words": 0.02,
     "nearby words": 0.02,
-    "heading words": 0.23,
-    "meaning": 0.05,
-    "next meaning": 0.16,
+    "heading words": 0.11,
+    "meaning": 0.06,
+    "next meaning": 0.12,
     "passage meaning": -0.02,
-    "nearby meaning": 0.34,
-    "whole meaning": 0.12,
-    "unsectioned": 0.37,
-    "name asked for": 0.39,
-    "heading meaning": 0.18,
-    "nearest words": 0.16,
-    "heading's nearest words": 0.08,
-    "related words": 0.02,
-    "nearby related words": 0.13,
-    "figure asked for": 0.46,
-    "opening": 0.65,
-    "length": 0.56,
-    "first": 0.16,
-    "code": -0.11,
-    "figure": 0.26,
-    "names": 0.23,
-    "pairs": 0.34,
-    "passage pairs": 0.0,
-    "like the best": 0.03,
+    "nearby meaning": 0.28,
+    "whole meaning": 0.16,
+    "unsectioned": 0.3,
+    "name asked for": 0.38,
+    "heading meaning": 0.28,
+    "nearest words": 0.18,
+    "heading's nearest words": 0.2,
+    "related words": 0.13,
+    "nearby related words": 0.19,
+    "figure asked for": 0.62,
+    "opening": 0.64,
+    "length": 0.46,
+    "first": 0.2,
+    "code": -0.26,
+    "figure": 0.27,
+    "names": 0.24,
+    "pairs": 0.29,
+    "passage pairs": -0.01,
+    "like the best": 0.09,
 }
 # Where the word vectors do not apply. Set by judgement, as are the weights below.
 WORD_WEIGHTS = {
@@ -110,13 +110,21 @@ class Scorer:
         if (shown & ~self._points).any():
             shown &= ~self._points | (worth == worth[shown].max()) | (exact >= STRICT_TERM / 2)
         return Scores(
-            _best_first(worth, shown),
+            self._with_sequels(_best_first(worth, shown)),
             _best_first(by_passage, np.isfinite(by_passage)),
             np.exp((by_passage - by_passage.max()) / MARGIN).tolist(),
             is_weak=bool(coverage.max() < WEAK_COVERAGE)
             if english > 0.5
             else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
         )
+
+    def _with_sequels(self, ranking: list[int]) -> list[int]:
+        """A sentence that ends in a colon brings what it announces."""
+        sentences, longer = self._sentences, []
+        for at in ranking:
+            announces = sentences[at].text.endswith(":") and not sentences[at].closes
+            longer += [at, at + 1] if announces else [at]
+        return list(dict.fromkeys(longer))
 
     def _exact(self, question: str) -> Floats:
         bonus, owner = np.zeros(len(self._sentences), np.float32), self.features.owner
@@ -131,7 +139,7 @@ class Scorer:
 
     @cached_property
     def _comparable(self) -> list[str]:
-        return [comparable(f"{s.place}\n{s.lead}\n{s.text}") for s in self._sentences]
+        return [comparable("\n".join([s.place, *s.leads, s.text])) for s in self._sentences]
 
     def _refined(self, refiner: Refiner, question: str, odds: Floats, english: bool) -> Floats:
         order = np.argsort(-self._by_passage(odds), kind="stable")
@@ -159,10 +167,10 @@ def _best_first(scores: Floats, wanted: "np.typing.NDArray[np.bool_]") -> list[i
 
 
 def _only_points(sentence: Sentence, passage: Passage) -> bool:
-    """A "See also" line, an entry among references, or a menu of links."""
+    """A "See also" line, an entry among references or contents, or a menu of links."""
     if passage.headings and _POINTING_SECTION.fullmatch(passage.headings[-1]):
         return True
-    if _POINTING_LINE.match(sentence.text):
+    if _POINTING_LINE.match(sentence.text) or sentence.text.count(". . . . .") > 1:
         return True
     source = passage.text[sentence.start - passage.start : sentence.end - passage.start]
     if passage.kind != "text" or "](" not in source:

@@ -1,28 +1,31 @@
 """Cut passages into the pieces that are ranked and shown: sentences, rows, items and code."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from researchpack.passages.cut import Passage, sentences
+from researchpack.text.escape import one_line
 from researchpack.text.markdown import without_links
 from researchpack.text.size import text_size
 
 LEAST_SIZE = 100  # by `text_size`; a shorter sentence says too little without the next
 LONGEST_SENTENCE = 600  # beyond which its lines stand alone: it is a table or a listing
-LONGEST_LEAD = 200
+LONGEST_LEAD, LONGEST_PLAIN_TERM = 200, 80
 TERM_REACH = 3  # passages after a term that are taken for its definition
+TELLING_HEADING, LONGEST_HEADING = 24, 70  # a shorter one is shown with the heading above it
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,9}[.)]) ")
-# A line to itself that names a function, an option or a word: `--soft`, **Latency**.
-_TERM = re.compile(r"(?:\*{0,2}`|\*\*|\*?class\b|\\?--?\w)[^\n]*(?<![.:!?,;])")
+_MARKED_AS_TERM = re.compile(r"[`*]|\\?-")
+_ENDS_AS_PROSE = re.compile(r"""[.:!?,;。：！？，；।؟]["'”’»)\]]*$""")
 
 Series = Literal["list", "table", ""]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # it changes only while it is being cut
 class Sentence:
     """A sentence or a row, a few short ones, or a block of code."""
 
@@ -34,8 +37,8 @@ class Sentence:
     text: str  # without link targets
     place: str
     gap: str  # the white space before it
-    lead: str = ""  # what it needs above it: its table's header, its term or its list's opening
-    opens: bool = True  # a paragraph, list or table
+    leads: tuple[str, ...]  # what it needs above it: its term, its list's opening or its header
+    opens: bool  # a paragraph, list or table
     closes: bool = True
     goes_on: Series = ""  # what the next sentence continues
 
@@ -50,72 +53,38 @@ def without_title(passages: Sequence[Passage]) -> tuple[str, list[Passage]]:
 
 def cut_sentences(passages: Sequence[Passage], source: int = 0, first: int = 0) -> list[Sentence]:
     """The sentences of one page's passages, which need not be all of them."""
-    pieces = list(_pieces(passages, first))
-    cut = []
-    for piece, after in zip(pieces, [*pieces[1:], None], strict=False):
-        follows = after if after and after.number == piece.number + 1 else None
-        cut.append(
-            Sentence(
-                source,
-                piece.number,
-                piece.passage,
-                piece.start,
-                piece.end,
-                piece.text,
-                piece.place,
-                piece.gap,
-                piece.lead,
-                piece.opens,
-                closes=not follows or follows.opens,
-                goes_on=follows.continues if follows else "",
-            )
-        )
-    return cut
-
-
-@dataclass
-class _Piece:
-    number: int
-    passage: int
-    start: int
-    end: int
-    text: str
-    place: str
-    gap: str
-    lead: str
-    opens: bool
-    continues: Series
-
-
-def _pieces(passages: Sequence[Passage], first: int) -> Iterator[_Piece]:
-    number, last, context = 0, None, _Context()
-    for position, passage in enumerate(passages, first):
-        place = passage.place
-        follows = last and last.number + 1 == passage.number and passage.kind != "byline"
-        if not (last and follows and last.place == place):
-            number, context, last = number + (not follows), _Context(), None
-        run: _Piece | None = None
+    cut: list[Sentence] = []
+    number, context, place = 0, _Context(), ""
+    for position, (last, passage) in enumerate(pairwise([None, *passages]), first):
+        assert passage
+        if not last or last.number + 1 != passage.number or passage.kind == "byline":
+            number, last = number + 1, None
+        place, last_place = _place(passage), place
+        is_turned = last and last.page != passage.page and passage.text[0].islower()
+        if not last or place != last_place:
+            context, last = _Context(), None
+        run: Sentence | None = None
         spans = _spans(passage)
         for at, (start, end) in enumerate(spans):
             text = passage.text[start:end]
             text = text if passage.kind == "code" else without_links(text)
             gap = passage.text[spans[at - 1][1] : start] if at else _gap(last, passage)
-            stands_alone = passage.text.startswith(("\n\n", "\r\n\r"), end) or at == len(spans) - 1
-            is_term = stands_alone and gap.count("\n") > 1 and _is_term(text)
+            is_last, is_apart = at == len(spans) - 1, gap.count("\n") > 1
+            is_alone = is_apart and (is_last or passage.text.startswith(("\n\n", "\r\n\r"), end))
+            is_term = is_alone and passage.kind == "text" and _is_term(text)
             continues = context.read(passage, text, gap, is_term)
-            is_remnant = at == len(spans) - 1 and 2 * text_size(text) < LEAST_SIZE
-            if run and not is_term and (is_remnant or text_size(run.text) < LEAST_SIZE):
+            if run and _joins(run, text, is_last) and not (is_term and context.term == text):
                 run.text, run.end = run.text + gap + text, passage.start + end
                 continue
-            if run:
-                yield run
+            opens = is_apart and not continues and not (is_turned and not at)
+            if cut and cut[-1].number == number:
+                cut[-1].closes = opens and not cut[-1].text.endswith(":")
+                cut[-1].goes_on = continues
             number += 1
-            opens = gap.count("\n") > 1 and not continues
             span = passage.start + start, passage.start + end
-            run = _Piece(number, position, *span, text, place, gap, context.lead, opens, continues)
-        if run:
-            yield run
-        last = passage
+            run = Sentence(source, number, position, *span, text, place, gap, context.leads, opens)
+            cut.append(run)
+    return cut
 
 
 @dataclass
@@ -129,19 +98,20 @@ class _Context:
     previous: str = ""
 
     @property
-    def lead(self) -> str:
-        return self.series_lead or self.term
+    def leads(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.term, self.series_lead)))
 
     def read(self, passage: Passage, text: str, gap: str, is_term: bool) -> Series:
         """Takes in the next sentence, and says which list or table it continues, if any."""
         before, previous, self.previous = self.series, self.previous, text
-        if is_term:
-            self.term, self.term_at = text, passage.number
+        if is_term:  # several in a row share a definition: -f, --force
+            both = self.term + gap + text
+            is_shared = previous and self.term.endswith(previous) and len(both) <= LONGEST_LEAD
+            self.term, self.term_at = both if is_shared else text, passage.number
         elif passage.number > self.term_at + TERM_REACH:
             self.term = ""
         if passage.kind == "table":
-            self.series, self.series_lead = "table", passage.table_header or _header(passage)
-            self.series_lead = without_links(self.series_lead)
+            self.series, self.series_lead = "table", _header(passage)
             return "table" if passage.table_header or gap.count("\n") == 1 else ""
         if "\n" in gap and _ITEM.match(text) and not passage.author:
             self.series = "list"
@@ -154,6 +124,13 @@ class _Context:
             return "list"
         self.series, self.series_lead = "", ""
         return ""
+
+
+def _place(passage: Passage) -> str:
+    headings = tuple(one_line(heading, LONGEST_HEADING) for heading in passage.headings[-2:])
+    if headings and len(headings[-1]) >= TELLING_HEADING:
+        headings = headings[-1:]
+    return (passage if headings == passage.headings else replace(passage, headings=headings)).place
 
 
 def _spans(passage: Passage) -> list[tuple[int, int]]:
@@ -179,10 +156,20 @@ def _gap(last: Passage | None, passage: Passage) -> str:
     return "\n\n" + " " * min(width - 2, 8) if width > 1 else "\n" * width
 
 
-def _is_term(text: str) -> bool:
-    return len(text) <= LONGEST_LEAD and _TERM.fullmatch(text) is not None
+def _joins(run: Sentence, text: str, is_last: bool) -> bool:
+    return text_size(run.text) < LEAST_SIZE or (is_last and 2 * text_size(text) < LEAST_SIZE)
+
+
+def _is_term(paragraph: str) -> bool:
+    """Whether it names what follows, as an option, a signature or a caption does."""
+    longest = LONGEST_LEAD if _MARKED_AS_TERM.match(paragraph) else LONGEST_PLAIN_TERM
+    if len(paragraph) > longest or _ITEM.match(paragraph):
+        return False
+    return not _ENDS_AS_PROSE.search(paragraph[-6:])
 
 
 def _header(passage: Passage) -> str:
     first, _, rest = passage.text.partition("\n")
-    return first.rstrip() if rest.lstrip("|: ").startswith("-") else ""
+    has_rule = rest.lstrip("|: ").startswith("--")
+    header = passage.table_header or (first.rstrip() if has_rule else "")
+    return without_links(header) if header.strip("| ") else ""

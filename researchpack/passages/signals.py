@@ -224,7 +224,7 @@ class Features:
 
 
 def _heading(passage: Passage, first: Sentence) -> str:
-    return " ".join([*passage.headings[-2:], passage.author or "", first.lead])
+    return " ".join([*passage.headings[-2:], passage.author or "", *first.leads])
 
 
 def _nearness(passages: Sequence[Passage]) -> list[Floats]:
