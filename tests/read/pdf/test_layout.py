@@ -97,6 +97,11 @@ def test_a_sentence_goes_on_past_the_footnote_that_ends_its_column():
     assert text == f"{' '.join(WEST + EAST)}\n\nCounted at noon."
 
 
+def test_code_inside_a_sentence_stays_inside_it():
+    page = text_page(*PROSE[:2]), put(70, 710, "queue.pop", font="M"), put(50, 685, PROSE[2])
+    assert page_text(*page) == f"{' '.join(PROSE[:2])}\n\n```\nqueue.pop\n```\n\n{PROSE[2]}"
+
+
 def test_a_page_on_its_side_is_read_upright():
     assert page_text("0 1 -1 0 800 0 cm ", text_page(*PROSE, top=700)) == PARAGRAPH
 

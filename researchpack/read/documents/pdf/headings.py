@@ -21,6 +21,7 @@ _USUAL_TITLE = re.compile(
     r"|acknowledge?ments?|preface|foreword",
     re.IGNORECASE,
 )
+_WEIGHTS = {"plain": 0.01, "table": 0.2, "code": 0.2}  # as evidence of the body's style
 _MARGIN = 0.09  # of the page's height
 _MOST_WORDS = 24
 _LARGER = 1.14
@@ -31,42 +32,22 @@ def body_style(pages: Sequence[Page]) -> Style | None:
     lengths: Counter[Style] = Counter()
     for page in pages:
         for block in page.blocks:
-            weight = (
-                0.01
-                if block.kind == "plain"
-                else 0.2
-                if block.kind in ("table", "code")
-                else 1
-                if block.lines > 1
-                else 0.5
-            )
+            weight = _WEIGHTS.get(block.kind, 1 if block.lines > 1 else 0.5)
             lengths[block.style] += math.ceil(weight * len(block.text))
-    if not lengths:
-        return None
-    # Footnotes and references can outweigh the text that they belong to.
-    most = max(lengths.values())
-    common = [
-        style
-        for style, count in lengths.items()
-        if count > 0.4 * most and (count > 200 or count == most)
-    ]
+    # Footnotes and references can outweigh the text that they belong to, so take the larger type.
+    most = max(lengths.values(), default=0)
+    common = [style for style, n in lengths.items() if n == most or n > max(0.4 * most, 200)]
     return max(common, key=lambda style: (round(style.size), lengths[style]), default=None)
 
 
 def mark_headings(pages: Sequence[Page], body: Style, bookmarks: Bookmarks) -> None:
     found: list[Block] = []
     for index, page in enumerate(pages):
-        short = [
-            x
-            for x in page.blocks
-            if x.kind not in ("table", "plain") and x.lines < 5 and len(x.text) < 250
-        ]
-        _mark_bookmarked(short, bookmarks.get(index, []))
-        for position, block in enumerate(page.blocks):
+        short = {n: x for n, x in enumerate(page.blocks) if x.lines < 5 and len(x.text) < 250}
+        _mark_bookmarked(list(short.values()), bookmarks.get(index, []))
+        for position, block in short.items():
             after = page.blocks[position + 1 : position + 5]
-            if block.level or (
-                block.lines < 5 and _may_head(block, page, body) and _stands_out(block, after, body)
-            ):
+            if block.level or (_may_head(block, page, body) and _stands_out(block, after, body)):
                 found.append(block)
     _give_levels(found)
 
@@ -75,7 +56,7 @@ def _mark_bookmarked(blocks: list[Block], bookmarks: list[tuple[str, int]]) -> N
     """A bookmark has its heading's words, or in a reference the name with which that begins."""
     if not bookmarks:
         return
-    prose = [block for block in reversed(blocks) if block.kind != "code"]
+    prose = [block for block in reversed(blocks) if block.kind in ("text", "item")]
     code = [block for block in reversed(blocks) if block.kind == "code"]
     in_prose, in_code = ({title_key(block.text): block for block in own} for own in (prose, code))
     named = {block.text.split()[0]: block for block in prose if _NAMED.fullmatch(block.text)}
@@ -119,8 +100,13 @@ def _stands_out(block: Block, after: list[Block], body: Style) -> bool:
     if style.size >= _LARGER * body.size:
         return after[0].style != style or after[0].lines < 3
     content = next((other for other in after[:3] if _is_content(other, style)), None)
-    if not content or block.lines > 3:
-        return False
+    return content is not None and block.lines < 4 and _differs(block, after[0], content, body)
+
+
+def _differs(block: Block, following: Block, content: Block, body: Style) -> bool:
+    """Whether text no larger than the body's is set apart by weight, capitals or its font."""
+    text, style = block.text, block.style
+    numbered, words = bool(_NUMBERED.match(text)), len(text.split())
     if style.size < 0.88 * min(body.size, content.style.size):
         return False
     if style.bold and not body.bold:
@@ -128,13 +114,13 @@ def _stands_out(block: Block, after: list[Block], body: Style) -> bool:
     differs = style.font != body.font or style.colour != body.colour
     if style.size < 0.88 * body.size:
         return False
-    if text.isupper() and len(text) > 5:
+    if text.isupper() and len(text) > 5 and not text.endswith("."):
         return differs or numbered or block.lines == 1
-    if text.endswith((".", ":")) or block.lines > 2:
+    if text.endswith((".", ":", ".)")) or block.lines > 2 or style.monospaced > body.monospaced:
         return False
     if numbered:
         return differs or bool(re.match(r"\d+\.\d", text))
-    return differs and words <= 8 and after[0].lines > 1 and after[0].style.font != style.font
+    return differs and words <= 10 and following is content and content.style.font != style.font
 
 
 def _lists_pages(blocks: list[Block]) -> bool:

@@ -1,7 +1,7 @@
 """One page's words and drawing, as blocks in reading order."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from researchpack.read.documents.pdf.blocks import find_blocks
 from researchpack.read.documents.pdf.direction import is_right_to_left
@@ -15,6 +15,7 @@ from researchpack.read.documents.pdf.lines import (
 )
 from researchpack.read.documents.pdf.order import regions
 from researchpack.read.documents.pdf.tables import find_tables
+from researchpack.read.documents.pdf.tables.grid import CAPTION
 from researchpack.read.documents.pdf.types import Block, Box, Drawing, Line, Word, bounds
 
 _MOST_BULLETS = 100  # more dots are a chart
@@ -52,22 +53,16 @@ def _is_vertical(words: list[Word]) -> bool:
 
 def _with_bullets(lines: list[Line], drawing: Drawing) -> list[Line]:
     """A browser draws a list's bullets as shapes."""
-    dots = [
-        x
-        for x in drawing.curves
-        if x.width < 8 and 2 < x.height < 8 and abs(x.width - x.height) < 0.5
-    ]
-    for index, line in enumerate(lines if len(dots) <= _MOST_BULLETS else ()):
-        size = line.style.size
-        for dot in dots:
-            if (
-                line.top < dot.top
-                and dot.bottom < line.baseline + 1
-                and 0.3 * size < line.left - dot.right < 1.5 * size
-            ):
-                bullet = replace(line.words[0], left=dot.left, right=dot.right, text="•")
-                lines[index] = make_line([bullet, *line.words])
-                break
+    dots = [x for x in drawing.curves if 2 < x.height < 8 and abs(x.width - x.height) < 0.5]
+    if len(dots) > _MOST_BULLETS:
+        return lines
+    for index, line in enumerate(lines):
+        level = (dot for dot in dots if line.top < dot.top and dot.bottom < line.baseline + 1)
+        if dot := next(
+            (x for x in level if 0.3 < (line.left - x.right) / line.style.size < 1.5), None
+        ):
+            bullet = replace(line.words[0], left=dot.left, right=dot.right, text="•")
+            lines[index] = make_line([bullet, *line.words])
     return lines
 
 
@@ -87,22 +82,35 @@ def _pictures(images: list[Box], blocks: list[Block]) -> list[Block]:
 
 
 def _rejoined(blocks: list[Block]) -> list[Block]:
-    """Mend each sentence that a column's end, a figure or a box cuts in two."""
+    """Mend each sentence that a column's end or a figure cuts in two."""
     whole: list[Block] = []
     for block in blocks:
-        goes_on = block.kind == "text" and block.text[0].islower() and " " in block.text
-        earlier = (
-            x for x in reversed(whole[-_ASIDES:]) if x.style == block.style and x.kind != "table"
-        )
-        start = (
-            next(earlier, None) if goes_on and not MARKER.fullmatch(block.text.split()[0]) else None
-        )
-        if start and _breaks_off(start) and (block.top < start.bottom or start is not whole[-1]):
+        if start := _start_of(block, whole[-_ASIDES:]):
             start.text = run_on([start.text, block.text])
             start.lines += block.lines
         else:
             whole.append(block)
     return whole
+
+
+def _start_of(block: Block, before: list[Block]) -> Block | None:
+    """The paragraph that a block goes on with. Code or a formula in a sentence stays in it."""
+    first, _, rest = block.text.partition(" ")
+    if block.kind != "text" or not first[0].islower() or not rest or MARKER.fullmatch(first):
+        return None
+    between: list[Block] = []
+    for start in reversed(before):
+        if start.style == block.style and start.kind != "table":
+            in_next_column = block.top < start.bottom and block.left > start.right
+            past_figure = any(CAPTION.match(aside.text) for aside in between)
+            shown = any(x.kind == "code" or "=" in x.text for x in between[-1:])
+            return (
+                start
+                if _breaks_off(start) and (in_next_column or past_figure) and not shown
+                else None
+            )
+        between.append(start)
+    return None
 
 
 def _breaks_off(block: Block) -> bool:
@@ -112,16 +120,9 @@ def _breaks_off(block: Block) -> bool:
 
 def _mirror(words: list[Word], drawing: Drawing) -> None:
     """Reflect a right-to-left page in its left edge, so that it too begins on the left."""
-    for boxes in (
-        words,
-        drawing.across,
-        drawing.down,
-        drawing.fills,
-        drawing.curves,
-        drawing.images,
-    ):
-        for box in boxes:
-            box.left, box.right = -box.right, -box.left
+    shapes = drawing.across, drawing.down, drawing.fills, drawing.curves, drawing.images
+    for box in chain(words, *shapes):
+        box.left, box.right = -box.right, -box.left
 
 
 def _from_the_top(blocks: list[Block]) -> list[Block]:

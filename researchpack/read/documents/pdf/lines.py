@@ -123,21 +123,15 @@ def _stretched(row: list[Line]) -> set[Line]:
     """The runs that follow a space widened by justification. Such spaces are all alike."""
     found = set()
     for a, b, c in zip(row, row[1:], row[2:], strict=False):
-        gap, size, text = b.left - a.right, b.style.size, b.words[0].text
-        even = abs(c.left - b.right - gap) < 0.08 * size and gap < 4 * size
-        if (
-            even
-            and a.order < b.order < c.order < a.words[-1].order + 60
-            and len(b.words) < 3
-            and text[0].isalpha()
-        ):
-            texts = {a.words[-1].text, text, c.words[0].text}
-            if (
-                len(texts) == 3
-                and all(x[0].isalnum() for x in texts)
-                and any(x[:2].islower() and x[1:] for x in texts)
-            ):
-                found |= {b, c}
+        gap, size = b.left - a.right, b.style.size
+        if abs(c.left - b.right - gap) > 0.08 * size or gap > 4 * size or len(b.words) > 2:
+            continue
+        texts = {a.words[-1].text, b.words[0].text, c.words[0].text}
+        in_turn = a.order < b.order < c.order < a.words[-1].order + 60
+        are_words = b.words[0].text[0].isalpha() and all(text[0].isalnum() for text in texts)
+        in_lower_case = any(text[:2].islower() and len(text) > 1 for text in texts)
+        if in_turn and are_words and in_lower_case and len(texts) == 3:
+            found |= {b, c}
     return found
 
 

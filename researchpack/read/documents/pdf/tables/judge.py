@@ -12,6 +12,7 @@ from researchpack.read.documents.pdf.types import Box, Drawing, Line, bounds
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]+")
 _LEADS_TO_PAGE = re.compile(r"\. ?\. ?\. ?\d+$")
 _MATHS = re.compile(r"[=∑∫∂√∈→≡≈]|\ufffd")
+_ALPHANUMERIC = re.compile(r"[\w☐☒✓✔]")
 _COLUMN_OF_PROSE = 20  # lines
 _MOST_BARS = 200
 
@@ -29,13 +30,18 @@ def is_table(grid: Grid, drawing: Drawing, *, framed: bool) -> bool:
     ragged = sum(first < last for first, last in spans) > len(spans) / 4 or _density(grid) < 0.4
     if rows < (2 if framed else 3) or ragged or _is_contents(grid) or _is_paragraph(grid):
         return False
+    if len(grid.columns) == 2 and not any(
+        map(_ALPHANUMERIC.search, map(plain, grid.column(grid.columns[1])))
+    ):
+        return False  # the corners of a box, drawn as characters
     return framed or _stands_without_rules(grid, rows / len(grid.records))
 
 
 def _stands_without_rules(grid: Grid, full_rows: float) -> bool:
     lines = grid.lines
     is_formula = sum(bool(_MATHS.search(plain(line))) for line in lines) > len(lines) / 6
-    is_code = sum(x.style.monospaced for x in lines) > len(lines) / 2 and _figures(lines) < 0.4
+    typed = sum(line.style.monospaced for line in lines) > len(lines) / 2
+    is_code = typed and (_figures(lines) < 0.4 or _density(grid) < 0.7)
     if is_formula or is_code:
         return False
     if len(grid.columns) > 2:
