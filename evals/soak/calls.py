@@ -36,7 +36,7 @@ class Planned:
             return [url for url in urls if f"## {url}\n" not in reply] + wrong_total
         if queries := self.arguments.get("keywords"):
             all_alike = re.search(rf"^❌ \[{self.tool}\] |^> No results: ", reply, re.M)
-            covered = re.search(r"^- Coverage: (\d+)/", reply, re.M)  # counted rather than named
+            covered = re.search(r"(\d+)/\d+ queries had", reply)  # counted rather than named
             troubles = reply if not covered else reply.partition("\n## Start here")[0]
             unnamed = [query for query in queries if query not in troubles]
             return [] if all_alike or len(unnamed) <= int(covered[1] if covered else 0) else unnamed

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from researchpack.llm.ask import NO_MODEL
 from researchpack.read.types import Page, Reading
 from researchpack.render.focus import closest_body
-from researchpack.render.pages import LATE, OPENING_CHARS, glimpse
+from researchpack.render.pages import LATE, OPENING_CHARS, glimpse, left_out_note
 from researchpack.render.quotes import Point, Quotation
 from researchpack.render.scrape import Body, ScrapeReply, address
 from researchpack.research.evidence import Evidence, Match
@@ -202,6 +202,7 @@ class _PageBlock:
                 f"The LLM read {share} of the {text}, and found no answer to:", evidence.denied
             ),
             _listed(f"Nowhere in the {text}:", missing),
+            left_out_note(self.page.document) if evidence.not_found else None,
             _listed("The LLM gave no usable answer to:", unclear if evidence.unclear else ()),
         )
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from researchpack.render.fit import Fitted
+from researchpack.render.fit import Fitted, fit
 from researchpack.render.listing import ListReply
 from researchpack.render.reply import Source, cached, duration, error_line
 from researchpack.search.filters import Filters
 from researchpack.search.fusion import Ranked, consensus_threshold
 from researchpack.search.types import Answer
 from researchpack.text.dates import moment
-from researchpack.text.escape import blocks, code, href, inline, lines, link
+from researchpack.text.escape import blocks, code, fence, inline, lines, link
 from researchpack.text.size import leading, weigh
 
-TABLE_QUERIES = 20  # with more, coverage is one line
+ENOUGH_HITS = 3  # a query with fewer is named
+SNIPPET_CHARS = 300
 QUERY_CHARS = 80
 LEAST_STATUS = 400  # characters; beyond this, notes get a third of the budget
 
@@ -38,7 +39,7 @@ class SearchReply(ListReply):
         counts = f"{len(self.answers)} queries, {len(self.ranking)} unique URLs"
         opening = blocks(f"## Web Search Results ({counts})", self.status())
         entry = partial(self._entry, threshold=consensus_threshold(self.ranking))
-        closing = blocks(self._coverage(), self.low_yield(), self._related())
+        closing = blocks(self._coverage(), self._related())
         footer = self.footer("raw search")
         # Only the first part has the closing, and only if results are not crowded out.
         if not self.offset and weigh(closing) <= self.report.budget // 3:
@@ -49,8 +50,14 @@ class SearchReply(ListReply):
 
     def ranks(self, opening: str, entry: Callable[[Ranked], str], closing: str) -> Fitted:
         results = self.ranking[self.offset :]
-        urls = [result.url for result in results]
-        return self.listing(opening, self.continuation, map(entry, results), closing, urls)
+
+        def frame(shown: list[str]) -> str:
+            way_on = self.continuation(len(shown))
+            listed = fence(blocks(*shown)) if shown else None
+            return blocks(opening, way_on and f"> {way_on}", listed, closing)
+
+        text, shown = fit(map(entry, results), frame, self.report.budget)
+        return Fitted(text, [result.url for result in results[: len(shown)]])
 
     def status(self) -> str:
         """What failed, was rewritten, was not honoured or came from the cache."""
@@ -73,13 +80,13 @@ class SearchReply(ListReply):
         return f"Ranks {self.offset + 1}-{end} of {total}. For more, repeat with `offset={end}`."
 
     def low_yield(self) -> str:
-        thin = [a for a in self.answers if not a.error and len(a.results.hits) <= 1]
+        thin = [a for a in self.answers if not a.error and len(a.results.hits) < ENOUGH_HITS]
         listed = ", ".join(f"{code(a.query, QUERY_CHARS)} ({len(a.results.hits)})" for a in thin)
-        return listed and f"**Low-yield queries** (0 or 1 result): {listed}"
+        return listed and f"**Low-yield queries**: {listed}"
 
     def covered(self) -> str:
-        covered = sum(len(answer.results.hits) >= 3 for answer in self.answers)
-        return f"{covered}/{len(self.answers)} queries had 3 or more results"
+        covered = sum(len(answer.results.hits) >= ENOUGH_HITS for answer in self.answers)
+        return f"{covered}/{len(self.answers)} queries had {ENOUGH_HITS} or more results"
 
     def footer(self, kind: str) -> str:
         retried = sum(answer.results.relaxed is not None for answer in self.answers)
@@ -131,41 +138,28 @@ class SearchReply(ListReply):
         return ", ".join([*shown, f"{rest} not listed"] if rest else shown)
 
     def _entry(self, result: Ranked, threshold: int) -> str:
-        seen, total = len(result.queries), len(self.answers)
+        seen = len(result.queries)
         consensus = " CONSENSUS+++" if seen >= 4 else " CONSENSUS"
         tag = consensus if 1 < threshold <= seen else ""
         date = f" ({inline(result.date, 30)})" if result.date else ""
         title = f"**{result.rank}. {link(result.title, result.url)}**{tag}{date}"
-        figures = (
-            f"Score: {result.score:.1f} | Seen in: {seen}/{total} queries ({seen / total:.0%})"
-            f" | Best pos: #{result.best_position}"
-        )
-        if seen > 1:
-            steadiness = (
-                "high" if result.spread < 1.5 else "medium" if result.spread < 3.5 else "variable"
-            )
-            more = f" and {seen - 3} more" if seen > 3 else ""
-            figures += f" | Consistency: {steadiness}\nQueries: {_quoted(result.queries[:3])}{more}"
         snippet, *others = result.snippets or ("",)
         return lines(
             title + self.report.seen_mark(result.url),
-            figures if seen > 1 or total == 1 else None,
             engine_ranks(result),
-            snippet and f"> {inline(snippet, 500)}",
+            snippet and f"> {inline(snippet, SNIPPET_CHARS)}",
             f"Alt: {' | '.join(inline(other, 100) for other in others)}" if others else None,
         )
 
     def _coverage(self) -> str:
-        if not self.ranking:
+        if not self.ranking or len(self.answers) == 1:
             return ""
-        if len(self.answers) > TABLE_QUERIES:
-            return f"### Query Coverage\n{self.covered()}."
-        header = "### Query Coverage\n| Query | Results | Top URL | Top Pos |\n|---|---|---|---|"
-        return lines(header, *map(_coverage_row, self.answers))
+        return lines("### Query Coverage", f"{self.covered()}.", self.low_yield())
 
     def _related(self) -> str:
         related = dict.fromkeys(text for a in self.answers for text in a.results.related)
-        return f"**Related searches:** {_quoted(list(related)[:10])}" if related else ""
+        listed = ", ".join(code(text, QUERY_CHARS) for text in list(related)[:10])
+        return listed and fence(f"**Related searches:** {listed}")
 
 
 def engine_ranks(result: Ranked) -> str:
@@ -186,17 +180,3 @@ def _describe(filters: Filters) -> str:
 def _unread_dates(ranking: Iterable[Ranked]) -> int:
     now = datetime.now(UTC)
     return sum(not moment(result.date, now) for result in ranking if result.date)
-
-
-def _quoted(queries: Iterable[str]) -> str:
-    return ", ".join(code(query, QUERY_CHARS) for query in queries)
-
-
-def _coverage_row(answer: Answer) -> str:
-    hits = answer.results.hits
-    top = f"{href(hits[0].url)} | #1" if hits else "— | —"
-    count = "failed" if answer.error else len(hits)
-    query = inline(answer.query, QUERY_CHARS)
-    if hits and answer.results.relaxed:
-        query = f"{inline(answer.results.relaxed, QUERY_CHARS)} (relaxed)"
-    return f"| {query} | {count} | {top} |"

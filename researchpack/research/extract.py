@@ -17,7 +17,7 @@ from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
 from researchpack.passages.cut import Passage, cut_passages
 from researchpack.passages.links import link_to
-from researchpack.passages.rank import Ranker
+from researchpack.passages.rank import Ranker, Refiner
 from researchpack.read.types import Document, Page
 from researchpack.research.evidence import Evidence, Match, key_sentence
 from researchpack.research.pointers import MATCHES_ASKED_FOR, Exchange, Findings
@@ -33,7 +33,13 @@ LOCAL_MATCHES_PER_FACET, MAX_SIGNALS = 3, 5
 
 
 async def extract(
-    page: Page, facets: Sequence[str], asker: Asker, *, allowance: int, deadline: float
+    page: Page,
+    facets: Sequence[str],
+    asker: Asker,
+    *,
+    allowance: int,
+    deadline: float,
+    refiner: Refiner | None = None,
 ) -> Evidence | None:
     """The page's evidence, or None if there was no time even to rank its passages.
 
@@ -41,7 +47,7 @@ async def extract(
     facet. It never fails for the model's sake: a facet that no model judged gets closest passages.
     """
     extraction = await in_time(
-        lambda _: _Extraction(page, list(facets), asker.models, allowance),
+        lambda _: _Extraction(page, list(facets), asker.models, allowance, refiner),
         page.document.text,
         deadline,
     )
@@ -53,11 +59,18 @@ async def extract(
 class _Extraction:
     """The page is cut and ranked on creation, which happens in a thread."""
 
-    def __init__(self, page: Page, facets: list[str], models: Models, allowance: int) -> None:
+    def __init__(
+        self,
+        page: Page,
+        facets: list[str],
+        models: Models,
+        allowance: int,
+        refiner: Refiner | None,
+    ) -> None:
         self.page, self.facets, self.is_thorough = page, facets, allowance == UNLIMITED
         self.passages = cut_passages(page.document.text)
         self.passages += _byline(page.document, len(self.passages) + 1)
-        self.ranker = Ranker(self.passages)
+        self.ranker = Ranker(self.passages, refiner=refiner)
         self.closest = self.ranker.closest("|".join(facets))
         best_first = [self.passages[at] for at in self.ranker.ranked("|".join(facets))]
         self.order = ReadingOrder(self.passages, best_first, allowance)

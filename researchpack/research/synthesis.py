@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from researchpack.llm import replies, templates
 from researchpack.llm.ask import Asker, Question, parts_of
 from researchpack.passages.cut import sentences
+from researchpack.research import schemas
 from researchpack.research.hit_list import Listing, entry
 from researchpack.search.fusion import Ranked
 from researchpack.text.markdown import urls_in
@@ -19,6 +20,26 @@ QUERIES_SHOWN_CHARS = 1500
 _CITATION = re.compile(r" ?\[\d[\d, ]{0,60}\]")
 _COUNTS_RESULTS = re.compile("result|source|site|page|snippet", re.I)
 _LATE_CITATIONS = re.compile(rf"([.!?。])((?:{_CITATION.pattern})+)")
+
+_GAP_ID = schemas.number_among(range(1, MAX_GAPS + 1))
+_GAP = schemas.record({"id": _GAP_ID, "text": schemas.text(160)})
+_FOLLOW_UP = schemas.record({"query": schemas.text(200), "gap": _GAP_ID, "why": schemas.text(60)})
+_SCHEMAS = {
+    "summarise": schemas.record(
+        {
+            "title": schemas.text(120),
+            "summary": schemas.text(1200),
+            "confidence": schemas.word_among(("medium", "low")),
+            "reason": schemas.text(120),
+        }
+    ),
+    "gaps": schemas.record(
+        {
+            "gaps": schemas.array(_GAP, MAX_GAPS),
+            "queries": schemas.array(_FOLLOW_UP, MAX_FOLLOW_UPS),
+        }
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +88,7 @@ class Synthesiser:
         def about(results: Sequence[Ranked]) -> Question[None]:
             listing = Listing(results)
             text = listing.question(self._extract, *more)
-            return Question(template, text, lambda reply: take(reply, listing), max_tokens=700)
+            return Question(template, text, lambda r: take(r, listing), 700, _SCHEMAS[template])
 
         room = self._asker.models.input_chars - len(templates.load(template) + about([]).text)
         shown = parts_of(self._results, lambda result: len(entry(result)) + 1, room)[0]

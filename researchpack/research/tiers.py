@@ -10,8 +10,10 @@ import anyio
 from researchpack.llm import replies, templates
 from researchpack.llm.ask import NO_MODEL, Asker, Fallback, Question, parts_of
 from researchpack.llm.models import Models
+from researchpack.llm.types import Schema
 from researchpack.passages.bm25 import WordRanker
 from researchpack.research.hit_list import Listing, entry
+from researchpack.research.schemas import array, number_among, record, text
 from researchpack.research.synthesis import Synthesis, Synthesiser
 from researchpack.search.fusion import Ranked
 from researchpack.verify.claims import is_supported
@@ -67,7 +69,8 @@ async def classify(
     def about(part: Sequence[Ranked]) -> Question[tuple[dict[int, Judgement], int]]:
         listing = Listing(part)
         parse = partial(_parse_tiers, listing=listing)
-        return Question("classify", listing.question(extract), parse, 200 + 30 * len(part))
+        tokens = 200 + 30 * len(part)
+        return Question("classify", listing.question(extract), parse, tokens, _schema(listing))
 
     async def judge(part: Sequence[Ranked]) -> None:
         async for answer in asker.ask_in_parts(part, about):
@@ -110,6 +113,12 @@ def _local_tiers(promising: Sequence[Ranked], closeness: dict[int, float]) -> di
             tier = "maybe"  # it may say the same in other words
         judgements[result.rank] = Judgement(tier)
     return judgements
+
+
+def _schema(listing: Listing) -> Schema:
+    reasons = record({}, **{str(rank): text(80) for rank in listing.results})
+    others = array(number_among(listing.results), len(listing.results))
+    return record({"high": reasons, "maybe": reasons, "other": others})
 
 
 def _parse_tiers(reply: str, listing: Listing) -> tuple[dict[int, Judgement], int]:

@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 
 from researchpack.flow.call import Call
-from researchpack.render.reply import Report
 from researchpack.render.search import SearchReply
 from researchpack.search.fusion import fuse
 from researchpack.tools.engine import Engine
@@ -20,5 +19,5 @@ class RawWebSearch(Searching[SearchReply]):
     async def run(self, engine: Engine, call: Call) -> SearchReply:
         answers = await self.search(engine)
         return SearchReply(
-            report=Report.of(call), answers=answers, ranking=fuse(answers), offset=self.offset
+            report=self.report(call), answers=answers, ranking=fuse(answers), offset=self.offset
         )

@@ -1,11 +1,13 @@
 """What the search tools share."""
 
 import re
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from researchpack.flow.call import Call
+from researchpack.render.reply import Report
 from researchpack.search.filters import (
     Filters,
     Strategy,
@@ -19,6 +21,8 @@ from researchpack.text.dates import Years, parse_period
 from researchpack.tools.base import Fetching, R_co
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsList, Natural, Term, Text, Texts, choice, readable_by
+
+LEAST_CHARS, CHARS_A_QUERY = 12_000, 1200  # of a list of results, unless `max_chars` is given
 
 
 def _names(values: list[str] | None) -> list[str]:
@@ -102,6 +106,12 @@ class Searching(Fetching[R_co]):
             engines=self.engines,
             strategy=self.strategy,
         )
+
+    def report(self, call: Call) -> Report:
+        """Few of the lower ranks are ever opened, so by default they wait behind `offset`."""
+        report = Report.of(call)
+        usual = min(max(CHARS_A_QUERY * len(self.keywords), LEAST_CHARS), call.max_chars)
+        return replace(report, max_chars=usual) if self.max_chars is None else report
 
     async def search(self, engine: Engine, scope: Scope = "web", up_to: float = 95) -> list[Answer]:
         queries = scoped(self.keywords, scope, self.filters())

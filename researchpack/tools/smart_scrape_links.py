@@ -52,12 +52,14 @@ class SmartScrapeLinks(Fetching[EvidenceReply]):
 
     async def run(self, engine: Engine, call: Call) -> EvidenceReply:
         engine.models.warm_up()
+        wanted, pages = facets(self.extract), len(set(self.urls))
         examine = partial(
             extract,
-            facets=facets(self.extract),
+            facets=wanted,
             asker=Asker(engine.models, "extractor", call.deadline),
-            allowance=allowance(len(set(self.urls)), thorough=self.thorough),
+            allowance=allowance(pages, thorough=self.thorough),
             deadline=call.deadline,
+            refiner=engine.local_models.refiner(pages * len(wanted)),
         )
         readings, found = await read_and_examine(engine, self.urls, examine)
         evidence = {url: each for url, each in found.items() if each}

@@ -6,7 +6,6 @@ from pydantic import Field
 from researchpack.flow.call import Call
 from researchpack.passages.bm25 import WordRanker
 from researchpack.render.classified import ClassifiedReply
-from researchpack.render.reply import Report
 from researchpack.research.tiers import classify
 from researchpack.search.fusion import fuse
 from researchpack.search.queries import Scope
@@ -26,7 +25,7 @@ class SmartWebSearch(Searching[ClassifiedReply]):
     extract: Annotated[Text, AsFacets, Field(description="What a relevant result would tell you.")]
     _: KW_ONLY
     scope: Annotated[Scope, AnyCase, Field(description="reddit: threads only.")] = "web"
-    verbose: Annotated[bool, Field(description="Add query coverage.")] = False
+    verbose: Annotated[bool, Field(description="Also list irrelevant results.")] = False
 
     async def run(self, engine: Engine, call: Call) -> ClassifiedReply:
         engine.models.warm_up()
@@ -43,7 +42,7 @@ class SmartWebSearch(Searching[ClassifiedReply]):
             if r.snippets and classification.judgements[r.rank].tier != "other"
         }
         return ClassifiedReply(
-            report=Report.of(call),
+            report=self.report(call),
             answers=answers,
             ranking=ranking,
             offset=self.offset,

@@ -63,7 +63,6 @@ def test_relaxed_hits_are_not_filed_under_the_written_query():
     hits = (Hit("https://a.org/"),)
     text = render([Answer('site:b.org "uv"', Results(hits, relaxed="uv"))])
     assert 'No results for `site:b.org "uv"`; relaxed to `uv`' in text
-    assert "| uv (relaxed) | 1 |" in text
 
 
 def test_other_peoples_text_stays_text():
@@ -71,4 +70,3 @@ def test_other_peoples_text_stays_text():
     text = render([Answer("a | b", Results((hit,)))])
     assert "**1. [a\\](https://evil.org) \\| b](https://a.org/x%29%20[y]%28z)**" in text
     assert "\n## Forged" not in text
-    assert "| a \\| b | 1 |" in text

@@ -34,14 +34,17 @@ def many_queries(web):
 
 
 def ranks_in(text):
-    return [int(rank) for rank in re.findall(r"^\| (\d+) \| \[.*\]\(http", text, re.M)]
+    return [
+        int(rank) for rank in re.findall(r"^(?:\| |- \[)(\d+)(?: \||\]) \[.*\]\(http", text, re.M)
+    ]
 
 
 async def test_results_come_in_tiers_with_links_dates_and_next_steps(connect, web):
     web.index.set("*", HITS)
     async with connect("serper", "llm") as pack:
         text = str(await pack.smart_web_search(["caps"], "seat cap", verbose=True))
-    assert "| 2 | [Seat cap](https://vendor.example/caps) | Mar 4, 2026 | 1/1 | Describes" in text
+    assert "(https://vendor.example/caps) (Mar 4, 2026), highly relevant: Describes" in text
+    assert text.count("(https://vendor.example/caps)") == 1
     assert r"| 1 | [Cake \| recipes](https://other.example/) |" in text.partition("### Other")[2]
     assert "The seat cap is 40 [2]." in text
     for part in ("## Start here", "**Signals**", "## Gaps", "_(closes gap [1])_"):
@@ -60,7 +63,8 @@ async def test_the_top_hundred_and_the_closest_others_are_judged_side_by_side(co
     assert judged > set(range(1, 101))
     assert [result.rank for result in reply.tier("high")] == [200]
     assert web.llm.peak > 1
-    assert sorted(ranks_in(str(reply))) == list(range(1, 201))
+    assert ranks_in(str(reply)) == [200, 1, 2, 3]
+    assert "### Other Results (3 of 199)\n`verbose=true` lists them all." in str(reply)
 
 
 async def test_a_tight_budget_keeps_the_best_and_says_how_to_get_the_rest(connect, web):
@@ -69,7 +73,9 @@ async def test_a_tight_budget_keeps_the_best_and_says_how_to_get_the_rest(connec
     pages, offset = [], 0
     async with connect("serper", "llm") as pack:
         while offset is not None:
-            reply = await pack.smart_web_search(queries, "seat cap", max_chars=3000, offset=offset)
+            reply = await pack.smart_web_search(
+                queries, "seat cap", max_chars=3000, offset=offset, verbose=True
+            )
             pages.append(text := reply.render())
             assert weigh(text) <= 3000
             more = re.search(r"repeat with `offset=(\d+)`", text)

@@ -30,6 +30,14 @@ def test_local_seeds_leave_out_question_words_and_possessives():
     assert brief.seeds[0] == "Quillbase backups kept"
 
 
+def test_local_seeds_keep_each_version_with_its_own_product():
+    goal = "We run Django 2.2 on Python 3.7 with PostgreSQL 9.5. Can we upgrade Django 2.2 to 3.2?"
+    seeds = local_brief(goal, TOOLS, date(2026, 1, 1)).seeds
+    assert seeds[0] == "upgrade Django 2.2 to 3.2"
+    assert {"Python 3.7", "PostgreSQL 9.5"} < set(seeds)
+    assert not any("Django" in seed and "9.5" in seed for seed in seeds)
+
+
 def test_the_skill_is_the_playbook():
     assert Skill.from_files({"SKILL.md": skill(CORE_TOOLS).encode()}).name == SKILL_NAME
     assert skill(CORE_TOOLS).endswith(playbook(CORE_TOOLS))
@@ -65,7 +73,7 @@ async def test_each_bad_field_is_replaced_alone(connect, web):
     assert [step.tool for step in brief.first_calls] == ["raw-web-search"]
     assert brief.hints == [f"Hint {n}" for n in range(5)]
     assert brief.seeds[:2] == ["uv lock", "site:astral.sh uv"]
-    assert len(set(brief.seeds)) == 25
+    assert len(set(brief.seeds)) == 8
     assert "paper-search" not in str(reply)
 
 
@@ -87,10 +95,10 @@ async def test_a_failing_planner_gives_a_local_brief_and_then_rests(connect, web
 @pytest.mark.parametrize(
     "goal", [GOAL, "?", "the", "比较两个数据库的价格", "a `b`\n# c [d](e) " * 200, "guide examples"]
 )
-async def test_any_goal_gets_25_to_50_distinct_seeds_without_a_model(connect, goal):
+async def test_any_goal_gets_a_few_distinct_seeds_without_a_model(connect, goal):
     async with connect() as pack:
         reply = await pack.start_research(goal)
-    assert 25 <= len(set(reply.brief.seeds)) == len(reply.brief.seeds) <= 50
+    assert len(set(reply.brief.seeds)) == len(reply.brief.seeds) == 8
     assert "no LLM is configured" in str(reply)
     assert re.findall(r"^# .*", str(reply), re.M) == ["# Research session started"]
 

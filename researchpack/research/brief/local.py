@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
-from researchpack.research.brief.types import Brief, PlannedCall
-from researchpack.text.words import FILLER, fold
+from researchpack.research.brief.types import MIN_SEEDS, Brief, PlannedCall
+from researchpack.text.words import FILLER, fold, words
 
 MAX_TOPIC_WORDS, MAX_TOPIC_CHARS = 8, 100
+MAX_TOPICS, SHORT_GOAL_WORDS = 5, 8
 
 
 @dataclass(frozen=True)
@@ -89,12 +91,14 @@ CLASSES = {
         "Which source is the primary one?",
     ),
 }
-ANY_GOAL_ANGLES = """official, {year}, {last_year}, explained, guide, examples, FAQ, limitations,
-    problems, alternatives, comparison, case study, analysis, data, criticism, lessons learned,
-    common mistakes, recent changes, site:reddit.com, site:news.ycombinator.com, filetype:pdf"""
+ANY_GOAL_ANGLES = "{year}, limitations, explained, alternatives, examples, site:reddit.com"
 _REQUEST_WORDS = frozenset(
-    {"find", "out", "want", "know", "please", "whether", "need", "tell", "me"}
+    {"find", "out", "want", "know", "please", "whether", "need", "tell", "me", "should", "we"}
+    | {"our", "my", "us", "explain", "vs", "versus"}
 )
+_TERM = re.compile(r'"[^"]{1,80}"|[^\s"]+')
+_CUE = re.compile("|".join(each.cues for each in CLASSES.values() if each.cues))
+_VERSION = re.compile(r"v?\d[\w.]*")
 
 
 def local_brief(goal: str, tools: Collection[str], today: date) -> Brief:
@@ -104,12 +108,13 @@ def local_brief(goal: str, tools: Collection[str], today: date) -> Brief:
         if (found := re.search(rf"(?<!\w)(?:{goal_class.cues})\w*", fold(goal)))
     )
     goal_class = CLASSES[name]
-    general = ANY_GOAL_ANGLES.format(year=today.year, last_year=today.year - 1)
-    angles = ["", *goal_class.angles.split(","), *general.split(",")]
-    topic = _topic(goal)
+    angles = f"{goal_class.angles},{ANY_GOAL_ANGLES.format(year=today.year)}".split(",")
+    topics = _topics(goal)
+    main = next((topic for topic in topics if cue in fold(topic)), topics[0])
+    seeds = dict.fromkeys([main, *topics, *(_seed(main, angle) for angle in angles)])
     steps = [
         PlannedCall(
-            "smart-web-search", "Send all the seeds in one call, with the goal as the extract."
+            "smart-web-search", "Reword the seeds, which rules made, and send those that fit."
         ),
         PlannedCall(
             "smart-scrape-links", "Quote the best pages, with one facet for each open question."
@@ -122,7 +127,7 @@ def local_brief(goal: str, tools: Collection[str], today: date) -> Brief:
         branch_reason="",
         freshness=goal_class.freshness,
         first_calls=[step for step in steps if step.tool in tools],
-        seeds=[_seed(topic, angle) for angle in angles],
+        seeds=list(seeds)[:MIN_SEEDS],
         hints=[
             "Put the names, versions and exact phrases that you meet into the next queries.",
             "Once you know the primary source's domain, search it with site:.",
@@ -142,13 +147,43 @@ def _seed(topic: str, angle: str) -> str:
     return " ".join([topic, *(added or angle.split())])
 
 
-def _topic(goal: str) -> str:
-    """The goal's telling words as typed, with quoted phrases whole."""
+def _topics(goal: str) -> list[str]:
+    """A query for each clause of the goal, so that no query mixes the versions of two things."""
     goal = re.sub(r"(?i)\b(how) (?:long|often|far|big|well|fast)\b", r"\1", goal)
-    typed = re.findall(r'"[^"]{1,80}"|[^\s"]+', re.sub("[“”]", '"', goal))
+    typed = _TERM.findall(re.sub("[“”]", '"', goal))
+    is_short = len(_telling(typed)) <= SHORT_GOAL_WORDS
+    clauses: list[list[str]] = [[]]
+    for term, after in pairwise([*typed, ""]):
+        clauses[-1].append(term)
+        is_end = term[-1] in ",;:?!.，。；？" or (_VERSION.fullmatch(term) and after != "to")
+        if is_end and not is_short:
+            clauses.append([])
+    topics = [terms for clause in clauses if (terms := _telling(clause))] or [typed]
+    # A clause that names nothing is about the goal's first names or, failing those, first words.
+    opening = [term for term in topics[0] if not _CUE.match(fold(term))]
+    subject = (list(filter(_is_name, opening)) or opening)[:2]
+    topics[1:] = [each if any(map(_is_name, each)) else [*subject, *each] for each in topics[1:]]
+    return list(dict.fromkeys(map(_query, topics)))[:MAX_TOPICS]
+
+
+def _telling(typed: list[str]) -> list[str]:
+    """The words that say something, as typed, with quoted phrases whole."""
     terms = [re.sub(r"['’]s$", "", term.strip("?!,;:()？。").rstrip(".")) for term in typed]
-    telling = [term for term in terms if term and fold(term) not in FILLER | _REQUEST_WORDS]
-    telling = list(dict.fromkeys(telling)) or typed
-    # Of a long goal, keep names, versions and phrases before ordinary words.
-    kept = sorted(telling, key=lambda term: term.isalpha() and term.islower())[:MAX_TOPIC_WORDS]
-    return " ".join(term[:MAX_TOPIC_CHARS] for term in telling if term in kept)
+    telling = []
+    for before, term, after in zip(["", *terms], terms, [*terms[1:], ""], strict=False):
+        joins_versions = term == "to" and _VERSION.fullmatch(before) and _VERSION.fullmatch(after)
+        if joins_versions or (words(term) and fold(term) not in FILLER | _REQUEST_WORDS):
+            telling.append(term)
+    return telling
+
+
+def _is_name(term: str) -> bool:
+    """Capitalised, and not merely a verb that opens the goal, such as "Compare"."""
+    return term != term.lower() and not _CUE.match(fold(term))
+
+
+def _query(terms: list[str]) -> str:
+    """Of a long clause, names, versions and phrases are kept before ordinary words."""
+    plain = [term.isalpha() and term.islower() and term != "to" for term in terms]
+    kept = sorted(sorted(range(len(terms)), key=plain.__getitem__)[:MAX_TOPIC_WORDS])
+    return " ".join(terms[at][:MAX_TOPIC_CHARS] for at in kept)

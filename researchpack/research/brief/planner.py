@@ -10,14 +10,18 @@ import anyio
 from researchpack.llm import replies
 from researchpack.llm.ask import Asker, Fallback, Question
 from researchpack.llm.models import Models
+from researchpack.llm.types import Schema
 from researchpack.research.brief.local import CLASSES, local_brief
 from researchpack.research.brief.playbook import names_unlisted_tool, tool_entries
 from researchpack.research.brief.types import MAX_SEEDS, MIN_SEEDS, Brief, PlannedCall
+from researchpack.research.schemas import array, record, text, word_among
 from researchpack.text.words import fold
 
 BRANCHES = ("reddit", "web", "both")
 RESTING = "the LLM planner is offline after repeated failures"
 FRESHNESS = ("days", "weeks", "months", "years")
+
+_SEEDS_SCHEMA = record({"seeds": array(text(120), MAX_SEEDS, 1)})
 
 
 async def write_brief(
@@ -28,24 +32,40 @@ async def write_brief(
     callable_tools = [tool for tool in tools if tool != "start-research"]
     local = local_brief(goal, callable_tools, today)
     if models.health["planner"].resting and not insist:
-        return replace(local, seeds=_distinct(local.seeds), local_reason=RESTING)
+        return replace(local, local_reason=RESTING)
     asker = Asker(models, "planner", deadline)
     task = f"Today: {today}\nGoal: {goal}"
     with_tools = "\n".join(["Tools:", *tool_entries(callable_tools), "", task])
     parse_plan = partial(_parse_plan, local=local, tools=callable_tools)
     # Writing is where a model's time goes, so the two long answers are written side by side.
     plan, written = await anyio.gather(
-        asker.ask(Question("brief", with_tools, parse_plan, max_tokens=900)),
-        asker.ask(Question("seeds", task, _parse_seeds, max_tokens=1200)),
+        asker.ask(Question("brief", with_tools, parse_plan, 900, _plan_schema(callable_tools))),
+        asker.ask(Question("seeds", task, _parse_seeds, 1200, _SEEDS_SCHEMA)),
     )
     brief = local if isinstance(plan, Fallback) else plan
     seeds = [] if isinstance(written, Fallback) else written
-    count = max(len(seeds), MIN_SEEDS) if seeds else MAX_SEEDS
+    count = max(len(seeds), MIN_SEEDS)
     return replace(
         brief,
         seeds=_distinct([*seeds, *local.seeds])[:count],
         tailored=brief is not local or bool(seeds),
         local_reason=asker.reason,
+    )
+
+
+def _plan_schema(tools: Collection[str]) -> Schema:
+    line = text(150)
+    call = record({"tool": word_among(tools) if tools else line, "reason": line})
+    return record(
+        {
+            "class": word_among(CLASSES),
+            "class_reason": line,
+            "branch": word_among(BRANCHES),
+            "branch_reason": line,
+            "freshness": word_among(FRESHNESS),
+            "calls": array(call, 3),
+            **dict.fromkeys(("hints", "gaps", "stop"), array(line, 4)),
+        }
     )
 
 

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-MIN_SEEDS, MAX_SEEDS = 25, 50
+MIN_SEEDS, MAX_SEEDS = 8, 50  # each is a search, which may be paid for
 
 
 @dataclass(frozen=True)
