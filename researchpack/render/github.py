@@ -51,8 +51,9 @@ class GithubReply(ListReply):
         def frame(entries: Sequence[str], related: Sequence[str] = ()) -> str:
             left_out = len(hits) - len(entries) + len(self.results.related) - len(related)
             cut = f"{left_out} more did not fit: raise max_chars." if left_out else None
-            mentions = lines("## Related by mentions", *related) if related else None
-            return blocks(top, cut, *entries, mentions)
+            mentions = lines("## Related by mentions", fence(lines(*related))) if related else None
+            # A fence for each hit, so that its text cannot pass for the next one's header.
+            return blocks(top, cut, *map(fence, entries), mentions)
 
         text, headers = fit(
             (_header(n, h, self.report) for n, h in enumerate(hits, 1)), frame, budget
@@ -63,8 +64,8 @@ class GithubReply(ListReply):
         )
         shown = hits[: len(headers)]
         texts = [self._text(hit) for hit in shown]
-        shares = fair_shares([weigh(fence(each)) + 1 for each in texts], budget - weigh(text))
-        entries = list(map(lines, headers, map(_within, texts, shares)))
+        shares = fair_shares([weigh(each) + 2 for each in texts], budget - weigh(text))
+        entries = list(map(blocks, headers, map(_within, texts, shares)))
         return Fitted(frame(entries, related), [hit.item.url for hit in shown])
 
     def _top(self) -> str:
@@ -127,7 +128,7 @@ class GithubReply(ListReply):
 
 def freshness(index: Indexed) -> str:
     age = "incomplete" if index.age is None else f"updated {_ago(index.age)}"
-    problem = f" Its last update is unfinished: {inline(index.problem)}." if index.problem else ""
+    problem = f" Its last update is unfinished: {inline(index.problem, 300)}." if index.problem else ""
     return f"{age}.{problem}"
 
 
@@ -146,9 +147,9 @@ def _mistake(mistake: Mistake) -> str:
 
 def _header(number: int, hit: GithubHit, report: Report) -> str:
     item, issue = hit.item, hit.issue
-    facts = [inline(item.repo) + (f"#{issue.number}" if issue else ""), _kind(item)]
+    facts = [inline(item.repo, 140) + (f"#{issue.number}" if issue else ""), _kind(item)]
     if issue:
-        facts.append(f"{issue.state} ({inline(issue.outcome)})" if issue.outcome else issue.state)
+        facts.append(f"{issue.state} ({inline(issue.outcome, 40)})" if issue.outcome else issue.state)
     if item.updated:
         facts.append(f"updated {item.updated}")
     if issue:
@@ -186,7 +187,7 @@ def _related_line(related: Related) -> str:
 
 
 def _within(text: str, share: int) -> str:
-    """The share also pays for the line break before the text."""
-    if text and weigh(whole := fence(text)) < share:
-        return whole
-    return fit_text(text, lambda part: part and fence(part.rstrip()) + _CUT, share - 1)
+    """The share also pays for the blank line before the text."""
+    if weigh(text) + 2 <= share:
+        return text
+    return fit_text(text, lambda part: part and part.rstrip() + _CUT, share - 2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from researchpack.render.fit import Fitted, fit
 from researchpack.render.reply import Reply
-from researchpack.text.escape import blocks
+from researchpack.text.escape import blocks, fence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +28,15 @@ class ListReply(Reply):
         entries: Iterable[str],
         closing: str,
         urls: list[str],
+        *,
+        fenced: bool = False,
     ) -> Fitted:
         """`continuation` is told how many entries fit. `urls` has one for each entry."""
 
         def frame(shown: list[str]) -> str:
             way_on = continuation(len(shown))
-            return blocks(opening, way_on and f"> {way_on}", *shown, closing)
+            body = fence(blocks(*shown)) if fenced and shown else blocks(*shown)
+            return blocks(opening, way_on and f"> {way_on}", body, closing)
 
         text, shown = fit(entries, frame, self.report.budget)
         return Fitted(text, urls[: len(shown)])

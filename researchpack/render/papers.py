@@ -13,6 +13,7 @@ from researchpack.text.markdown import code_block
 
 SHOWN_AUTHORS = 3
 ABSTRACT_CHARS = (300, 2000)  # in the tightest budget, and in the widest
+LONG_CITATION = 1500  # characters; a longer one is shown only if it leaves room for others
 ENTRY_CHARS = 400  # as a rule, without the abstract and the citation
 
 
@@ -40,7 +41,7 @@ class PapersReply(ListReply):
         opening = blocks(f"## Papers ({self.total} found)", failure, block_quote(self._notes()))
         footer = f"*{duration(self.report.seconds)}{counts and f' | {counts}'}*"
         entries, urls = map(self._entry, range(len(self.papers))), [p.url for p in self.papers]
-        return self.listing(opening, self._continuation, entries, footer, urls)
+        return self.listing(opening, self._continuation, entries, footer, urls, fenced=True)
 
     def _notes(self) -> Iterator[str]:
         # The call's notices name sources that were at fault, even if a retry then worked.
@@ -48,7 +49,7 @@ class PapersReply(ListReply):
         yield from (notice for notice in self.report.notices if not notice.startswith(named))
         for answer in self.answers:
             if answer.error:
-                yield f"❌ Not searched: {answer.source} ({inline(str(answer.error))})"
+                yield f"❌ Not searched: {answer.source} ({inline(str(answer.error), 300)})"
             elif answer.local:
                 options = ", ".join(answer.local)
                 yield f"Applied here to the most relevant results of {answer.source}: {options}."
@@ -78,14 +79,14 @@ class PapersReply(ListReply):
         title = f"**{self.offset + index + 1}. {link(paper.title, paper.url, 300)}**{flag}"
         facts = (
             _authors(paper),
-            paper.date or str(paper.year or ""),
+            inline(paper.date, 30) or str(paper.year or ""),
             inline(paper.venue, 120),
             "preprint" if paper.kind == "preprint" else "",
             f"cited by {paper.cited_by:,}" if paper.cited_by else "",
         )
         handles = (
-            paper.doi and f"DOI: {inline(paper.doi)}",
-            paper.arxiv_id and f"arXiv: {inline(paper.arxiv_id)}",
+            paper.doi and f"DOI: {inline(paper.doi, 200)}",
+            paper.arxiv_id and f"arXiv: {inline(paper.arxiv_id, 40)}",
             paper.pdf_url and f"PDF: {href(paper.pdf_url)}",
             f"via {', '.join(paper.sources)}",
         )
@@ -101,6 +102,8 @@ class PapersReply(ListReply):
         if not self.style:
             return None
         text = self.citations[index]
+        if len(text) > self._longest_citation:
+            return f"_Its citation has {len(text):,} characters; raise max_chars to see it._"
         paper, style = self.papers[index], self.style
         cited = code_block(text, style) if style == "bibtex" else f"{style.upper()}: {text}"
         is_partial = paper.more_authors or paper.sources == ("serper",)
@@ -108,8 +111,13 @@ class PapersReply(ListReply):
             cited, "_The record is incomplete: check this citation._" if is_partial else ""
         )
 
+    @property
+    def _longest_citation(self) -> int:
+        return max(self.report.budget // 4, LONG_CITATION)
+
     def _abstract_chars(self) -> int:
-        room = self.report.budget - sum(map(len, self.citations)) - 2 * ENTRY_CHARS
+        cited = sum(len(text) for text in self.citations if len(text) <= self._longest_citation)
+        room = self.report.budget - cited - 2 * ENTRY_CHARS
         least, most = ABSTRACT_CHARS
         return max(least, min(room // len(self.papers) - ENTRY_CHARS, most))
 

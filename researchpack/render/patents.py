@@ -27,7 +27,8 @@ class PatentsReply(ListReply):
         opening = blocks(heading, block_quote(self._notes()))
         entries = starmap(self._entry, enumerate(patents, self.offset + 1))
         footer = f"*{duration(self.report.seconds)}{via and f' | via {via}'}*"
-        return self.listing(opening, self._continuation, entries, footer, [p.url for p in patents])
+        urls = [patent.url for patent in patents]
+        return self.listing(opening, self._continuation, entries, footer, urls, fenced=True)
 
     def _notes(self) -> Iterator[str]:
         yield from self.report.notices
@@ -50,7 +51,7 @@ class PatentsReply(ListReply):
     def _entry(self, rank: int, patent: Patent) -> str:
         title = f"**{rank}. {link(patent.title or patent.number, patent.url, 200)}**"
         return lines(
-            f"{title} {inline(patent.number)}{self.report.seen_mark(patent.url)}",
+            f"{title} {inline(patent.number, 40)}{self.report.seen_mark(patent.url)}",
             _fields(Assignee=patent.assignee, Inventor=patent.inventor),
             _fields(
                 Priority=patent.priority_date,
