@@ -128,8 +128,8 @@ class GithubReply(ListReply):
 
 def freshness(index: Indexed) -> str:
     age = "incomplete" if index.age is None else f"updated {_ago(index.age)}"
-    problem = f" Its last update is unfinished: {inline(index.problem, 300)}." if index.problem else ""
-    return f"{age}.{problem}"
+    problem = inline(index.problem or "", 300)
+    return f"{age}." + (problem and f" Its last update is unfinished: {problem}.")
 
 
 def _ago(seconds: float) -> str:
@@ -149,7 +149,8 @@ def _header(number: int, hit: GithubHit, report: Report) -> str:
     item, issue = hit.item, hit.issue
     facts = [inline(item.repo, 140) + (f"#{issue.number}" if issue else ""), _kind(item)]
     if issue:
-        facts.append(f"{issue.state} ({inline(issue.outcome, 40)})" if issue.outcome else issue.state)
+        outcome = inline(issue.outcome or "", 40)
+        facts.append(f"{issue.state} ({outcome})" if outcome else issue.state)
     if item.updated:
         facts.append(f"updated {item.updated}")
     if issue:

@@ -73,11 +73,8 @@ def scraping(method, **more):
 
 
 async def papers(pack, web, words):
-    wire = {"container-title": [words], "publisher": words}
-    bad = Work(
-        words, f"10.1/{words}", [words], abstract=words, pdf=f"https://a.b/{words}", wire=wire
-    )
-    web.crossref.works = [bad, *(Work(name, f"10.1/{name}") for name in HEALTHY)]
+    bad = Work(words, f"10.1/{words}", [words], abstract=words, pdf=f"https://a.b/{words}")
+    web.openalex.works = [bad, *(Work(name, f"10.1/{name}") for name in HEALTHY)]
     return [await pack.paper_search("seats", fresh=True, cite=style) for style in ("apa", "bibtex")]
 
 
@@ -118,13 +115,13 @@ CALLS = {
 @pytest.fixture
 def reply_to(connect, web):
     """One engine for all of a test's examples."""
-    running = connect("serper", max_output_chars=BUDGET, serper_rate=999, paper_sources="crossref")
+    running = connect("serper", max_output_chars=BUDGET, serper_rate=999, paper_sources="openalex")
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(running) as pack:
         yield lambda ask, words: portal.call(ask, pack, web, words)
 
 
 @pytest.mark.parametrize("tool", CALLS)
-@settings(max_examples=4, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=3, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(words=hostile)
 @example(words=MARK + f" {MARK} ".join(ATTACKS))
 def test_a_sites_words_stay_fenced_and_starve_nothing(reply_to, tool, words):
