@@ -99,5 +99,4 @@ async def test_the_readme_shows_a_real_reply(web, connect):
     web.llm.always({"matches": [{"q": 1, "p": 1, "label": "40 seats on Team"}]})
     async with connect("llm", scrape_chain="jina") as pack:
         reply = await pack.smart_scrape_links(urls, extract="seat limit | refund policy")
-    shown = str(reply).rpartition("\n\n")[0]  # without the time that it took
-    assert f"{shown}\n" in examples(ROOT / "README.md", "text")
+    assert f"{reply}\n" in examples(ROOT / "README.md", "text")

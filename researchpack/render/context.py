@@ -49,8 +49,8 @@ class ContextReply(SearchReply):
     def _compose(self, packed: dict[int, Packed]) -> str:
         sources = self.selection.sources
         bodies = [self._block(s, packed[s.number].text) for s in sources if s.number in packed]
-        silent = [_mention(source) for source in sources if source.number not in packed]
-        also_read = lines("Also read, with no passage shown:", *silent) if silent else None
+        silent = lines(*(_mention(source) for source in sources if source.number not in packed))
+        also_read = lines("Also read, with no passage shown:", fence(silent)) if silent else None
         return blocks(self._opening(self._summary()), *bodies, also_read, self._footer())
 
     def _summary(self) -> str:
@@ -78,7 +78,11 @@ class ContextReply(SearchReply):
             for hit in self.ranking
         )
         footer, budget = self._footer(), self.report.budget
-        return fit(entries, lambda shown: blocks(opening, lines(*shown), footer), budget).text
+
+        def frame(shown: list[str]) -> str:
+            return blocks(opening, fence(lines(*shown)) if shown else None, footer)
+
+        return fit(entries, frame, budget).text
 
     def _opening(self, summary: str) -> str:
         reasons = (
@@ -89,7 +93,7 @@ class ContextReply(SearchReply):
         if more := len(self.unread) - len(failures):
             failures.append(f"- {more} not listed")
         title = "Not read (raw-scrape-links waits longer and tries every reader):"
-        unread = lines(title, *failures) if failures else None
+        unread = lines(title, fence(lines(*failures))) if failures else None
         return blocks(f"# {inline(self.question, 200)}", self.status(), summary, unread)
 
     def _block(self, source: Cited, passages: str) -> str:

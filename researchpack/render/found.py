@@ -4,7 +4,7 @@ from itertools import groupby
 
 from researchpack.passages.literal import Excerpt, Occurrences
 from researchpack.render.fit import fit
-from researchpack.render.scrape import Body, address
+from researchpack.render.scrape import Body, requested
 from researchpack.text.escape import fence, lines, one_line
 from researchpack.text.size import UNLIMITED, leading, weigh
 
@@ -35,7 +35,7 @@ def absent_line(urls: list[str], budget: int) -> str:
             listed.append(f"{len(urls) - len(shown)} not listed here")
         return f"No match in {len(urls)}: {'; '.join(listed)}"
 
-    addresses = [address(url) for url in urls]
+    addresses = [requested(url) for url in urls]
     forms = (frame(addresses[:count]) for count in range(len(urls), 0, -1))
     return next((form for form in forms if weigh(form) <= budget), frame([]))
 

@@ -8,6 +8,7 @@ from researchpack.render.places import below_title
 from researchpack.render.scrape import ADDRESS_CHARS
 from researchpack.research.evidence import quotable
 from researchpack.text.escape import code, defuse, href, inline, lines
+from researchpack.text.secrets import has_secret
 from researchpack.text.size import head, weigh
 from researchpack.text.words import words
 
@@ -50,11 +51,13 @@ class Quotation:
 
     def heading(self, shown: str = "", link: str | None = None) -> str:
         passage = self.passage
+        if link and (len(link) > ADDRESS_CHARS or has_secret(link.partition("#")[0])):
+            link = None
         place = (
             inline(below_title(passage.place, self.title), 160),
             passage.table_header and f"columns {code(passage.table_header, 200)}",
             passage.kind != "byline" and f"offset={passage.start}",
-            link and len(link) <= ADDRESS_CHARS and f"[open]({href(link)})",
+            link and f"[open]({href(link)})",
         )
         leads = "; ".join(point.lead(shown) for point in self.points)
         return f"- {leads} ({'; '.join(part for part in place if part)})"

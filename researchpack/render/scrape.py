@@ -17,6 +17,7 @@ from researchpack.text.escape import (
     lines,
     one_line,
 )
+from researchpack.text.secrets import mask_named, mask_secrets, mask_urls
 from researchpack.text.size import fair_shares, weigh
 from researchpack.text.urls import url_key
 
@@ -120,16 +121,16 @@ class ScrapeReply(Reply):
                 said = (earlier := listed[first].page) and earlier.document.notes
                 notes = _notes(note for note in page.document.notes if note not in (said or ()))
                 reading = Reading(reading.url)
-                same = f"The same page as {address(listed[first].url)} above."
+                same = f"The same page as {requested(listed[first].url)} above."
                 headers.append(lines(self.header(reading), *notes, same))
             shown.append(reading)
         return headers, shown
 
     def header(self, reading: Reading) -> str:
-        heading = f"## {address(reading.url)}"
+        heading = f"## {requested(reading.url)}"
         page, error = reading.page, reading.error
         mark = "⏳" if isinstance(error, StillLoading) else "❌"
-        problem = f"{mark} {inline(str(error), ERROR_CHARS)}" if error else None
+        problem = f"{mark} {inline(mask_urls(str(error)), ERROR_CHARS)}" if error else None
         if not page:
             return lines(heading, problem)
         if problem:
@@ -151,6 +152,11 @@ def address(url: str) -> str:
     return href(one_line(url, ADDRESS_CHARS))
 
 
+def requested(url: str) -> str:
+    """The caller has the whole URL, and must still be able to tell which block is whose."""
+    return address(mask_named(url))
+
+
 def _under_title(body: Body, reading: Reading, page: Page) -> Body:
     """What the site says of its page is data too, so it becomes the first line inside the fence."""
     document = page.document
@@ -159,7 +165,7 @@ def _under_title(body: Body, reading: Reading, page: Page) -> Body:
     others = (
         document.author and f"by {inline(document.author, 60)}",
         document.published and inline(document.published, 30),
-        moved and f"now at {address(page.url)}",
+        moved and f"now at {address(mask_secrets(page.url))}",
     )
 
     def line(*facts: str | bool | None) -> str:

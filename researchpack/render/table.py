@@ -7,7 +7,7 @@ from researchpack.read.types import Reading
 from researchpack.render.evidence import EvidenceReply, share_read
 from researchpack.render.fit import fit
 from researchpack.render.reply import cached
-from researchpack.render.scrape import address
+from researchpack.render.scrape import requested
 from researchpack.research.evidence import Evidence, Match, quotable
 from researchpack.text.escape import blocks, fence, inline, lines
 
@@ -29,7 +29,7 @@ class TableReply(EvidenceReply):
 
         def row(reading: Reading, most: int, chars: int) -> str:
             cells = [_cell(self.evidence[reading.url], facet, most, chars) for facet in facets]
-            return _row([address(reading.url), *cells, *[self._notes(reading)] * has_notes])
+            return _row([requested(reading.url), *cells, *[self._notes(reading)] * has_notes])
 
         def frame(rows: list[str]) -> str:
             left = len(examined) - len(rows)

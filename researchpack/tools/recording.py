@@ -16,7 +16,7 @@ from researchpack.logs.parts import sections_of, shown_parts
 from researchpack.logs.types import Address
 from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
-from researchpack.render.scrape import address
+from researchpack.render.scrape import address, requested
 from researchpack.store.types import StoreError
 from researchpack.text.escape import code, inline, one_line
 from researchpack.text.urls import url_key, without_password
@@ -80,7 +80,8 @@ def _mention(source: Source, markdown: str, start: int) -> Mention:
     noted = mention(source.url, source.title, source.text)
     if source.text is None:
         return noted
-    rest = markdown.partition(f"## {address(source.url)}\n")[2]
+    headings = (f"## {spell(source.url)}\n" for spell in (address, requested))
+    rest = max((markdown.partition(heading)[2] for heading in headings), key=len)
     block = _NEXT_BLOCK.split(rest, maxsplit=1)[0]
     parts = shown_parts(source.text, block, start)
     sections = sections_of(source.text, parts)

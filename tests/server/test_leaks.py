@@ -51,3 +51,17 @@ async def test_a_whole_calls_error_keeps_to_the_budget(host, max_chars):
         reply = await client.call_tool("raw-web-search", arguments, raise_on_error=False)
     assert reply.is_error
     assert 0 < len(reply.content[0].text) <= 120
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"find": "absent words"}, {"extract": "seats"}, {"extract": "seats", "layout": "table"}],
+)
+async def test_a_reply_masks_the_secrets_of_asked_and_final_urls(web, connect, options):
+    page = web.site.page(fact="The cap is 40 seats.")
+    urls = [f"{page}?access_token=hunter2", web.site.redirect(f"{page}?code=hunter2Zx81Kq0pL")]
+    async with connect("llm") as pack:
+        scrape = pack.smart_scrape_links if "extract" in options else pack.raw_scrape_links
+        reply = str(await scrape(urls, **options))
+    assert "access_token=REDACTED" in reply
+    assert "hunter2" not in reply
