@@ -16,7 +16,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from researchpack.flow import errors
 from researchpack.net.clients import Clients
-from researchpack.net.http import MAX_DOWNLOAD_BYTES, network_errors
+from researchpack.net.http import MAX_DOWNLOAD_BYTES, forbids_storing, network_errors
 from researchpack.provider import Json
 from researchpack.read.types import Fetched
 from researchpack.text.urls import without_password
@@ -47,6 +47,7 @@ class Visit:
         self._active = anyio.current_time()  # when a request last began or ended
         self._loading = anyio.CancelScope()
         self._status = 200
+        self._no_store = False
         self._refused = 0
         self._outcome: Fetched | errors.ProviderError | None = None
 
@@ -73,7 +74,8 @@ class Visit:
             raise self._outcome or errors.Rejected("the browser could not load the page")
         note = f"{self._refused} of the page's requests were to private addresses, and not made"
         url = without_password(self._outcome.url)
-        return replace(self._outcome, url=url, notes=(note,) if self._refused else ())
+        notes = (note,) if self._refused else ()
+        return replace(self._outcome, url=url, notes=notes, no_store=self._no_store)
 
     def _end(self, outcome: Fetched | errors.ProviderError) -> None:
         self._outcome = self._outcome or outcome
@@ -104,6 +106,7 @@ class Visit:
                     return self._end(error)
                 self._refused += isinstance(error, errors.Refused)
             else:
+                self._no_store |= is_page and forbids_storing(response.headers)
                 if is_page and not self._worth_showing(response):
                     kind = response.headers.get("content-type", "")
                     url = paused["request"]["url"]

@@ -1,13 +1,12 @@
 """Fetches a page from its own site."""
 
-import re
 from urllib.parse import urljoin
 
 import httpx2
 
 from researchpack.flow.errors import Final, TooLarge
 from researchpack.flow.limits import Policy
-from researchpack.net.http import is_challenge, retry_after
+from researchpack.net.http import forbids_storing, is_challenge, retry_after
 from researchpack.net.slots import PER_HOST
 from researchpack.provider import Provider
 from researchpack.read.types import Fetched
@@ -16,9 +15,9 @@ from researchpack.text.urls import without_password
 # HTML ties with Markdown, since doi.org answers any other preference with a metadata record.
 MARKDOWN_FIRST = "text/markdown, text/html, */*;q=0.8"
 AS_A_BROWSER = "text/html, */*;q=0.8"
-LONGEST_STUB = 3000  # bytes
-
-_PROMPT_REFRESH = re.compile(r"\s*[0-5]\s*[;,]\s*url\s*=(.+)", re.IGNORECASE)
+LONGEST_STUB = 200_000  # bytes, of which most may be script
+MOST_STUB_TAGS = 500
+MOST_STUBS = 3  # in a row
 
 
 class Direct(Provider):
@@ -28,7 +27,9 @@ class Direct(Provider):
 
     async def read(self, url: str) -> Fetched:
         response = await self._get(url)
-        if target := _refresh_target(response):
+        for _ in range(MOST_STUBS):
+            if not (target := _refresh_target(response)):
+                break
             response = await self._get(target)
         headers = response.headers
         return Fetched(
@@ -38,6 +39,7 @@ class Direct(Provider):
             response.status_code,
             challenged=is_challenge(headers),
             retry_after=retry_after(headers),
+            no_store=forbids_storing(headers),
         )
 
     async def _get(self, url: str) -> httpx2.Response:
@@ -52,13 +54,13 @@ class Direct(Provider):
 
 
 def _refresh_target(response: httpx2.Response) -> str | None:
-    """Where a stub sends its visitors, as static site generators write for a moved page."""
-    is_html = "html" in response.headers.get("content-type", "")
-    if response.status_code != 200 or not is_html or len(response.content) > LONGEST_STUB:
+    """Where a stub sends its visitors, as for a moved page or on the way from a DOI."""
+    body, is_html = response.content, "html" in response.headers.get("content-type", "")
+    if response.status_code != 200 or not is_html or len(body) > LONGEST_STUB:
         return None
-    from selectolax.lexbor import LexborHTMLParser
+    if b"refresh" not in body.lower() or body.count(b"<") > MOST_STUB_TAGS:
+        return None
+    from researchpack.read.signs import stub_target
 
-    for meta in LexborHTMLParser(response.text).css("head > meta[http-equiv=refresh i]"):
-        if found := _PROMPT_REFRESH.fullmatch(meta.attributes.get("content") or ""):
-            return urljoin(str(response.url), found[1].strip("'\" "))
-    return None
+    target = urljoin(str(response.url), stub_target(response.text) or "")
+    return target if target.startswith("http") and target != response.url else None

@@ -4,6 +4,7 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import Policy
+from researchpack.net.http import forbids_storing
 from researchpack.provider import Provider, reveal
 from researchpack.read.types import Fetched
 
@@ -49,6 +50,7 @@ class ScrapeDo(Provider):
             response.content,
             response.headers.get("content-type", ""),
             response.status_code,
+            no_store=forbids_storing(response.headers),
         )
 
     async def _get(self, path: str, **params: str) -> httpx2.Response:

@@ -31,6 +31,7 @@ from researchpack.search.types import Searcher
 from researchpack.settings import Settings, SettingsError
 from researchpack.store.cache import Cache
 from researchpack.store.location import store_location
+from researchpack.store.published import Published
 from researchpack.store.replicas import Replicas
 from researchpack.store.sqlite import SqliteCache
 from researchpack.store.types import CacheStore
@@ -87,7 +88,8 @@ async def _build(
     resources.push_async_callback(registry.aclose)
     _check_roles(registry)
     cache = Cache(store, background, _cache_namespace(settings, registry), settings.redact_content)
-    searchers = Searchers(context, registry, cache)
+    published = Published(cache)
+    searchers = Searchers(context, registry, cache, published)
     github = GithubIndex(context, registry)
     resources.push_async_callback(github.aclose)
     models = [registry.link("llm", name, Completer, name) for name in registry.model_chain]
@@ -97,8 +99,8 @@ async def _build(
         registry,
         cache,
         searchers,
-        Readers(context, registry, cache, read_file),
-        PaperSources(registry, cache, background),
+        Readers(context, registry, cache, published, read_file),
+        PaperSources(registry, cache, background, published),
         PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),
         Logbook(logs, settings.redact_content),

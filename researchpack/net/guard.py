@@ -4,11 +4,12 @@ import socket
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
 
 import anyio
 
 from researchpack.flow.errors import Refused, Unavailable
-from researchpack.text.urls import has_credentials, host_of
+from researchpack.text.urls import host_of
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Awaitable[list[str]]]
@@ -73,9 +74,9 @@ class Guard:
             raise Refused(f"{host} is a private name; to read it, add it to FETCH_ALLOW_HOSTS")
         return addresses
 
-    async def may_share(self, url: str, service_url: str) -> bool:
-        """Whether the service at `service_url` may be told of `url`."""
-        host, service = host_of(url), host_of(service_url)
+    async def is_private(self, url: str) -> bool:
+        """Whether `url` is read only by leave of FETCH_ALLOW_HOSTS, or with a password."""
+        host = host_of(url)
         addresses = await self.check(host)
         behind_proxy = parse_address(host) is None and not _sounds_private(host)
         public = (
@@ -83,7 +84,11 @@ class Guard:
             if addresses
             else host not in self._names
         )
-        if (public and not has_credentials(url)) or service in self._names:
+        return not public or "@" in urlsplit(url).netloc
+
+    async def is_own(self, service_url: str) -> bool:
+        """Whether the service is one that the user runs, and so may be told of any URL."""
+        if (service := host_of(service_url)) in self._names:
             return True
         own = await self._resolve(service) if self._networks else []
         return bool(own) and all(self._listed(a) and a not in FAKE_IP_RANGE for a in own)

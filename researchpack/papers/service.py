@@ -19,6 +19,7 @@ from researchpack.papers.terms import has_any
 from researchpack.papers.types import DoiRegistry, Paper, PaperQuery, PaperSource
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
+from researchpack.store.published import Published
 from researchpack.text.dates import ANY_YEAR
 
 # arXiv is known to send stray empty pages, so "nothing" is not kept.
@@ -42,6 +43,7 @@ class PaperSources:
     registry: Registry
     cache: Cache
     background: TaskGroup
+    published: Published
 
     async def search(
         self, query: PaperQuery, wanted: Sequence[str] = (), unwanted: Sequence[str] = ()
@@ -65,6 +67,7 @@ class PaperSources:
             if (paper.pdf_url or not query.pdf_only)
             and not has_any(f"{paper.title} {paper.abstract}", unwanted)
         ]
+        await self.published.add(url for paper in papers for url in (paper.url, paper.pdf_url))
         if query.newest_first:
             papers.sort(key=lambda paper: paper.date or str(paper.year or ""), reverse=True)
         return list(with_keys(papers)), answers

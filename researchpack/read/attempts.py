@@ -1,5 +1,6 @@
 """One URL's way down the reading chain."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 from mimetypes import guess_type
@@ -15,12 +16,18 @@ from researchpack.provider import Context
 from researchpack.read.convert import convert
 from researchpack.read.source import PackedHtml
 from researchpack.read.types import Document, Fetched, Page, Reader, Renderer, SiteReader, Verdict
-from researchpack.read.verdict import judge
+from researchpack.read.verdict import judge, went_home
 from researchpack.settings import Settings
+from researchpack.store.published import Published
 from researchpack.text.escape import defuse
-from researchpack.text.urls import host_of
+from researchpack.text.secrets import has_secret
+from researchpack.text.urls import host_of, on_site
 
 DIRECT = "direct"
+WENT_HOME = "the site redirected this address to its home page, so the page itself may be gone"
+
+# As Wikimedia's sites and the SEC's word it.
+_WANTS_CONTACT = re.compile(r"(robot|user-agent) policy|undeclared automated tool", re.IGNORECASE)
 
 
 @dataclass
@@ -28,8 +35,10 @@ class Attempts:
     """What each reader has made of the URL so far. It outlives a deadline that cuts the chain."""
 
     context: Context
+    published: Published
     copies: list[Page] = field(default_factory=list)  # the bad ones
     failures: dict[str, errors.ProviderError] = field(default_factory=dict)
+    _locked: bool = False  # the site has answered 401
     _shortcut: Way | None = None
     _stopped_at: Page | None = None  # the wall or the shell that the direct fetch met
 
@@ -37,7 +46,7 @@ class Attempts:
         self, url: str, sites: list[Link[SiteReader]], readers: list[Link[Reader]]
     ) -> Page:
         # What an earlier try learned, whose call has not yet replied.
-        self.copies, self.failures, self._stopped_at = [], {}, None
+        self.copies, self.failures, self._stopped_at, self._locked = [], {}, None, False
         first_hosted = next((link for link in readers if link.provider.reader_url), None)
         readers = self._from_shortcut(url, readers)
 
@@ -57,6 +66,8 @@ class Attempts:
             way = Way(page.reader, rendered=self._met(Verdict.SHELL))
             self.context.clients.slots[stop.url].shortcut.note_through(way)
         notes = page.document.notes + self._why_not_better(page, sites)
+        if went_home(url, page.url):
+            notes += (WENT_HOME,)
         return replace(page, document=replace(page.document, notes=notes))
 
     def outcome(self, error: errors.ProviderError) -> tuple[Page | None, errors.ProviderError]:
@@ -96,8 +107,7 @@ class Attempts:
     ) -> Page:
         reader = link.provider
         if reader.reader_url:
-            if not await self.context.guard.may_share(url, reader.reader_url):
-                raise errors.Skipped("skipped, as the URL is private or holds credentials")
+            await self._check_shareable(url, reader.reader_url)
         elif can_hand_on and (wait := self.context.clients.slots[url].wait) > link.patience:
             raise held_off(wait)
         fetch = reader.read
@@ -107,15 +117,36 @@ class Attempts:
         with holding_download():
             fetched = await link.run(lambda _: fetch(url), on_start, key=host_of(url))
             document = await convert(fetched)
+        self._locked |= fetched.status == 401
         throttled = fetched.status == 429 and not fetched.challenged
-        verdict = Verdict.THROTTLED if throttled else judge(fetched, document)
+        verdict = Verdict.THROTTLED if throttled else judge(fetched, document, url, self._wall())
         page = make_page(fetched, document, link.name, self.context.settings)
         if link.name == DIRECT:
             self._note_direct(page, verdict)
         if verdict is Verdict.GOOD:
             return page
         self.copies.append(replace(page, verdict=verdict))
-        raise _objection(verdict, fetched, first_hand=not reader.reader_url)
+        objection = _objection(verdict, fetched, first_hand=not reader.reader_url)
+        wants_contact = fetched.status in (403, 429) and _WANTS_CONTACT.search(document.text)
+        if wants_contact and link.name == DIRECT and not self.context.settings.fetch_contact:
+            objection.args = (f"{objection}; the site wants a contact address: set FETCH_CONTACT",)
+        raise objection
+
+    async def _check_shareable(self, url: str, reader_url: str) -> None:
+        guard, host = self.context.guard, host_of(url)
+        private = await guard.is_private(url)
+        if not (private or self._locked or has_secret(url)) or await guard.is_own(reader_url):
+            return
+        if private:
+            raise errors.Skipped("skipped, as the URL is private or holds credentials")
+        allowed = any(on_site(url, site) for site in self.context.settings.reader_allow_hosts)
+        if not (allowed or await self.published.has(url)):
+            why = "the site asks for a login" if self._locked else "it holds what may be a token"
+            remedy = f"to allow it, add {host} to READER_ALLOW_HOSTS"
+            raise errors.Skipped(f"not sent this URL, as {why}; {remedy}")
+
+    def _wall(self) -> Document | None:
+        return next((copy.document for copy in self.copies if copy.verdict is Verdict.WALL), None)
 
     def _note_direct(self, page: Page, verdict: Verdict) -> None:
         """It goes to the account of the host that answered, which a redirect may have changed."""
@@ -137,7 +168,14 @@ def make_page(fetched: Fetched, document: Document, reader: str, settings: Setti
         notes=tuple(map(redact, document.notes)),
         html="",
     )
-    return Page(redact(fetched.url), document, reader, private=fetched.private, source=source)
+    return Page(
+        redact(fetched.url),
+        document,
+        reader,
+        private=fetched.private,
+        no_store=fetched.no_store,
+        source=source,
+    )
 
 
 def _objection(verdict: Verdict, fetched: Fetched, *, first_hand: bool) -> errors.ProviderError:

@@ -16,22 +16,35 @@ from researchpack.read.convert import convert, warm_up
 from researchpack.read.types import Fetched, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
+from researchpack.store.published import Published
 from researchpack.text.urls import clean_url, page_name, without_password
 
 FileReader = Callable[[str], Fetched | None]  # None if the name is not a file's
 
-PAGES = Kind("page", Page, ttl=3600, worth_keeping=lambda page: not page.private)
+PAGES = Kind(
+    "page",
+    Page,
+    ttl=3600,
+    worth_keeping=lambda page: not page.private,
+    may_store=lambda page: not page.no_store,
+)
 
 
 class Readers:
     def __init__(
-        self, context: Context, registry: Registry, cache: Cache, read_file: FileReader | None
+        self,
+        context: Context,
+        registry: Registry,
+        cache: Cache,
+        published: Published,
+        read_file: FileReader | None,
     ) -> None:
         self._names = registry.scrape_chain  # now, so that a chain with no key stops start-up
         self._read_file = read_file
         self._context = context
         self._registry = registry
         self._cache = cache
+        self._new_attempts = partial(Attempts, context, published)
         self._in_flight: WeakValueDictionary[Hashable, Attempts] = WeakValueDictionary()
 
     async def read_all(
@@ -44,7 +57,7 @@ class Readers:
         """One reading for each URL, in order. `on_page(url, page)` gets good ones as they come."""
         # Calls that share a read in flight also share what is learned on the way.
         scopes = current_call().caller.scopes
-        tried = {u: self._in_flight.setdefault((u, scopes), Attempts(self._context)) for u in urls}
+        tried = {u: self._in_flight.setdefault((u, scopes), self._new_attempts()) for u in urls}
         listening = True
 
         async def read(url: str) -> Reading:
@@ -73,7 +86,7 @@ class Readers:
                 url, make_page(file, await convert(file), "file", self._context.settings)
             )
         address, call = clean_url(url), current_call()
-        fetch = partial(self._fetch, address, paid, attempts or Attempts(self._context))
+        fetch = partial(self._fetch, address, paid, attempts or self._new_attempts())
         name = page_name(address)
         way = (paid, call.caller.scopes)  # even an error may tell of private content
         page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=way)

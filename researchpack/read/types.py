@@ -1,7 +1,7 @@
 """What readers return, and what the engine makes of it."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from researchpack.flow.errors import ProviderError
@@ -23,7 +23,25 @@ class Fetched:
     challenged: bool = False  # the reader itself saw signs of a captcha or a bot wall
     retry_after: float | None = None  # seconds that the site asked us to wait
     private: bool = False  # our key opened it: it is not cached, and needs the scope READER:private
+    no_store: bool = False  # the site asks that no copy be stored, so it is cached only in memory
     code_language: str | None = None  # for a source file, which is shown as a code block
+
+
+class Sign(StrEnum):
+    """Something in the markup of a page with little text, which bears on its verdict."""
+
+    CHALLENGE = auto()  # a script, widget or form that tests the visitor
+    GATE = auto()  # a password field or a captcha, anywhere
+    LOGIN = auto()  # a password field where the content should be
+    CONSENT = auto()  # a request to accept cookies where the content should be
+    MISSING = auto()  # the site marks it as its "not found" page
+    LEAVES = auto()  # it sends its visitor elsewhere
+    SCRIPT = auto()
+    HEAVY_SCRIPT = auto()
+    ASKS_FOR_SCRIPT = auto()
+    APP = auto()  # the element that a script draws the page in
+    EMPTY_APP = auto()
+    NO_TEXT = auto()  # apart from menus, dialogues and what is hidden
 
 
 @dataclass(frozen=True)
@@ -36,6 +54,7 @@ class Document:
     author: str | None = None
     published: str | None = None
     notes: tuple[str, ...] = ()
+    signs: frozenset[Sign] = frozenset()
     left_out: int = 0  # characters of visible text, links aside, that were not taken for content
     html: str = field(default="", repr=False, compare=False)  # until it becomes `Page.source`
 
@@ -62,6 +81,7 @@ class Page:
     reader: str
     verdict: Verdict = Verdict.GOOD
     private: bool = False
+    no_store: bool = False
     source: PackedHtml | None = field(default=None, compare=False)  # what `read.views` works from
 
 

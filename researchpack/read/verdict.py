@@ -5,11 +5,15 @@ only if it shows a sign of one and has next to nothing of its own to say.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
-from researchpack.read.types import Document, Fetched, Verdict
+from researchpack.read import notices
+from researchpack.read.types import Document, Fetched, Sign, Verdict
 from researchpack.text.markdown import LINK
 from researchpack.text.size import byte_size
+from researchpack.text.urls import host_of
 
 _MISSING_STATUSES = {404, 410}
 _WALL_STATUSES = {401, 403, 429, 999}
@@ -17,197 +21,197 @@ _PAGE_FORMATS = {"html", "markdown", "text"}
 
 # Sizes are of visible text in UTF-8 bytes, which weighs a Chinese character like a short word.
 _LONGEST_WALL = 2500  # a wall that explains itself at length
+_AN_APOLOGY = 1000
 _LITTLE = 500
 _NEXT_TO_NOTHING = 200
 _ONE_NOTICE = 80  # such as "The page is loading, please wait", in any script
 _LONGEST_MARKDOWN = 20_000  # a wall's links can be far longer than its text
-_MARKUP_SEARCHED = 200_000
-_HEAVY_SCRIPT_BYTES = 20_000
-_HEAVY_SCRIPT_COUNT = 4
 
-
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
-
-# Matched against the whole title.
-_WALL_TITLE = _any_of(
-    r"just a moment|one moment,? please|attention required! \| cloudflare|pardon our interruption",
-    r"client challenge|vercel security checkpoint|ddos-guard|making sure you're not a bot",
-    r"robot (check|or human)|access to this page has been denied",
-    r"un momento|un instant|nur einen moment|один момент|请稍候|しばらくお待ちください",
-    r"before you continue( to .+)?|bevor sie zu .+ weitergehen",
-)
-# Matched against each part of a title such as "Access denied | Example". These could as well head
-# an article, so they need a second sign.
-_REFUSAL_TITLE = _any_of(
-    r"access denied|(403 )?forbidden|blocked|request (blocked|rejected)|too many requests",
-    r"(security|human|bot) (check|verification)|are you a (robot|human)|captcha|安全验证|人机验证",
-    r"(log|sign) ?(in|up)( to \S+( \S+)?)?|login required",
-)
-_MISSING_TITLE = _any_of(r"(error )?404( error)?:?( (page |file )?not found)?|(page )?not found")
-_ERROR_TITLE = _any_of(
-    r"(50\d:? )?(internal server error|bad gateway|gateway time-?out)",
-    r"(503:? )?service (temporarily )?unavailable",
-)
-
-# Matched at the start of a sentence: a wall addresses its visitor, and an article quotes it.
-_WALL_SENTENCE = _any_of(
-    r"(please )?(verify|verifying|confirm|prove) (that )?you('re| are) (a human|human|not a)",
-    r"checking (your browser|if the site connection is secure)|performing security verification",
-    r"(please )?(complete|solve) (the|this) (security check|captcha|challenge)",
-    r"(please )?enable (javascript and cookies to continue|cookies\W*$|js and disable any ad)",
-    r"(sorry, )?(you have|you've|your request has) been blocked|press (&|and) hold",
-    r"our systems have detected unusual traffic|request unsuccessful|access denied\W*$",
-    r"(sorry, )?we just need to make sure you're not a robot|you don't have permission to access",
-    r"(please |you must |you need to )?(log|sign) ?in to (continue|view|see|read|access)",
-    r"you (must|need to) be (logged|signed) in to (continue|view|see|read|access)",
-    r"(please )?accept (all |our )?cookies to (continue|view|read|access)",
-)
-_SHELL_SENTENCE = _any_of(
-    r"(you need to |you must |please )?(enable|turn on) javascript",
-    r"(this|our) (web)?(site|page|app|application) (requires|needs) javascript",
-    r"javascript (is (required|disabled|not available|not enabled)|must be enabled)",
-    r"(we're sorry,? but )?.{1,40} doesn't work properly without javascript|please enable it",
-    r"(loading|redirecting|please wait)( \w+){0,2} ?(\.\.\.|…)|(loading|please wait)\W*$",
-    r"(加载中|正在加载|読み込み中|로딩 ?중|загрузка)\W*$",
-    r"(cargando|chargement|carregando|wird geladen)\W*$",
-    r"you (should have been|are being|will be) redirected\b|redirecting to \S+$",
-)
-_SMALL_PRINT = _any_of(
-    r"©|copyright\b|all rights reserved|skip to|(we|this (web)?site) uses? cookies|ray id"
-)
-
-# In the HTML. Sites behind the same vendors load other scripts on every page; those are not here.
-_CHALLENGE_MARKUP = re.compile(
-    r"_cf_chl_opt|captcha-delivery\.com|px-captcha|gokuProps|anubis_challenge|sec-if-cpt"
-)
-_GATE_MARKUP = re.compile(r"""type=["']?password|class=["']?(g-recaptcha|h-captcha|cf-turnstile)""")
-_APP_ROOT = re.compile(
-    r"""<(?:(?:div|main)\s[^<>]{0,200}?\bid=["']?(?:root|app|__next|__nuxt|___gatsby)(?=["' >])"""
-    r"|app-root)[^<>]{0,200}>(?P<empty>\s*</)?"
-)
-# A short wait and another address: with a long wait or none, a page only refreshes or times out.
-_REFRESH = re.compile(
-    r"""<meta\s(?=[^<>]{0,2000}http-equiv=["']?refresh)[^<>]{0,200}"""
-    r"""content=["']?\s*(?:10|\d)(?:\.\d*)?\s*[;,]\s*[^\s"'>]""",
+# In the address that a redirect ended at.
+_GATE_ADDRESS = re.compile(
+    r"\b(\w*consent|zustimmung|cookie-?wall|privacy-?gate|\w*captcha|challenge|authwall|sso"
+    r"|\w*log[-_]?in|sign[-_]?in)(\.\w+)?(/|$)|^(consent|login)\.",
     re.IGNORECASE,
 )
-_NOSCRIPT = re.compile(r"<noscript\b.*?(?:</noscript|\Z)", re.IGNORECASE | re.DOTALL)
-_LEAVES = re.compile(r"\s*(?:\w+\.)?location(?:\.href)?(?:\s*=[^=]|\.(?:replace|assign)\()")
-_SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
+_MISSING_ADDRESS = re.compile(r"\b404\b|not[-_]?found", re.IGNORECASE)
+_HOME_PATH = re.compile(r"/?([a-z]{2}([-_]\w{2,4})?)?/?((index|home|default)(\.\w+)?/?)?", re.I)
 
-_SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?…])\s+|(?<=[。！？])")
-_TITLE_BREAK = re.compile(r" [-|–—·•/] ")
+_SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?…])\s+(?![.…])|(?<=[。！？])")
+_TITLE_BREAK = re.compile(r" [-|–—·•/»] |[|｜_]")
 
 
-def judge(fetched: Fetched, document: Document) -> Verdict:
+def judge(
+    fetched: Fetched, document: Document, asked: str = "", wall: Document | None = None
+) -> Verdict:
+    """`asked` is the URL before redirects, and `wall` is one that another reader met there."""
     if fetched.status in _MISSING_STATUSES:
         return Verdict.MISSING
     if fetched.status in _WALL_STATUSES:
         return Verdict.WALL
-    page = _ShortPage.of(fetched, document)
-    if page and _is_wall(page):
+    page = _ShortPage.of(fetched, document, asked or fetched.url)
+    brief = page if page and byte_size(*page.sentences) <= _LONGEST_WALL else None  # links too
+    if brief and (_is_wall(brief) or _is_gate(brief) or (wall and _repeats(brief, wall))):
         return Verdict.WALL
     if fetched.status >= 400:
         return Verdict.ERROR
-    if page and _is_shell(page):
+    if brief and _is_shell(brief):
         return Verdict.SHELL
-    if page and page.size < _NEXT_TO_NOTHING:  # some readers cannot tell us the status
-        if page.is_titled(_MISSING_TITLE):
-            return Verdict.MISSING
-        if page.is_titled(_ERROR_TITLE):
-            return Verdict.ERROR
+    if page and _is_missing(page):
+        return Verdict.MISSING
+    if brief and brief.size < _NEXT_TO_NOTHING and brief.is_titled(notices.ERROR_TITLE.fullmatch):
+        return Verdict.ERROR  # some readers cannot tell us the status
     return Verdict.GOOD if document.text.strip() else Verdict.EMPTY
+
+
+def is_short(document: Document) -> bool:
+    """Whether its links aside, it has so little text that it may not be the page."""
+    text = document.text
+    return len(text) <= _LONGEST_MARKDOWN and byte_size(LINK.sub("", text)) <= _LONGEST_WALL
+
+
+def went_home(asked: str, final: str) -> bool:
+    """Whether a deep link ended at its site's home page, as dead ones often do."""
+    site = host_of(asked).removeprefix("www.")
+    start, end = urlsplit(asked), urlsplit(final)
+    is_home = _HOME_PATH.fullmatch(end.path) and not (end.query or end.fragment.startswith("/"))
+    same_site = site == host_of(final).removeprefix("www.")
+    return bool(same_site and is_home and not _HOME_PATH.fullmatch(start.path))
 
 
 @dataclass(frozen=True)
 class _ShortPage:
-    """A page with so little text that it may be a wall or a shell."""
-
     title: str
+    heading: str  # the first
     sentences: list[str]
     prose: list[str]  # the sentences that are its own: no titles, links, notices or small print
-    html: str
+    signs: frozenset[Sign]
     challenged: bool
+    asked: str  # host and path
+    final: str
 
     @classmethod
-    def of(cls, fetched: Fetched, document: Document) -> "_ShortPage | None":
-        text = document.text
-        if document.format not in _PAGE_FORMATS or len(text) > _LONGEST_MARKDOWN:
+    def of(cls, fetched: Fetched, document: Document, asked: str) -> "_ShortPage | None":
+        if document.format not in _PAGE_FORMATS or not is_short(document):
             return None
-        visible = LINK.sub(r"\g<text>", text)
-        if byte_size(visible) > _LONGEST_WALL:
-            return None
+        visible = LINK.sub(r"\g<text>", document.text)
         title = (document.title or "").replace("’", "'")
-        unlinked = (line for line in LINK.sub("", text).splitlines() if not line.startswith("#"))
-        notices = (_WALL_SENTENCE, _SHELL_SENTENCE, _SMALL_PRINT)
-        markup = fetched.body[:_MARKUP_SEARCHED] if document.format == "html" else ""
+        lines = LINK.sub("", document.text).splitlines()
+        headings = (line for line in lines if line.startswith("#"))
+        kinds = (notices.is_wall_notice, notices.SHELL_SENTENCE.match, notices.SMALL_PRINT.match)
         return cls(
             title=title.strip(" .…!?"),
+            heading=" ".join(_sentences(next(headings, ""))),
             sentences=_sentences(visible),
             prose=[
                 sentence
-                for sentence in _sentences("\n".join(unlinked))
+                for sentence in _sentences("\n".join(li for li in lines if not li.startswith("#")))
                 if _is_prose(sentence)
                 and sentence != title
-                and not any(notice.match(sentence) for notice in notices)
+                and not any(is_notice(sentence) for is_notice in kinds)
             ],
-            html=markup if isinstance(markup, str) else markup.decode("latin-1"),
+            signs=document.signs,
             challenged=fetched.challenged,
+            asked=_address(asked),
+            final=_address(fetched.url),
         )
 
     @property
     def size(self) -> int:
         return byte_size(*self.prose)
 
-    def is_titled(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.fullmatch(part.strip(" .!?")) for part in _TITLE_BREAK.split(self.title))
+    def is_titled(self, fits: Callable[[str], object]) -> bool:
+        return any(fits(part.strip(" .!?")) for part in _TITLE_BREAK.split(self.title))
 
-    def says(self, pattern: re.Pattern[str]) -> bool:
-        return any(pattern.match(sentence) for sentence in self.sentences)
-
-    def is_mostly(self, pattern: re.Pattern[str]) -> bool:
+    def is_mostly(self, fits: Callable[[str], object]) -> bool:
         """Whether such notices make up a fair part of the page, rather than an aside."""
-        return 3 * byte_size(*filter(pattern.match, self.sentences)) > self.size
+        return 3 * byte_size(*filter(fits, self.sentences)) > self.size
+
+    def was_sent_to(self, address: re.Pattern[str]) -> bool:
+        return bool(address.search(self.final) and not address.search(self.asked))
 
 
 def _is_wall(page: _ShortPage) -> bool:
-    if _WALL_TITLE.fullmatch(page.title):
+    """A test of whether the visitor is a person, or a plain refusal."""
+    if notices.WALL_TITLE.fullmatch(page.title):
         return True
-    refuses = page.is_titled(_REFUSAL_TITLE)
-    if refuses and page.says(_WALL_SENTENCE) and page.size < _LITTLE:
-        return True
-    if page.challenged and page.size < _LITTLE:
-        return True
-    marker = _CHALLENGE_MARKUP.search(page.html)
-    if marker and page.size < _LITTLE and not any(marker[0] in s for s in page.sentences):
-        return True
-    if page.size >= _NEXT_TO_NOTHING:
+    if page.size >= _LITTLE:
         return False
-    gated = bool(_GATE_MARKUP.search(page.html))
-    return page.is_mostly(_WALL_SENTENCE) or (refuses and (gated or not page.prose))
+    if page.challenged or Sign.CHALLENGE in page.signs:
+        return True
+    refuses = page.is_titled(notices.REFUSAL_TITLE.fullmatch) or page.is_titled(
+        notices.is_wall_notice
+    )
+    if refuses and any(map(notices.is_wall_notice, page.sentences)):
+        return True
+    return page.size < _NEXT_TO_NOTHING and (
+        page.is_mostly(notices.is_wall_notice)
+        or (refuses and (Sign.GATE in page.signs or not page.prose))
+    )
+
+
+def _is_gate(page: _ShortPage) -> bool:
+    """A demand to log in or to accept cookies."""
+    if page.was_sent_to(_GATE_ADDRESS) or (
+        Sign.LOGIN in page.signs and page.size < _NEXT_TO_NOTHING
+    ):
+        return True
+    if notices.COOKIES.search(page.asked):  # the site's own page about them
+        return False
+    # Markdown has no buttons, but a label stands alone.
+    text = " ".join(page.sentences)
+    has_label = any(notices.ACCEPT.search(s) and len(s) < 40 for s in page.sentences)
+    worded = has_label and notices.COOKIES.search(text) and notices.TRACKING.search(text)
+    if not (worded or Sign.CONSENT in page.signs):
+        return False
+    # A notice under a cookie banner is still a page.
+    topics = (notices.COOKIES, notices.TRACKING, notices.ACCEPT)
+    others = [s for s in page.prose if not any(topic.search(s) for topic in topics)]
+    return Sign.CONSENT in page.signs or byte_size(*others) < _ONE_NOTICE
+
+
+def _repeats(page: _ShortPage, wall: Document) -> bool:
+    """Whether this is the same wall, in a copy that has lost its status and markup."""
+    known = set(re.findall(r"\w+", f"{wall.title} {wall.text}"))
+    words = re.findall(r"\w+", " ".join(page.sentences))
+    same_title = page.title and page.title == (wall.title or "").replace("’", "'").strip(" .…!?")
+    mostly_known = sum(word in known for word in words) > 0.8 * len(words)
+    return bool(mostly_known or (same_title and page.size < _LITTLE))
 
 
 def _is_shell(page: _ShortPage) -> bool:
-    if page.size < _NEXT_TO_NOTHING and page.is_mostly(_SHELL_SENTENCE):
+    signs = page.signs
+    if page.size < _NEXT_TO_NOTHING and page.is_mostly(notices.SHELL_SENTENCE.match):
         return True
     if byte_size(*page.sentences) >= _LITTLE:
         return False
-    scripts = _SCRIPT.findall(page.html)
-    if page.size < _NEXT_TO_NOTHING and (
-        _REFRESH.search(_NOSCRIPT.sub("", page.html)) or any(map(_LEAVES.match, scripts))
-    ):
-        return True  # it sends its visitor elsewhere
-    root = _APP_ROOT.search(page.html) if scripts else None
-    text = " ".join(page.prose or page.sentences)
-    is_notice = byte_size(text) < _ONE_NOTICE and not any(map(str.isdigit, text))
-    if scripts and is_notice and (text.endswith(("...", "…")) or (root and not root["empty"])):
-        return True  # a placeholder for the script to replace
-    if page.prose:
+    if page.size < _NEXT_TO_NOTHING and Sign.LEAVES in signs:
+        return True
+    if Sign.SCRIPT not in signs:
         return False
-    is_heavy = len(scripts) >= _HEAVY_SCRIPT_COUNT or byte_size(*scripts) >= _HEAVY_SCRIPT_BYTES
-    return bool(scripts) and bool(is_heavy or not page.sentences or root)
+    text = " ".join(page.prose or page.sentences)
+    if {Sign.NO_TEXT, Sign.ASKS_FOR_SCRIPT} <= signs and "JavaScript" in text:
+        return True
+    if page.size < _NEXT_TO_NOTHING and page.is_titled(notices.FILE_TITLE.fullmatch):
+        return True  # a viewer, without the file that it is to show
+    is_notice = byte_size(text) < _ONE_NOTICE and not any(map(str.isdigit, text))
+    if is_notice and (text.endswith(("...", "…")) or Sign.APP in signs):
+        return True  # a placeholder for the script to replace
+    awaits_script = signs & {Sign.HEAVY_SCRIPT, Sign.APP, Sign.EMPTY_APP}
+    return not page.prose and bool(awaits_script or not page.sentences)
+
+
+def _is_missing(page: _ShortPage) -> bool:
+    """A page that says "not found" with status 200."""
+    if _MISSING_ADDRESS.search(page.asked) and page.size >= _NEXT_TO_NOTHING:
+        return False  # it is about such errors
+    if Sign.MISSING in page.signs or page.was_sent_to(_MISSING_ADDRESS):
+        return True
+    says_so = page.is_titled(notices.says_not_found) or notices.says_not_found(page.heading)
+    return says_so and page.size < _AN_APOLOGY
+
+
+def _address(url: str) -> str:
+    return host_of(url) + re.sub(r"^[^/]*//[^/]*|[?#].*", "", url)
 
 
 def _sentences(markdown: str) -> list[str]:

@@ -31,16 +31,20 @@ from researchpack.search.types import (
     Searcher,
 )
 from researchpack.store.cache import Cache, Kind
+from researchpack.store.published import Published
 
 SEARCHES = Kind("search", Results, ttl=1800, worth_keeping=lambda results: results.complete)
 HEAD_START = 0.3  # seconds that the next provider has before a relaxed query runs beside it
 
 
 class Searchers:
-    def __init__(self, context: Context, registry: Registry, cache: Cache) -> None:
+    def __init__(
+        self, context: Context, registry: Registry, cache: Cache, published: Published
+    ) -> None:
         self._background = context.background
         self._router = Router(context.settings, registry)
         self._cache = cache
+        self._published = published
         self._batchers: dict[tuple[str, str], Batcher[Searcher, Query, Results]] = {}
 
     async def search_all(
@@ -75,7 +79,9 @@ class Searchers:
     async def _cached(self, query: ScopedQuery) -> tuple[Results, float | None]:
         name = repr(replace(query, filters=replace(query.filters, newest_first=False)))
         work = partial(self._written_or_relaxed, query)
-        return await self._cache.get(SEARCHES, name, work, fresh=current_call().fresh)
+        results, age = await self._cache.get(SEARCHES, name, work, fresh=current_call().fresh)
+        await self._published.add(hit.url for hit in results.hits)
+        return results, age
 
     async def _written_or_relaxed(self, query: ScopedQuery) -> Results:
         if not (text := query.relaxed()):

@@ -66,10 +66,15 @@ class EngineSettings(BaseModel, defer_build=True):
     llm_concurrency: Concurrency = 50
     """Requests at once to each model (1-200)."""
 
-    @field_validator("fetch_allow_hosts", "reader_allow_hosts")
+    @field_validator("fetch_allow_hosts")
     @classmethod
     def _hosts_or_ranges(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(map(_host_or_range, entries))
+
+    @field_validator("reader_allow_hosts")
+    @classmethod
+    def _hosts(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(_host_or_range(entry).removesuffix("/32") for entry in entries)
 
     @field_validator("fetch_contact")
     @classmethod

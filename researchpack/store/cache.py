@@ -38,6 +38,7 @@ class Kind(Generic[T]):
     type: type[T]
     ttl: float
     worth_keeping: Callable[[T], bool] = lambda _: True
+    may_store: Callable[[T], bool] = lambda _: True  # else it is kept only in memory
 
     @cached_property
     def json(self) -> TypeAdapter[T]:
@@ -135,7 +136,8 @@ class Cache:
         if kind.worth_keeping(value):
             entry = _SAVED_AT.pack(time.time()) + clean.encode()
             self._remember(key, entry)
-            self._background.start_soon(self._save, key, entry, kind.ttl)
+            if kind.may_store(value):
+                self._background.start_soon(self._save, key, entry, kind.ttl)
         return value, None
 
     def _remember(self, key: str, entry: bytes) -> None:

@@ -130,7 +130,7 @@ def _in_path(url: str, start: int, end: int, host: str = "") -> Iterator[Span]:
     cue = host.partition(".")[0].lower()
     for segment in _SEGMENT.finditer(url, start, end):
         value = unquote(segment[0])
-        if _DOI.match(value):
+        if _DOI.match(value) or value in ("blob", "tree"):  # the rest is a published name
             return
         words = [piece.lower() for piece in _PIECE.findall(value)]
         # A slug's words are about its subject, and say nothing of the id at its end.

@@ -9,11 +9,6 @@ from researchpack.flow.errors import Refused
 LONGEST_URL = 8192
 
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|msclkid|srsltid|mc_[ce]id|igshid|ref_src", re.I)
-_SECRET_PARAMETER = re.compile(
-    r"[?&;#][^=&;#?]{0,60}?(token|secret|passw(or)?d|pwd|sig(nature)?|credential|key|auth|jwt|hmac"
-    r"|sess(ion)?[-_]?id)=[^&]",
-    re.IGNORECASE,
-)
 _BARE_HOST = re.compile(r"([\w-]+\.)+([a-z]{2,}|\d+(?=:))(:\d+)?([/?#]|$)", re.IGNORECASE)
 _WRAPPED = re.compile(r"""\[[^\]]*\]\((.+)\)|[<"'`“‘](.+)[>"'`”’]""", re.DOTALL)
 _PADDING = " \t\r\n\xa0\ufeff\u200b\u200e\u200f\u2060\u202a\u202c\u3000"
@@ -91,11 +86,6 @@ def _decoded(path: str) -> str:
     """Without its escapes, but for those that would then read as the URL's own punctuation."""
     kept = _PUNCTUATION.sub(lambda found: f"%25{found[1].upper()}", path)
     return unquote(kept, errors="backslashreplace")
-
-
-def has_credentials(url: str) -> bool:
-    """Errs towards yes: such a URL only goes without the hosted readers."""
-    return "@" in urlsplit(url).netloc or bool(_SECRET_PARAMETER.search(unquote(url)))
 
 
 def without_password(url: str) -> str:

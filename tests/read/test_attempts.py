@@ -49,3 +49,27 @@ async def test_the_fullest_bad_copy_is_the_one_shown(web, connect):
     async with connect("jina", scrape_chain="direct,jina") as pack:
         reply = await pack.raw_scrape_links(web.site.add("Members only.", status=403))
     assert reply.is_error and fuller in str(reply)
+
+
+async def test_a_hosted_readers_copy_of_the_same_wall_is_a_wall(web, connect):
+    words = "Tunahakikisha kwamba muunganisho wako ni salama kabla ya kuendelea."
+    url = web.site.add(f'<p>{words}</p><div class="cf-turnstile"></div>')
+    web.jina_reader.fail(Reply({"code": 200, "data": {"content": words}}))
+    async with connect("jina", scrape_chain="direct,jina") as pack:
+        assert "jina: blocked" in str(await pack.raw_scrape_links(url))
+
+
+@pytest.mark.parametrize(("path", "gone"), [("/papers/2020/silt", True), ("/index.html", False)])
+async def test_a_deep_link_that_ends_at_the_home_page_says_so(web, connect, path, gone):
+    url = web.site.redirect(web.site.page(path="/en/", host=0), path=path, host=0)
+    async with connect() as pack:
+        assert ("home page" in str(await pack.raw_scrape_links(url))) is gone
+
+
+async def test_stubs_are_followed_whatever_script_they_carry(web, connect):
+    url = web.site.add(ARTICLE)
+    for _ in range(2):
+        refresh = f'<meta HTTP-EQUIV="REFRESH" content="2; url={url}">'
+        url = web.site.add(f"{refresh}<p>Redirecting</p><script>{'track();' * 2000}</script>")
+    async with connect(scrape_chain="direct") as pack:
+        assert "40 seats" in str(await pack.raw_scrape_links(url))

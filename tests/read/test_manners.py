@@ -1,5 +1,6 @@
 """What a site sees of us, and what we remember of it."""
 
+import brotli
 import pytest
 
 from researchpack.net.slots import PER_HOST
@@ -120,3 +121,35 @@ async def test_html_is_among_the_types_that_we_want_most(web, connect):
     async with connect(scrape_chain="direct") as pack:
         await pack.raw_scrape_links(web.site.page())
     assert {"text/markdown", "text/html"} <= {*web.site.requests[0].headers["Accept"].split(", ")}
+
+
+async def test_a_page_that_forbids_storing_is_cached_only_in_memory(web, connect, tmp_path):
+    secret = web.site.add(
+        ARTICLE.replace("40", "4711"), headers={"Cache-Control": "No-Store, private"}
+    )
+    plain = web.site.add(ARTICLE)
+    for _ in range(2):
+        async with connect() as pack:
+            for _ in range(2):
+                await pack.raw_scrape_links([secret, plain])
+    assert (web.site.visits(secret), web.site.visits(plain)) == (2, 1)
+    assert not any(b"4711 seats" in file.read_bytes() for file in (tmp_path / "data").iterdir())
+
+
+@pytest.mark.parametrize("contact", ["", "me@example.org"])
+async def test_a_site_that_wants_a_contact_gets_one_or_the_setting_is_named(web, connect, contact):
+    def wiki(call):
+        if "(me@example.org; " in call.headers["User-Agent"]:
+            return ARTICLE
+        return Reply("Please set a user-agent and respect our robot policy.", 403)
+
+    async with connect(scrape_chain="direct", fetch_contact=contact) as pack:
+        reply = str(await pack.raw_scrape_links(web.site.add(wiki)))
+    assert ("40 seats" if contact else "set FETCH_CONTACT") in reply
+
+
+async def test_brotli_is_offered_and_read(web, connect):
+    url = web.site.add(brotli.compress(ARTICLE.encode()), headers={"Content-Encoding": "br"})
+    async with connect(scrape_chain="direct") as pack:
+        assert "40 seats" in str(await pack.raw_scrape_links(url))
+    assert "br" in web.site.requests[0].headers["Accept-Encoding"].split(", ")

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from researchpack.read.documents import parse
-from researchpack.read.types import Document, Fetched, Verdict
+from researchpack.read.types import Fetched, Verdict
 from researchpack.read.verdict import judge
 
 URL = "https://example.com/x"
@@ -21,8 +23,71 @@ def page(body, title="Harbour", head="", **fields):
     return Fetched(URL, html.encode(), "text/html; charset=utf-8", **fields)
 
 
+def markdown(text, title=None, url=URL):
+    return Fetched(url, text, title=title)
+
+
+def framed(main, title="Harbour", head=""):
+    """Inside a site's menus."""
+    return page(f"<nav>{MENU * 10}</nav><main>{main}</main>", title, head)
+
+
+# In Swahili, which no list of notices has, so that only their structure can give them away.
+WAIT = "<h1>Subiri kidogo</h1><p>Tunahakikisha kwamba muunganisho wako ni salama.</p>"
+CHALLENGES = {
+    "widget": '<div class="h-captcha" data-sitekey="1"></div>',
+    "picture": '<form><img src="/captcha.png"><input name="jibu"></form>',
+    "script": '<script src="/assets/challenge-1a.js"></script>',
+    "proof of work": "<script>const POW_BITS = 18; solve()</script>",
+    "cookie and reload": '<script>document.cookie = "a=1"; location.reload()</script>',
+    "hidden form": '<form><input type="hidden"></form><script>forms[0].submit()</script>',
+}
+CHECKS = (
+    "Wir prüfen gerade, ob Sie ein Mensch sind.",
+    "Veuillez confirmer que vous n'êtes pas un robot.",
+    "Estamos comprobando su navegador.",
+    "Confirme que você não é um robô.",
+    "Подтвердите, что вы не робот.",
+    "Sprawdzanie Twojej przeglądarki",
+    "正在验证您是否是真人。",
+    "ロボットではないことを確認してください。",
+    "Checking the site connection security",
+    "Cookies must be enabled",
+    "This check protects our archive from malicious crawlers.",
+)
+NOT_FOUND = (
+    "Sorry, we can't find that page",
+    "Diese Seite wurde leider nicht gefunden",
+    "Oups ! Page introuvable",
+    "Página no encontrada",
+    "Ошибка 404: страница не найдена",
+    "お探しのページは見つかりませんでした",
+    "抱歉，您访问的页面不存在",
+    "404 - Ukurasa haupo",
+)
+APOLOGY = "<p>Huenda umehamishwa au umefutwa, kwa hiyo tafadhali rudi mwanzoni.</p>" * 5
+COOKIES = "Nous et nos 140 partenaires utilisons des cookies pour choisir vos publicités."
+CONSENT = f"<p>{COOKIES}</p><button>Accepter et continuer</button>"
+NOTICE = "<p>The fuel berth closes on 9 March for a week, while both of its tanks are replaced.</p>"
+
 CASES = {
     Verdict.GOOD: {
+        "contact form with a captcha": page(
+            f'{NOTICE}<form><textarea></textarea><div class="g-recaptcha"></div></form>'
+        ),
+        "notice with a captcha's badge": framed(f'{NOTICE}<div class="grecaptcha-badge"></div>'),
+        "notice with a firewall's usual script": page(
+            f'{NOTICE}<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>'
+        ),
+        "puzzle of the week": page(f'<h1 id="challenge">Challenge 7</h1>{NOTICE}', head=ANALYTICS),
+        "notice beside a login box": page(f'{NOTICE}<aside><input type="password"></aside>'),
+        "notice under a cookie banner": page(f'{NOTICE}<div role="dialog">{CONSENT}</div>'),
+        "notice and banner as Markdown": markdown(f"{NOTICE[3:-4]}\n\n{COOKIES}\n\nAccepter"),
+        "recipe": page("<p>Bake the cookies for twelve minutes.</p><button>Print</button>"),
+        "question about a 404": framed(NOTICE, title="Page not found after a deploy"),
+        "question about an error": framed(f"<h1>npm: command not found</h1>{NOTICE}"),
+        "room 404": framed(f"<h1>Room 404</h1>{NOTICE}"),
+        "reference on 404": markdown(APOLOGY, "404 Not Found - HTTP", f"{URL}/status/404"),
         "one sentence": page("<p>Closed today.</p>"),
         "one word with analytics": page("<p>Closed</p>", head=ANALYTICS),
         "one sentence with heavy script": page("<p>The cap is 40 seats.</p>", head=BUNDLES),
@@ -62,11 +127,27 @@ CASES = {
         "data that looks like a wall": Fetched(URL, b'["Access denied"]', "application/json"),
     },
     Verdict.MISSING: {
+        **{f"titled {title}": framed(APOLOGY, f"{title} | Harbour") for title in NOT_FOUND},
+        **{f"headed {text}": markdown(f"# {text}\n\n{APOLOGY}") for text in NOT_FOUND[:-1]},
+        "marked as the error page": framed(f'<div class="error-404">{APOLOGY}</div>'),
+        "status given in the head": framed(
+            APOLOGY, head='<meta name="prerender-status-code" content="404">'
+        ),
+        "sent to the error page": markdown(APOLOGY, url="https://example.com/errors/404.html"),
+        "among a reader's menus": markdown("[A section](/a)\n" * 400 + "# Page not found"),
         "long 404": page(ARTICLE, status=404),
         "410": page("", status=410),
         "404 whose status was lost": page("<p>We looked everywhere.</p>", title="404 Not Found"),
     },
     Verdict.WALL: {
+        **{name: page(WAIT + markup) for name, markup in CHALLENGES.items()},
+        **{notice: markdown(notice) for notice in CHECKS},
+        "widget inside the site's frame": framed(WAIT + CHALLENGES["widget"]),
+        "login form in any language": framed(f'{WAIT}<form><input type="password"></form>'),
+        "sent to log in": markdown("Karibu tena, rafiki yetu.", url=f"{URL}/login?next=/x"),
+        "consent in any language": page(f"<main>{CONSENT}</main>"),
+        "consent over nothing": framed(f'<div role="dialog">{CONSENT}</div>'),
+        "consent as Markdown": markdown(f"{COOKIES}\n\nAccepter et continuer"),
         **{str(status): page(ARTICLE, status=status) for status in (401, 403, 429)},
         "challenge under 200": page("<p>Hold on.</p>", title="Just a moment..."),
         "challenge under 503": page(
@@ -95,6 +176,15 @@ CASES = {
         "consent": page("<p>We use cookies and data.</p>" * 9, title="Before you continue to Maps"),
     },
     Verdict.SHELL: {
+        "application that loads a captcha": page(
+            '<div id="root"></div><script src="/recaptcha/api.js"></script>'
+        ),
+        "asks for script in any language": page(
+            "<noscript><h1>JavaScript haipatikani.</h1><p>Tafadhali washa JavaScript kwenye"
+            " kivinjari chako ili uendelee kutumia tovuti hii.</p></noscript>",
+            head=ANALYTICS,
+        ),
+        "a file's viewer": page(WAIT, title="ripoti.pdf - Hifadhi", head=ANALYTICS),
         "empty root": page('<div id="root"></div><script src="/app.js"></script>'),
         "empty root under a heading": page(
             '<h1>Harbour</h1><div id="app" class="x"></div><p>© 2024 The Harbour Office</p>'
@@ -141,5 +231,5 @@ CASES = {
 )
 def test_verdict(fetched, expected):
     document = parse(fetched)
-    titled = Document(document.text, document.format, fetched.title or document.title)
-    assert judge(fetched, titled) == expected
+    titled = replace(document, title=fetched.title or document.title)
+    assert judge(fetched, titled, fetched.url if expected is Verdict.GOOD else URL) == expected

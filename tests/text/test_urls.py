@@ -1,6 +1,6 @@
 import pytest
 
-from researchpack.text.urls import clean_url, has_credentials, without_password
+from researchpack.text.urls import clean_url, without_password
 from researchpack.tools.raw_scrape_links import RawScrapeLinks
 
 A, B = "https://example.org/a", "https://example.org/b"
@@ -24,19 +24,6 @@ def test_several_urls_in_one_string_are_several(sent):
 @pytest.mark.parametrize("url", [f"https://web.archive.org/web/2020/{A}", f"{A}?from=x,{B}"])
 def test_a_url_inside_a_url_is_one(url):
     assert RawScrapeLinks.parse({"urls": url}).urls == [url]
-
-
-@pytest.mark.parametrize(
-    "tail",
-    ["?api-key=s", "?a=1&accessToken=s", "?rlkey=s", "#/reset?token=s", ";jsessionid=s", "?SIG=s"],
-)
-def test_credentials_are_found_in_any_spelling(tail):
-    assert has_credentials(A + tail)
-
-
-@pytest.mark.parametrize("tail", ["?keyword=token", "?author=x&design=y", "/token=", "#auth"])
-def test_ordinary_parameters_are_not_credentials(tail):
-    assert not has_credentials(A + tail)
 
 
 @pytest.mark.parametrize(

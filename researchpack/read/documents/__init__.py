@@ -12,6 +12,7 @@ from researchpack.read.documents.sniff import needs_isolation
 from researchpack.read.documents.text import read_csv, read_json, read_text
 from researchpack.read.limits import MAX_TEXT_CHARS
 from researchpack.read.types import Document, Fetched
+from researchpack.read.verdict import is_short
 from researchpack.text.markdown import code_block
 
 __all__ = ["needs_isolation", "parse", "within_limit"]
@@ -77,8 +78,11 @@ def _parse_text(text: str, fetched: Fetched) -> Document:
 
 def _read_html(html: str, fetched: Fetched) -> Document:
     from researchpack.read.html import extract_document
+    from researchpack.read.signs import read_signs
 
     document = extract_document(html, fetched.url)
+    if is_short(document):
+        document = replace(document, signs=read_signs(html))
     if (suffix := sniff.suffix(fetched)) in _DOCUMENT_SUFFIXES:
         note = f"no {suffix.upper()} came back: this is the web page served at its address"
         return replace(document, notes=(*document.notes, note))
