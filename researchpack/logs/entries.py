@@ -27,6 +27,7 @@ class Mention:
     title: str = ""
     page: str = ""  # if it was read, the digest under which the log keeps its text
     key: str = ""  # if the URL is masked, a digest that tells it from others with the same mask
+    section: str = ""  # if that text is only the part of the page that was asked for
     # What one reply showed of that text: its length, the stretches, and their sections' headings.
     size: int = field(default=0, compare=False)
     parts: tuple[tuple[int, int], ...] = field(default=(), compare=False)

@@ -6,7 +6,7 @@ from datetime import datetime
 from researchpack.logs.entries import Entry, EntryKind, Mention, digest
 from researchpack.logs.parts import Span, merged
 from researchpack.logs.types import Address
-from researchpack.text.secrets import mask_named, mask_url, mask_urls
+from researchpack.text.secrets import mask_named, mask_secrets, mask_url, mask_urls
 from researchpack.text.urls import url_key
 
 
@@ -86,7 +86,8 @@ class Log:
             if url == source.url:
                 return source
             key = source.key or digest(url_key(source.url))
-            return replace(source, url=url, title=mask(source.title), key=key)
+            section = mask_secrets(source.section) if source.section[:1] == "#" else source.section
+            return replace(source, url=url, title=mask(source.title), key=key, section=section)
 
         quote = entry.quote and replace(entry.quote, text=mask(entry.quote.text))
         sources = tuple(map(hide, entry.sources))

@@ -6,6 +6,7 @@ from unicodedata import normalize
 from researchpack.flow.errors import Refused
 from researchpack.passages.cut import Heading, headings
 from researchpack.text.markdown import code_block
+from researchpack.text.secrets import has_secret
 from researchpack.text.urls import clean_url, route_of
 
 _PAGES = re.compile(r"(?:page|slide)s?[ =]*(\d{1,9})(?: ?[-–] ?(\d{1,9}))?(?:&.*)?", re.I)
@@ -26,6 +27,8 @@ def anchor_in(url: str) -> str:
         return ""
     # What follows ":~:" is words for a browser to highlight.
     name = "" if route_of(url) else url.partition("#")[2].partition(":~:")[0]
+    if "=" in name and has_secret(f"#{name}"):  # a login's token, which no reply may repeat
+        return ""
     return "" if name.lower() in ("", "top", "/", "!", "!/") else f"#{name.replace(' ', '%20')}"
 
 

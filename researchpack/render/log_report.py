@@ -1,11 +1,9 @@
 """A research log as a report to hand on: the answer, the evidence, then how it was found."""
 
-from textwrap import indent
-
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
-from researchpack.render.log_text import entry_line, fate, quotation, section, tally
-from researchpack.text.authored import authored, is_paragraph
+from researchpack.render.log_text import entry_line, fate, item, quotation, section, tally
+from researchpack.text.authored import authored
 from researchpack.text.escape import blocks, code, inline, lines, link
 from researchpack.text.urls import url_key
 
@@ -18,9 +16,9 @@ def report(log: Log) -> str:
         number = cited.setdefault(_key(source), (len(cited) + 1, source, entry))[0]
         branch = entry.branch and f" (branch {code(entry.branch)})"
         quoted = quotation(entry.quote, f"[{number}]") if entry.quote else None
-        findings.append(lines(_item(entry.text, f"[{number}]{branch}"), quoted))
+        findings.append(lines(item("", entry.text, f"[{number}]{branch}"), quoted))
     closed = [
-        _item(gap.text, f"Closed by: {inline(log.entries[log.closed_by[number]].text, 300)}")
+        item("", gap.text, f"Closed by: {inline(log.entries[log.closed_by[number]].text, 300)}")
         for number, gap in log.current("gap").items()
         if number in log.closed_by
     ]
@@ -40,7 +38,7 @@ def report(log: Log) -> str:
         f"# {inline(log.question or log.name)}",
         section("Conclusion", conclusions, "\n\n"),
         section("Findings", findings, "\n\n"),
-        section("Open gaps", [_item(gap.text) for gap in log.open_gaps.values()]),
+        section("Open gaps", [item("", gap.text) for gap in log.open_gaps.values()]),
         section("Closed gaps", closed),
         section("Sources", sources),
         section("Also read", [f"- {link(page.title, page.url)}" for page in uncited]),
@@ -50,10 +48,3 @@ def report(log: Log) -> str:
 
 def _key(source: Mention) -> str:
     return source.key or url_key(source.url)
-
-
-def _item(text: str, ending: str = "") -> str:
-    """A list item. After a table or a code block, the ending needs a paragraph of its own."""
-    markdown = authored(text).expandtabs(4)
-    whole = f"{markdown} {ending}" if is_paragraph(markdown) else blocks(markdown, ending)
-    return "- " + indent(whole, "  ").strip()

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from textwrap import indent
 
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
 from researchpack.logs.parts import Span
+from researchpack.text.authored import authored, is_paragraph
 from researchpack.text.escape import blocks, code, defuse, fence, inline, lines, link
 from researchpack.text.markdown import LINK
 from researchpack.verify.quotes import Quote
@@ -51,11 +53,16 @@ def _pages_read(log: Log) -> str:
     sections: dict[str, dict[str, None]] = {}  # by a copy's digest
     for source in (source for entry in log.entries.values() for source in entry.sources):
         sections.setdefault(source.page, {}).update(dict.fromkeys(source.sections))
-    return lines(*(_page_line(page, log.parts(page), sections[page.page]) for page in log.pages))
+    latest: dict[tuple[str, str], Mention] = {}  # of each page, and of each section read alone
+    for key in log.read:
+        for copy in log.sources[key]:
+            if copy.size or (copy.page and (key, copy.section) not in latest):
+                latest[key, copy.section] = copy
+    return lines(*(_page_line(c, log.parts(c), sections[c.page]) for c in latest.values()))
 
 
 def _page_line(page: Mention, parts: list[Span], sections: Collection[str]) -> str:
-    line = f"- {link(page.title, page.url)}"
+    line = f"- {link(page.title, page.url)}" + (page.section and f", section {code(page.section)}")
     if not page.size:  # it was read only to check a quote, or by the first release
         return line
     if parts == [(0, page.size)]:
@@ -89,10 +96,17 @@ def entry_line(number: int, entry: Entry, fate: str = "") -> str:
         fate,
     )
     aside = ", ".join(remark for remark in remarks if remark)
-    label = f"- **#{number}** {inline(entry.tool or entry.kind)}" + (aside and f" ({aside})")
+    label = f"**#{number}** {inline(entry.tool or entry.kind)}" + (aside and f" ({aside})")
     if entry.kind == "call":
-        return f"{label}: {code(entry.text, REQUEST_CHARS)}, {entry.new} of {entry.results} new"
-    return f"{label}: {inline(entry.text)}"
+        return f"- {label}: {code(entry.text, REQUEST_CHARS)}, {entry.new} of {entry.results} new"
+    return item(f"{label}:", entry.text)
+
+
+def item(lead: str, text: str, ending: str = "") -> str:
+    """An author's Markdown as a list item. A table or a code block needs paragraphs around it."""
+    parts = (lead, markdown := authored(text).expandtabs(4), ending)
+    whole = " ".join(filter(None, parts)) if is_paragraph(markdown) else blocks(*parts)
+    return "- " + indent(whole, "  ").strip()
 
 
 def fate(number: int, log: Log) -> str:

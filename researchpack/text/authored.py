@@ -18,6 +18,7 @@ _ACTIVE = re.compile(
     r"((?<!`)(`++).+?(?<!`)\2(?!`)|\\.|<https?://[^\s<>]*>)"
     r"|<(?=[A-Za-z/!?])|!(?=\[)|\[(?=[^\]\[]*\]:)"
 )
+_PLAIN = re.compile(r"[^\W\d_][^\n<\[]*")  # most entries, which then need no parser
 _END = "\n\n## End"
 
 
@@ -25,6 +26,8 @@ def authored(text: str) -> str:
     """Tables, lists, code, links and emphasis stay. HTML, images and link definitions become
     text, headings move below ours, and a code block that was left open is closed."""
     written = defuse(text).strip()
+    if _PLAIN.fullmatch(written):
+        return written
     lines, verbatim = written.split("\n"), set[int]()
     for token in _parser(html=False).parse(written + _END):
         start, end = token.map or (0, 0)
@@ -46,6 +49,8 @@ def authored(text: str) -> str:
 
 
 def is_paragraph(text: str) -> bool:
+    if _PLAIN.fullmatch(text):
+        return True
     kinds = [token.type for token in _parser(html=False).parse(text)]
     return kinds == ["paragraph_open", "inline", "paragraph_close"]
 

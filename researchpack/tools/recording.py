@@ -14,6 +14,7 @@ from researchpack.logs.findings import mention
 from researchpack.logs.log import Log
 from researchpack.logs.parts import sections_of, shown_parts
 from researchpack.logs.types import Address
+from researchpack.read.sections import anchor_in
 from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
 from researchpack.render.scrape import address, requested
@@ -57,9 +58,9 @@ async def _record(tool: Fetching[R], reply: R, logbook: Logbook, log: Log) -> R:
     # A result that the budget cuts has not been seen, and is still new on the reply's next page.
     draft = _marked(reply, novelty(log, len(sources), len(sources) - len(seen)), seen)
     shown = {key: sources[key] for key in map(url_key, draft.shown_urls())}
-    markdown, start = draft.markdown() if pages_shown else "", getattr(tool, "offset", 0)
+    markdown = draft.markdown() if pages_shown else ""
     noted = await anyio.to_thread.run_sync(
-        lambda: {key: _mention(source, markdown, start) for key, source in shown.items()}
+        lambda: {key: _mention(tool, source, markdown) for key, source in shown.items()}
     )
     # A page is news again when another version or another part of it is shown.
     seen -= {key for key, each in noted.items() if log.lacks(each)}
@@ -76,16 +77,24 @@ async def _record(tool: Fetching[R], reply: R, logbook: Logbook, log: Log) -> R:
     return _marked(reply, notice, seen)
 
 
-def _mention(source: Source, markdown: str, start: int) -> Mention:
+def _mention(tool: Fetching[R], source: Source, markdown: str) -> Mention:
     noted = mention(source.url, source.title, source.text)
     if source.text is None:
         return noted
     headings = (f"## {spell(source.url)}\n" for spell in (address, requested))
     rest = max((markdown.partition(heading)[2] for heading in headings), key=len)
     block = _NEXT_BLOCK.split(rest, maxsplit=1)[0]
-    parts = shown_parts(source.text, block, start)
-    sections = sections_of(source.text, parts)
-    return replace(noted, size=len(source.text), parts=tuple(parts), sections=sections)
+    parts = shown_parts(source.text, block, getattr(tool, "offset", 0))
+    asked = getattr(tool, "section", None) or (
+        anchor_in(source.url) if "urls" in vars(tool) else ""
+    )
+    return replace(
+        noted,
+        section=one_line(asked or "", 100),
+        size=len(source.text),
+        parts=tuple(parts),
+        sections=sections_of(source.text, parts),
+    )
 
 
 def _was_seen(source: Source, log: Log) -> bool:

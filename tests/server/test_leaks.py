@@ -60,6 +60,7 @@ async def test_a_whole_calls_error_keeps_to_the_budget(host, max_chars):
 async def test_a_reply_masks_the_secrets_of_asked_and_final_urls(web, connect, options):
     page = web.site.page(fact="The cap is 40 seats.")
     urls = [f"{page}?access_token=hunter2", web.site.redirect(f"{page}?code=hunter2Zx81Kq0pL")]
+    urls.append(web.site.page() + "#id_token=hunter2")
     async with connect("llm") as pack:
         scrape = pack.smart_scrape_links if "extract" in options else pack.raw_scrape_links
         reply = str(await scrape(urls, **options))

@@ -199,14 +199,16 @@ async def test_show_says_which_parts_of_a_page_were_read(pack, note, web):
     )
     url = web.site.add(page, headers={"Content-Type": "text/markdown"})
     first = str(await pack.raw_scrape_links([url], log="seats", max_chars=1500))
+    await pack.raw_scrape_links([url], log="seats", section="Part 5")
     offset = int(re.search(r"offset=(\d+)", first)[1])
-    line = str(await note("show")).split("\n")[-2]
+    *_, line, section, _ = str(await note("show")).split("\n")
+    assert section.endswith("section `Part 5`: all of it")
     assert f"of {len(page):,} characters" in line
     assert abs(int(re.search(r"unread from offset=(\d+)", line)[1]) - offset) < 3
     assert "Part 1" in line and "Part 4" not in line
     rest = str(await pack.raw_scrape_links([url], log="seats", offset=offset))
     assert "1 of 1 source new" in rest
-    assert ": all of it" in str(await note("show"))
+    assert f"({url}): all of it" in str(await note("show"))
 
 
 @pytest.mark.parametrize(
