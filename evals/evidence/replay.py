@@ -2,10 +2,10 @@
 
     python -m evals.evidence.replay DATA_FOLDER
 
-`answers.jsonl` holds a model's answers to the extractor's first prompt (at `LLM_MAX_INPUT_CHARS=6000`)
-on a random sample of each set, written without sight of the labels. A line names its set and its
-question's position there. A match names its passages by their spans in the document, so that it
-replays under any ranker. Every answer is taken to be good, so any rejection counts as false.
+`answers.jsonl` holds model-written answers to the extractor's first prompt, at a prompt size of
+6,000 characters, on a random sample of each set. They were written without sight of the labels. A
+line names its set and its question's position there. A match names its passages by their spans in
+the document, so that it replays under any ranker. Every rejection is counted as a false one.
 """
 
 import argparse

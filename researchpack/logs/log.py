@@ -89,7 +89,9 @@ class Log:
             section = mask_secrets(source.section) if source.section[:1] == "#" else source.section
             return replace(source, url=url, title=mask(source.title), key=key, section=section)
 
-        quote = entry.quote and replace(entry.quote, text=mask(entry.quote.text))
+        quote = entry.quote and replace(
+            entry.quote, text=mask(entry.quote.text), sentence=mask(entry.quote.sentence)
+        )
         sources = tuple(map(hide, entry.sources))
         return replace(entry, text=mask(entry.text), sources=sources, quote=quote)
 

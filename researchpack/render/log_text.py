@@ -120,7 +120,7 @@ def quotation(quote: Quote, source: str) -> str:
         text = lines(*(f"  >     {line}" for line in defuse(quote.text).split("\n")))
     else:
         plain = _MARKED_UP.sub(
-            lambda found: found[1] or found[2] or found["text"] or "", quote.text
+            lambda found: found[1] or found[2] or found["text"] or "", quote.in_sentence
         )
         text = f"  > “{inline(plain)}”"
     place = quote.place and f", {inline(quote.place, 200)}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from researchpack.render.fit import Fitted, fit
+from researchpack.render.fit import Fitted
 from researchpack.render.listing import ListReply
 from researchpack.render.reply import Source, cached, duration, error_line
 from researchpack.search.filters import Filters
@@ -50,14 +50,8 @@ class SearchReply(ListReply):
 
     def ranks(self, opening: str, entry: Callable[[Ranked], str], closing: str) -> Fitted:
         results = self.ranking[self.offset :]
-
-        def frame(shown: list[str]) -> str:
-            way_on = self.continuation(len(shown))
-            listed = fence(blocks(*shown)) if shown else None
-            return blocks(opening, way_on and f"> {way_on}", listed, closing)
-
-        text, shown = fit(map(entry, results), frame, self.report.budget)
-        return Fitted(text, [result.url for result in results[: len(shown)]])
+        entries, urls = map(entry, results), [result.url for result in results]
+        return self.listing(opening, self.continuation, entries, closing, urls, fenced=True)
 
     def status(self) -> str:
         """What failed, was rewritten, was not honoured or came from the cache."""

@@ -13,6 +13,7 @@ from researchpack.research.schemas import array, number_among, record, text, wor
 from researchpack.text.markdown import without_targets
 from researchpack.text.words import keywords, words
 from researchpack.verify.claims import is_about, is_supported, occurs
+from researchpack.verify.numbers import stated_scales
 from researchpack.verify.quotes import has_quote
 
 PAGE_TYPES = (
@@ -45,6 +46,7 @@ class Exchange:
         self._facets = dict(enumerate(facets, 1))
         self._passages = {p.number: p for p in sorted(passages, key=lambda p: p.number)}
         self._url = url
+        self._scales = stated_scales("\n".join(passage.in_context for passage in passages))
         self.rejected = 0  # over all the models that answer
 
     def question(self, title: str | None) -> Question[Findings]:
@@ -118,7 +120,7 @@ class Exchange:
         source = "\n".join(passage.in_context for passage in passages)
         # We ask for no quote. If one comes, it is not printed, but a false one tells on the match.
         if not (
-            is_supported(label, source)
+            is_supported(label, f"{source}\n{self._scales}")
             and is_about(label, " ".join([source, *facets]))
             and has_quote(replies.text_of(pointer.get("quote"), 2000).rstrip("…"), source)
         ):

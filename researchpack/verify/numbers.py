@@ -54,7 +54,7 @@ _UNIT = rf"(?:{'|'.join(unit for units in _UNITS.values() for unit in units)})(?
 _PERCENT = r"%(?![0-9a-f]{2})|per ?cent|pct|pro[cz]ent|pour ?cent|por ?ci?ento|процент|百分"
 _QUANTITY = re.compile(
     rf"""
-    (?:(?<![-=])(?<!<br)(?P<bound>[<>≤≥])=?[ ]?)?
+    (?:(?<![-=<>])(?P<bound>[<>≤≥])=?[ ]?)?
     (?P<minus>{MINUS})? (?P<currency>[$€£][ ]?)? (?P<late_minus>(?<=[$€£])[-−–])?
     (?P<digits>\d\^-?\d+|\d+(?:[.,'’٫٬]\d+)*)
     (?:[ ]?(?P<scale>{_SCALE}))? (?:(?:[ ]a[ ]|[ ]per[ ]|[ ]?/[ ]?|[ -])?(?P<unit>{_UNIT}))?
@@ -69,6 +69,20 @@ _PERCENT_HEADER = re.compile(rf"(?<![\d*_])(?<!\d[ -])(?:{_PERCENT})")
 _FALL = re.compile(
     r"\b(?:minus|negative|below|down|fell|fall|drop|declin|decreas|reduc|shr[aiu]nk|los[st]|lower)"
 )
+# Words that say what < and > do: "under 5 ms" is "<5 ms".
+_BOUNDS = {
+    "<": re.compile(
+        r"\b(?:under|below|less|fewer|lower|smaller|shorter|faster|younger|most|max|up to|within|"
+        r"limit|cap|before|until|earlier|older|sub|not? (?:more|exceed)|unter|weniger|bis|moins|"
+        r"menos|менее|меньше|до)|以下|以内|未満|小于|低于|不到"
+    ),
+    ">": re.compile(
+        r"\b(?:over|above|more|greater|higher|larger|longer|older|exceed|least|min|requir|need|"
+        r"since|from|after|later|newer|and up|uber|mehr|ab\b|plus|mas\b|более|больше|от\b)|\d%?\+|"
+        r"以上|大于|超过|至少"
+    ),
+}
+_SCALED_RANGE = re.compile(rf" ?(?:[-–~]|to|and|or) ?[$€£]?[\d.,]+ ?({_SCALE})")
 _SUPERSCRIPT = re.compile(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
 _POWER_OF_TEN = re.compile(
     r"(?<![\w.])(?:(\d{1,9}(?:\.\d{1,9})?)(?:e| ?[×x*·] ?10\^)|10\^)[({]?([-−–+]?\d\d?)\b[)}]?"
@@ -81,6 +95,7 @@ _CJK_NUMERAL = re.compile(
     r"(?<!第)(?!十分(?!钟))[一二两三四五六七八九十][零〇一二两三四五六七八九十百千]{0,12}+(?=([万萬亿億])?)"
 )
 _HEADER_SCALE = re.compile(rf"(?:\bin |\([$€£]? ?)({_SCALE}|thousands)")
+_SCALE_REMARK = re.compile(r"\bin (?:thousands|millions|billions)\b", re.I)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’٬])\d{3}(?:\1\d{3})*(?:(?!\1)[.,٫]\d+)?")
 
 
@@ -90,14 +105,14 @@ class _Quantity(NamedTuple):
     units: set[tuple[str, str]]  # the kind, and the unit
     negative: set[bool]  # both, if it may be either
     percent: set[bool]
-    bound: str  # <, > or neither
+    bounds: set[str]  # <, > or "" for neither, as far as it may mean them
 
     def may_be(self, other: "_Quantity") -> bool:
         return bool(
             self.values & other.values
             and self.negative & other.negative
             and self.percent & other.percent
-            and {self.bound, other.bound} != {"<", ">"}
+            and self.bounds & other.bounds
         )
 
 
@@ -105,7 +120,7 @@ def has_numbers_of(claim: str, source: str) -> bool:
     """Whether each number of the claim is in the source, and not only with another sign or unit."""
     if not (claimed := list(_quantities(_in_digits(claim)))):
         return True
-    source = _in_digits(source)
+    source = _in_digits(source, least_spelled=1)
     given = list(_quantities(source))
     table_scales = {scale.removesuffix("s") for scale in _HEADER_SCALE.findall(source)}
     for each in given:
@@ -116,6 +131,11 @@ def has_numbers_of(claim: str, source: str) -> bool:
     return all(_is_among(each, given) for each in claimed)
 
 
+def stated_scales(text: str) -> str:
+    """Its remarks such as "in millions", which hold for tables some way beneath them."""
+    return "\n".join(found[0] for found in _SCALE_REMARK.finditer(text))
+
+
 def _is_among(claimed: _Quantity, given: list[_Quantity]) -> bool:
     alike = [each for each in given if each.may_be(claimed)]
     units = {unit for each in alike for unit in each.units}
@@ -123,13 +143,18 @@ def _is_among(claimed: _Quantity, given: list[_Quantity]) -> bool:
     return bool(alike) and not any(kind in kinds for kind, _ in claimed.units - units)
 
 
-def _in_digits(text: str) -> str:
-    """The folded text, with each number as one run of digits."""
+def _in_digits(text: str, least_spelled: int = 3) -> str:
+    """The folded text, with each number as one run of digits.
+
+    Alone, "one" and "two" are as often mere grammar, so in a claim they count as no number.
+    """
     text = fold(_SUPERSCRIPT.sub(r"^\g<0>", text)).replace("^−", "^-")  # or 10⁶ folds to 106
     text = re.sub(r"(?m)^(?:[ \t]*> )+", "", text)  # a block quote's marks compare nothing
+    text = re.sub(r"</?[a-z]\w{0,9} ?/?>", " ", text)  # nor do a tag's
     text = re.sub(SPACED_THOUSANDS, lambda found: found[0].replace(" ", ""), text)
     text = _POWER_OF_TEN.sub(_power_digits, text)
-    return _CJK_NUMERAL.sub(_cjk_digits, _SPELLED.sub(_english_digits, text))
+    text = _SPELLED.sub(lambda found: _english_digits(found, least_spelled), text)
+    return _CJK_NUMERAL.sub(_cjk_digits, text)
 
 
 def _quantities(text: str) -> Iterator[_Quantity]:
@@ -138,15 +163,20 @@ def _quantities(text: str) -> Iterator[_Quantity]:
         parts, (start, end) = found.groupdict(""), found.span()
         number, scale = _canonical(parts["digits"]), parts["scale"]
         values = {_scaled(number, scale)} | ({number} if scale in ("k", "m", "b") else set())
+        if not scale and (shared := _SCALED_RANGE.match(text, end)):  # "30 to 50 thousand"
+            values.add(_scaled(number, shared[1]))
         units = _units(parts["unit"]) | _units(parts["currency"].strip())
         negative = {bool(parts["minus"] or parts["late_minus"])}
-        if _FALL.search(text, max(start - NEAR, 0), end + NEAR):
+        near = text[max(start - NEAR, 0) : end + NEAR]
+        is_bracketed = text[start - 1 : start] == "(" and text[end : end + 1] == ")"  # in accounts
+        if is_bracketed or _FALL.search(near):
             negative.add(True)
         percent = {bool(_PERCENT_AFTER.match(text, end))}
         if has_percent_header or _PERCENT_RANGE.match(text, end):
             percent.add(True)
         bound = parts["bound"].replace("≤", "<").replace("≥", ">")
-        yield _Quantity(number, values, units, negative, percent, bound)
+        said = {"", *(sign for sign, words in _BOUNDS.items() if words.search(near))}
+        yield _Quantity(number, values, units, negative, percent, {bound} if bound else said)
 
 
 @cache
@@ -160,10 +190,9 @@ def _power_digits(found: re.Match[str]) -> str:
     return f"{Decimal(found[1] or 1).scaleb(power).normalize():f}"
 
 
-def _english_digits(found: re.Match[str]) -> str:
+def _english_digits(found: re.Match[str], least: int) -> str:
     value = _WORD_VALUES.get(found[1], 0) + _WORD_VALUES[found[2]]
-    # Alone, "one" and "two" are as often mere grammar.
-    return str(value) if value > 2 or found[3] else found[0]
+    return str(value) if found[3] or (value >= least and found[0] != "a") else found[0]
 
 
 def _cjk_digits(found: re.Match[str]) -> str:

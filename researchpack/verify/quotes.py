@@ -1,64 +1,31 @@
-"""Finds a typed quote in a page. Layout and typography may differ; words and numbers may not."""
+"""Finds a typed quote in a page of any length, with the sentence that it stands in."""
 
-import re
-import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import islice, pairwise
 
 from researchpack.passages.bm25 import WordRanker
-from researchpack.passages.cut import cut_passages
-from researchpack.text.markdown import LINK_TARGET
-from researchpack.text.words import CJK, UNSPACED
-from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
+from researchpack.passages.cut import cut_passages, sentences
+from researchpack.verify.matching import Span, letters, pieces, spans
 
-_UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
-_LETTER = rf"(?:[^\W_{CJK}{UNSPACED}]|[\u0300-\u036f{_UNSEEN}])"
-_TOKEN = re.compile(
-    rf"""
-    (?P<markdown>
-        \]{LINK_TARGET}  # a link's target
-      | ^[ \t]*+(?:>[ \t]*+)*+(?:[-+*•][ \t]|\#{{1,6}}[ \t]|[|:-][-|:\ ]{{2,}}+\r?$)  # line marks
-      | ^[ \t]*+(?:>[ \t]*+)++
-      | ^[ \t]*+```\w*+\r?$ | <br\ ?/?> | !\[ | [_`\\\[\]|{_UNSEEN}] | (?<!\d)\* | \*(?!\d)
-    )
-    # A word or a whole number: 40 is not in 140, 1.40 or -40, nor "can" in "can't".
-    | (?:(?:{MINUS}|(?<![\w.])\.)(?=\d))? {_LETTER}++ (?:(?:(?<=\d)[.,](?=\d)|['’]){_LETTER}++)*+
-    | \.\.\. | -- | \S
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-# A quote may not start or end inside one of these: 200 is not in 1 200, <200, 200% or 200^2.
-_QUANTITY = re.compile(
-    rf"""
-    (?:(?<![-=])[<>≤≥]=?\ ?[$€£]?)? (?:{MINUS}[$€£]?)?
-    (?:{SPACED_THOUSANDS}|\d++) (?:[.,]\d++)*+
-    (?:(?:\ ?[×x]\ ?10)? (?:(?:\^[({{]?|[eE])[-−–+]?\d++ | [⁻⁺]?[⁰¹²³⁴-⁹]++))?
-    (?:\s?[%％‰])?
-    """,
-    re.VERBOSE,
-)
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys('"“”„«»‘’‚‹›', "'")
-    | dict.fromkeys("‐‑‒–—―−", "-")
-    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff", "")
-)
-_SPELLINGS = {"...": "…", "--": "-"}
-_AROUND_A_QUOTE = set("'….,;:。，、「」")
+# Matching is slow, so it runs only in the windows of a page that have the quote's letters.
+WINDOW_CHARS, MOST_WINDOWS = 30_000, 25
+EDGE_CHARS = 100  # at a window's ends, where a word or a number may have been cut
+CONTEXT_CHARS = 400  # of a quote's sentence, on each side
+MOST_PAIRS = 40
 
 
 @dataclass(frozen=True)
 class Quote:
-    text: str  # as the page has it, not as it was typed
+    text: str  # as the page has it, not as it was typed, and with what `...` left out
     place: str = ""
     is_code: bool = False
+    sentence: str = ""  # the whole sentences around it, unless it is just those
 
-
-class _Token(NamedTuple):
-    text: str
-    start: int
-    end: int
+    @property
+    def in_sentence(self) -> str:
+        """What to show: "work over NFS" reads otherwise after "does not"."""
+        return self.sentence or self.text
 
 
 def find_quote(typed: str, page: str) -> Quote | None:
@@ -69,74 +36,59 @@ def find_quote(typed: str, page: str) -> Quote | None:
 
 def has_quote(typed: str, page: str) -> bool:
     """Whether `find_quote` would find it. Marks with no word among them claim nothing."""
-    return not any(map(str.isalnum, typed)) or _locate(typed, page) is not None
+    return not pieces(typed) or _locate(typed, page) is not None
 
 
 def closest_passage(typed: str, page: str) -> str | None:
     """What a quote that is not on the page was probably meant to be."""
-    passages = cut_passages(page)
+    words = typed.split()
+    pairs = [letters(a + b) for a, b in islice(pairwise(words), MOST_PAIRS)]
+    wanted = {*pairs, *map(letters, words[:MOST_PAIRS])}
+
+    def likeness(window: Span) -> int:
+        text = letters(page[slice(*window)])
+        return sum(each in text for each in wanted)
+
+    best = sorted(_windows(typed, page), key=likeness, reverse=True)[:3]
+    passages = [passage for window in best for passage in cut_passages(page[slice(*window)])]
     ranked = WordRanker.of_passages(passages).ranked(typed.replace("|", " "))
     return passages[ranked[0]].text if ranked else None
 
 
-def _locate(typed: str, page: str) -> tuple[int, int] | None:
-    # A list's or a heading's marks start a line, unless the quote was typed as a single one.
-    return _span(typed, page) or _span(typed.replace("\n", " "), page.replace("\n", " "))
-
-
-def _span(typed: str, page: str) -> tuple[int, int] | None:
-    wanted = [token.text for token in _tokens(typed)]
-    inner = [index for index, text in enumerate(wanted) if text not in _AROUND_A_QUOTE]
-    if not any(map(str.isalnum, typed)) or not inner:
+def _locate(typed: str, page: str) -> Span | None:
+    if not (wanted := [letters(piece) for piece in pieces(typed)]):
         return None
-    tokens = _tokens(page)
-    haystack = _joined([token.text for token in tokens])
-    inside = _inside_quantities(tokens, page)
-    # People wrap a quote in marks and end it with a full stop, whatever the page does there.
-    for first, last in ((0, len(wanted) - 1), (inner[0], len(wanted) - 1), (inner[0], inner[-1])):
-        for begin in _occurrences(_joined(wanted[first : last + 1]), haystack):
-            end = begin + last - first
-            if begin not in inside and end + 1 not in inside:
-                return tokens[begin].start, tokens[end].end
+
+    def has_letters(window: Span) -> bool:
+        return all(map(letters(page[slice(*window)]).__contains__, wanted))
+
+    for low, high in islice(filter(has_letters, _windows(typed, page)), MOST_WINDOWS):
+        first = EDGE_CHARS if low else 0
+        last = high - low - (EDGE_CHARS if high < len(page) else 0)
+        for start, end in spans(typed, page[low:high]):
+            if first <= start and end <= last:
+                return low + start, low + end
     return None
 
 
-def _occurrences(needle: str, haystack: str) -> Iterator[int]:
-    """The index of the first token of each."""
-    index, counted = 0, 0
-    at = haystack.find(needle)
-    while at >= 0:
-        index += haystack.count("\n", counted, at)
-        yield index
-        counted, at = at, haystack.find(needle, at + 1)
-
-
-def _inside_quantities(tokens: list[_Token], page: str) -> set[int]:
-    """The indexes of the tokens that continue a quantity."""
-    starts = [token.start for token in tokens]
-    inside: set[int] = set()
-    for found in _QUANTITY.finditer(page):
-        first = bisect_right(tokens, found.start(), key=lambda token: token.end)
-        inside.update(range(first + 1, bisect_left(starts, found.end())))
-    return inside
-
-
-def _tokens(text: str) -> list[_Token]:
-    found = (match for match in _TOKEN.finditer(text) if not match["markdown"])
-    return [_Token(_spelling(match[0]), *match.span()) for match in found]
-
-
-def _spelling(token: str) -> str:
-    plain = unicodedata.normalize("NFC", token.translate(_TYPOGRAPHY)).casefold()
-    return _SPELLINGS.get(plain, plain)
-
-
-def _joined(tokens: list[str]) -> str:
-    return "\n".join(["", *tokens, ""])
+def _windows(typed: str, page: str) -> Iterator[Span]:
+    """They overlap by more than the quote can take, with the page's link targets and its gaps."""
+    overlap = 5 * len(typed) + 2000 * (len(pieces(typed)) + 1)
+    step = max(WINDOW_CHARS, overlap)
+    return ((at, at + step + overlap) for at in range(0, max(len(page) - overlap, 1), step))
 
 
 def _quote(page: str, start: int, end: int) -> Quote:
-    passage = next((p for p in cut_passages(page) if p.end > start), None)
-    if not passage or passage.start > start:  # it starts in a heading
-        return Quote(page[start:end])
-    return Quote(page[start:end], passage.place, passage.kind == "code")
+    text = page[start:end]
+    passages = [p for p in cut_passages(page[: end + CONTEXT_CHARS]) if p.end > start]
+    if not passages or passages[0].start > start:  # it starts in a heading
+        return Quote(text)
+    if passages[0].kind == "code":
+        return Quote(text, passages[0].place, is_code=True)
+    low = max(passages[0].start, start - CONTEXT_CHARS)
+    high = max(passage.end for passage in passages if passage.start < end)
+    around = [(low + a, low + b) for a, b in sentences(page[low:high])]
+    own = [(start, end), *((a, b) for a, b in around if a < end and start < b)]
+    sentence = page[min(a for a, _ in own) : max(b for _, b in own)]
+    is_same = letters(sentence) == letters(text)
+    return Quote(text, passages[0].place, sentence="" if is_same else sentence)

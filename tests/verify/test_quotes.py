@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from researchpack.verify.quotes import find_quote
+from researchpack.verify import quotes
+from researchpack.verify.quotes import closest_passage, find_quote
 
 PAGE = """# Plans
 
@@ -64,7 +65,8 @@ def test_layout_and_typography_may_differ(typed, kept):
         "plan allows 14",
         "plan permits 140 seats",
         "The plan allows 140 seats",
-        "The Team plan ... 140 seats",
+        "140 seats ... The Team plan",
+        "The Team plan ... 40 seats",
         "It can",
         "costs $150 per GB",
         "costs $1,50 per GB",
@@ -124,6 +126,38 @@ def test_part_of_a_quantity_is_no_quote(typed, page):
 )
 def test_a_whole_quantity_is_one(typed, page):
     assert find_quote(typed, page)
+
+
+@pytest.mark.parametrize("gap", [" ... ", "…", " [...] ", " . . . "])
+def test_an_ellipsis_may_leave_words_out_and_the_page_fills_them_in(gap):
+    quote = find_quote(f"The Team plan{gap}140 seats{gap}sold in the", PAGE)
+    assert quote.text == "The **Team** plan allows 140 seats, isn’t sold in the"
+
+
+def test_an_ellipsis_neither_hides_a_negation_nor_joins_distant_words():
+    assert not find_quote("WAL does ... work over NFS", "WAL does not work over NFS.")
+    assert not find_quote("WAL does ... work", f"WAL does this. {'And so on. ' * 99} Others work.")
+
+
+def test_a_quote_comes_with_its_whole_sentence():
+    page = "It is fast. WAL does not work over a network filesystem, sadly. Use a disk."
+    quote = find_quote("work over a network filesystem", page)
+    assert quote.in_sentence == "WAL does not work over a network filesystem, sadly."
+    assert find_quote("It is fast", page).sentence == ""
+
+
+@pytest.mark.parametrize("shift", range(-24, 12, 3))
+def test_a_windows_edge_neither_hides_a_quote_nor_cuts_a_number(shift):
+    page = f"{'x' * (quotes.WINDOW_CHARS + shift)} The cap is 140 seats. {'y ' * 9000}"
+    assert find_quote("cap is 140 seats", page)
+    assert not find_quote("40 seats", page)
+
+
+def test_a_misquote_is_matched_only_where_its_letters_are(monkeypatch):
+    page = "The cap is 40 seats. " * 50_000 + "\n\nThe fee is 9 euros a month."
+    monkeypatch.setattr(quotes, "spans", None)
+    assert not find_quote("The fee is 8 euros", page)
+    assert closest_passage("The fee is 8 euros", page).endswith("9 euros a month.")
 
 
 def test_a_quote_knows_its_place():
