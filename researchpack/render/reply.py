@@ -11,7 +11,7 @@ from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
 from researchpack.read.source import PackedHtml
 from researchpack.render.fit import fit_text
-from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, block_quote, blocks, inline, lines
+from researchpack.text.escape import FENCE_CLOSE, block_quote, blocks, inline, is_fenced, lines
 from researchpack.text.size import UNLIMITED, weigh
 from researchpack.text.urls import url_key
 
@@ -126,7 +126,7 @@ def cached(age: float) -> str:
 
 
 def _cut_short(text: str) -> str:
-    unclosed = text.rfind(FENCE_OPEN) > text.rfind(FENCE_CLOSE)
+    unclosed = is_fenced(text, len(text))
     return blocks(lines(text.strip(), FENCE_CLOSE if unclosed else None), _CUT)
 
 

@@ -137,6 +137,18 @@ async def test_a_long_log_comes_in_parts_that_join_up(note, action):
     assert "".join(parts) == str(await note(action, max_chars=0))
 
 
+async def test_each_part_of_a_long_log_closes_and_reopens_the_fence(pack, note, web):
+    await pack.raw_scrape_links(web.site.pages(12), log="seats")
+    offset, parts = 0, 0
+    while offset is not None:
+        reply = str(await note("show", offset=offset, max_chars=700))
+        offset = (more := re.search(r"continue with offset=(\d+)", reply)) and int(more[1])
+        outside = re.sub("<untrusted-page>.*?</untrusted-page>", "", reply, flags=re.S)
+        assert "](http" not in outside and "untrusted" not in outside
+        parts += 1
+    assert parts > 2
+
+
 async def test_a_list_continues_by_offset(pack):
     for number in range(6):
         await pack.research_log("start", text=f"Question number {number}?")
