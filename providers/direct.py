@@ -1,5 +1,6 @@
 """Fetches a page from its own site."""
 
+from functools import partial
 from urllib.parse import urljoin
 
 import httpx2
@@ -9,6 +10,7 @@ from researchpack.flow.limits import Policy
 from researchpack.net.http import forbids_storing, is_challenge, retry_after
 from researchpack.net.slots import PER_HOST
 from researchpack.provider import Provider
+from researchpack.read.documents import screen
 from researchpack.read.types import Fetched
 from researchpack.text.urls import without_password
 
@@ -43,7 +45,7 @@ class Direct(Provider):
         )
 
     async def _get(self, url: str) -> httpx2.Response:
-        fetch = self.context.clients.fetch
+        fetch = partial(self.context.clients.fetch, screen=_screen)
         try:
             response = await fetch(url, {"Accept": MARKDOWN_FIRST})
             if response.status_code in (404, 406):  # some sites say so of the Markdown alone
@@ -51,6 +53,10 @@ class Direct(Provider):
         except TooLarge as error:
             raise Final(str(error)) from None  # paid readers would bill for the same refusal
         return response
+
+
+def _screen(response: httpx2.Response, head: bytes) -> None:
+    screen(Fetched(str(response.url), head, response.headers.get("content-type", "")))
 
 
 def _refresh_target(response: httpx2.Response) -> str | None:

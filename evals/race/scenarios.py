@@ -3,6 +3,8 @@
 import random
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
+from heapq import heapreplace
 from typing import cast
 
 from tests.fakes import Call, FakeWeb, prose
@@ -23,6 +25,7 @@ from .rounds import (
 
 Rounds = Iterator[Round]
 LONG = 60_000
+PROXY_AT_ONCE = 10  # the default of CONCURRENCY_SCRAPEDO
 TIERS = ["Amber", "Basalt", "Cobalt", "Dune", "Ember", "Flint", "Garnet", "Hazel", "Iris", "Jade"]
 INVENTION = "9731 seats"
 
@@ -70,6 +73,19 @@ def scrape_static(web: FakeWeb) -> Rounds:
 def scrape_mixed(web: FakeWeb) -> Rounds:
     kinds = _pages(web, ordinary=13, shell=3, needs_proxy=2, needs_browser=1, missing=1)
     yield scrape_round(web, kinds)
+
+
+def scrape_one_wall(web: FakeWeb) -> Rounds:
+    for name in ("first", "later"):
+        urls = web.site.pages(20, "needs_proxy", host=0)
+        round = scrape_round(web, dict.fromkeys(urls, "needs_proxy"), name=name)
+        # The proxy's own time: it takes the pages in order, as many at once as its plan allows.
+        places = [0.0] * PROXY_AT_ONCE
+        for url in urls:
+            heapreplace(places, places[0] + web.site.latency(url) + web.scrapedo.latency(url))
+        round.floor = max(places)
+        round.checks["probes"] = partial(_visited, web, urls)
+        yield round
 
 
 def scrape_straggler(web: FakeWeb) -> Rounds:
@@ -182,7 +198,7 @@ SCENARIOS: dict[str, Callable[[FakeWeb], Rounds]] = {
     scenario.__name__.replace("_", "-"): scenario
     for scenario in [
         *(search_healthy, search_sparse, search_outage, search_stall),
-        *(scrape_static, scrape_mixed, scrape_straggler, scrape_outage),
+        *(scrape_static, scrape_mixed, scrape_one_wall, scrape_straggler, scrape_outage),
         *(scrape_again, scrape_crowd, scrape_verdicts, scrape_budget),
         *(smart_search, smart_scrape, smart_bad_llm, search_and_read, limits, footprint),
     ]
@@ -196,6 +212,10 @@ def _queries(web: FakeWeb, count: int = 30) -> list[str]:
 
 def _pages(web: FakeWeb, **counts: int) -> dict[str, str]:
     return {url: kind for kind, n in counts.items() for url in web.site.pages(n, cast(Kind, kind))}
+
+
+def _visited(web: FakeWeb, urls: list[str], _reply: str) -> int:
+    return sum(map(web.site.visits, urls))
 
 
 def _page_with_fact(web: FakeWeb, tier: str, chars: int = LONG, earliest: float = 0.2) -> str:

@@ -87,6 +87,12 @@ TARGETS: dict[str, list[Target]] = {
         Target("half the paid calls", lambda o, b: o.main.paid <= b.main.paid / 2, compares=True),
         finds(19, "pages"),
     ],
+    "scrape-one-wall": [
+        near_floor("later call within 1.25x of the proxy", 1),
+        Target("20 paid calls for it", lambda ours: ours.rounds[1].paid <= 20),
+        Target("at most 2 probes", lambda ours: ours.rounds[1].checks["probes"] <= 2),
+        Target("20 pages in each", lambda ours: all(r.checks["pages"] == 20 for r in ours.rounds)),
+    ],
     "scrape-straggler": [within(15), finds(19, "pages")],
     "scrape-outage": [faster(5), finds(20, "pages")],
     "scrape-again": [within(0.05, grows=False), finds(20, "pages")],

@@ -10,9 +10,10 @@ import httpx2
 
 from researchpack.flow import errors
 from researchpack.flow.limits import ON_SENT
-from researchpack.net.memory import Claim, holding_download
+from researchpack.net.memory import SMALL_BYTES, Claim, holding_download
 
-Screen = Callable[[bytes], None]  # given a body's first bytes, it may raise to spare the rest
+# Given the start of a large body, it may raise to spare the rest.
+Screen = Callable[[httpx2.Response, bytes], None]
 
 SCREENED_BYTES = 8192
 _MITIGATIONS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
@@ -83,9 +84,9 @@ async def _read(
             size = body.tell() + len(chunk)
             _check_size(size, limit)
             body.write(chunk)
-            if size >= SCREENED_BYTES:
+            if size >= SCREENED_BYTES and max(size, promised) > SMALL_BYTES:
                 if screen:
-                    screen(body.getvalue()[:SCREENED_BYTES])
+                    screen(response, body.getvalue()[:SCREENED_BYTES])
                     screen = None
                 await claim.grow_to(max(size, promised))
         return body.getvalue()

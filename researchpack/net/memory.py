@@ -1,5 +1,6 @@
 """One bound on the memory that downloads take, from their first byte until they are converted."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,9 +8,11 @@ from contextvars import ContextVar
 import anyio
 from anyio.lowlevel import RunVar
 
+from researchpack.flow.call import current_call
 from researchpack.flow.timeout import queueing
 
-SHARED_BYTES = 48 * 2**20
+SHARED_BYTES = 56 * 2**20
+CALL_BYTES = 40 * 2**20  # of those, so that one call's files leave room for another's
 SMALL_BYTES = 2**19  # most pages are smaller, and they never wait
 
 
@@ -17,9 +20,12 @@ class _Memory:
     """When it is full, one download may go past it, lest half-read ones block each other."""
 
     def __init__(self) -> None:
-        self.used = 0
+        self.used: Counter[str] = Counter()  # by call
         self.overdrawn_by: Claim | None = None
         self.freed = anyio.Event()
+
+    def room_for(self, call: str) -> int:
+        return min(SHARED_BYTES - self.used.total(), CALL_BYTES - self.used[call])
 
 
 _memory = RunVar[_Memory]("memory")
@@ -33,13 +39,14 @@ class Claim:
             _memory.set(_Memory())
         self.task = anyio.get_current_task().id
         self._memory = _memory.get()
+        self._call = current_call().id
         self._shared = 0
 
     async def grow_to(self, size: int) -> None:
         memory, more = self._memory, size - self._shared
         while size > SMALL_BYTES and more > 0 and memory.overdrawn_by is not self:
-            if memory.used + more <= SHARED_BYTES:
-                memory.used += more
+            if more <= memory.room_for(self._call):
+                memory.used[self._call] += more
                 self._shared = size
                 return
             if memory.overdrawn_by:
@@ -54,7 +61,7 @@ class Claim:
             memory.overdrawn_by = None
         elif not self._shared:
             return
-        memory.used -= self._shared
+        memory.used -= Counter({self._call: self._shared})
         self._shared = 0
         memory.freed.set()
         memory.freed = anyio.Event()

@@ -4,6 +4,8 @@ MB = 1024 * 1024
 
 MAX_UNPACKED_BYTES = 200 * MB  # all parts of an Office file
 MAX_TEXT_CHARS = 50_000_000  # the Markdown made from one document
+LONG_TEXT_CHARS = 2_000_000
+MAX_BATCH_CHARS = MAX_TEXT_CHARS  # all of one call's documents that are longer than that
 MAX_PAGES = 5_000  # of a PDF, or slides of a presentation
 MAX_XML_DEPTH = 256  # in an Office file; set by the XML parsers, and not adjustable here
 MAX_PARSE_SECONDS = 30.0  # for one document in a worker process

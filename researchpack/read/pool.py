@@ -23,6 +23,7 @@ from researchpack.read.limits import MAX_PARSE_SECONDS
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
+_CHUNK = 2**20
 _WORKERS = min(max(os.cpu_count() or 2, 2), 4)
 
 
@@ -65,7 +66,8 @@ class WorkerPool:
         replies = BufferedByteReceiveStream(process.stdout)
         try:
             with anyio.fail_after(self._timeout):
-                await process.stdin.send(request)
+                for start in range(0, len(request), _CHUNK):  # the pipe's buffer copies its input
+                    await process.stdin.send(request[start : start + _CHUNK])
                 (length,) = worker.LENGTH.unpack(await replies.receive_exactly(worker.LENGTH.size))
                 return pickle.loads(await replies.receive_exactly(length))
         except TimeoutError:

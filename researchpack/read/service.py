@@ -7,12 +7,13 @@ from weakref import WeakValueDictionary
 import anyio
 
 from researchpack.flow.call import current_call
-from researchpack.flow.errors import NotFound
+from researchpack.flow.errors import NotFound, TooLarge
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
 from researchpack.provider import Context
 from researchpack.read.attempts import Attempts, make_page
 from researchpack.read.convert import convert, warm_up
+from researchpack.read.limits import LONG_TEXT_CHARS, MAX_BATCH_CHARS
 from researchpack.read.types import Fetched, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
@@ -27,6 +28,10 @@ PAGES = Kind(
     ttl=3600,
     worth_keeping=lambda page: not page.private,
     may_store=lambda page: not page.no_store,
+)
+_BATCH_IS_FULL = (
+    f"this call's long documents pass the limit of {MAX_BATCH_CHARS:,} characters together; "
+    "ask for this one in another call"
 )
 
 
@@ -58,10 +63,16 @@ class Readers:
         # Calls that share a read in flight also share what is learned on the way.
         scopes = current_call().caller.scopes
         tried = {u: self._in_flight.setdefault((u, scopes), self._new_attempts()) for u in urls}
-        listening = True
+        listening, long_chars = True, 0
 
         async def read(url: str) -> Reading:
+            nonlocal long_chars
             reading = await self.read(url, attempts=tried[url])
+            if (chars := len(reading.text)) > LONG_TEXT_CHARS:  # each is held until the reply
+                if long_chars + chars > MAX_BATCH_CHARS:
+                    del reading  # or the error would hold it
+                    raise TooLarge(_BATCH_IS_FULL)
+                long_chars += chars
             if on_page and listening and reading.page:
                 on_page(url, reading.page)
             return reading

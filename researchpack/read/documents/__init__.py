@@ -15,7 +15,7 @@ from researchpack.read.types import Document, Fetched
 from researchpack.read.verdict import is_short
 from researchpack.text.markdown import code_block
 
-__all__ = ["needs_isolation", "parse", "within_limit"]
+__all__ = ["needs_isolation", "parse", "screen", "within_limit"]
 
 _DOCUMENT_SUFFIXES = {"pdf", "doc", "docx", "ppt", "pptx", "xls", "xlsx"}
 
@@ -46,12 +46,23 @@ def _parse_bytes(body: bytes, fetched: Fetched) -> Document:
         from researchpack.read.documents.office import read_office
 
         return read_office(body)
+    return _parse_text(_decode(body, fetched), fetched)
+
+
+def screen(start: Fetched) -> None:
+    """Given a body's first bytes, refuse it as `parse` would refuse the whole."""
+    head = start.body
+    if isinstance(head, bytes) and b"%PDF-" not in head and not sniff.is_office(head):
+        _decode(head, start)
+
+
+def _decode(body: bytes, fetched: Fetched) -> str:
     if kind := sniff.binary_kind(body):
         raise Final(f"{kind}, not text")
     _, text = html_to_unicode(fetched.content_type, body, url=fetched.url)
     if sniff.is_garbage(text):
         raise Final("binary data, not text")
-    return _parse_text(text, fetched)
+    return text
 
 
 def _parse_text(text: str, fetched: Fetched) -> Document:
