@@ -11,14 +11,12 @@ FIRST_LOOK_CHARS, CHARS_PER_FACET = 6500, 1500
 SHORT_PAGE_CHARS = 12_000  # read whole: a second request would cost more than it could save
 PART_CHARS = 12_000
 NEIGHBOURS, BESIDE_CHARS = 2, 8000  # on each side of a match, and for all of a page's matches
-# For reading on. The pages of a call share the first, each within the other two.
-CALL_CHARS, LEAST_PAGE_CHARS, MOST_PAGE_CHARS = 160_000, 12_000, 84_000
+CALL_CHARS = 160_000  # for reading on; a call's pages share it, but each gets at least one part
 
 
 def allowance(pages: int, *, thorough: bool = False) -> int:
     """How many characters of each page may be read in search of what its first look lacks."""
-    share = min(max(CALL_CHARS // pages, LEAST_PAGE_CHARS), MOST_PAGE_CHARS)
-    return UNLIMITED if thorough else share
+    return UNLIMITED if thorough else max(CALL_CHARS // pages, PART_CHARS)
 
 
 class ReadingOrder:
