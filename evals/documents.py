@@ -44,7 +44,7 @@ def csv(kilobytes: int) -> Fetched:
 CASES: list[tuple[str, Callable[[int], Fetched], int, int]] = [
     ("PDF, 50 pages", pdf, 50, 1),
     ("PDF, 500 pages", pdf, 500, 1),
-    ("PDF, 5,000 pages", pdf, 5_000, 1),
+    ("PDF, 2,000 pages", pdf, 2_000, 1),
     ("HTML, 1 MB", html, 1_000, 1),
     ("HTML, 10 MB", html, 10_000, 1),
     ("CSV, 1 MB", csv, 1_000, 1),

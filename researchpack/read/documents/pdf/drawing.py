@@ -15,6 +15,7 @@ Point = tuple[float, float]
 THIN = 3.0  # points: a rectangle no thicker is a rule, and rules no farther apart touch
 _LEVEL = 0.6  # points by which a rule's ends may differ
 _MARK = 8.0  # points: a smaller shape is a letter or a chart's point
+_MOST_SLANTS = 12
 _MOST_SEGMENTS = 2000  # a longer path is a plot or a map
 
 
@@ -86,7 +87,11 @@ class _Reader:
         box = self._bounds(handle, matrix)
         if self._rule(box):
             return
-        if max(box.width, box.height) < _MARK or native.path_count(handle) > _MOST_SEGMENTS:
+        extent = max(box.width, box.height)
+        # A letter's outline has many segments for its size, and a table's rules have few.
+        if extent < _MARK or native.path_count(handle) > (
+            10 if extent < 5 * _MARK else _MOST_SEGMENTS
+        ):
             self.drawing.curves.append(box)
             return
         native.path_mode(handle, *self._mode.at)
@@ -125,6 +130,7 @@ class _Reader:
     def _outlines(self, handle: int, matrix: Matrix) -> Iterator[list[Point]]:
         """The corners of each part of a path. An empty list ends a path that bends or slants."""
         points: list[Point] = []
+        slants = 0
         x_at, y_at = self._floats.at[:2]
         for index in range(native.path_count(handle)):
             segment = native.path_segment(handle, index)
@@ -136,7 +142,9 @@ class _Reader:
                 points = []
             elif points:
                 steps = abs(x - points[-1][0]), abs(y - points[-1][1])
-                if min(steps) > _LEVEL and max(steps) > 2 * THIN:  # more than a rounded corner
+                slants += min(steps) > _LEVEL
+                # A box may have rounded corners.
+                if slants > _MOST_SLANTS or (min(steps) > _LEVEL and max(steps) > 2 * THIN):
                     yield []
                     return
             points.append((x, y))

@@ -4,7 +4,9 @@ pypdfium2's own bindings check and wrap every handle, which takes longer than th
 """
 
 import ctypes
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, repeat
 from typing import Any, cast
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
@@ -30,8 +32,8 @@ def _bind_unchecked(function: Any) -> Callable[..., Any]:
 
 
 char_code = _bind_unchecked(raw.FPDFText_GetUnicode)
-char_box = _bind_unchecked(raw.FPDFText_GetLooseCharBox)
-char_origin = _bind_unchecked(raw.FPDFText_GetCharOrigin)
+_char_box = _bind(raw.FPDFText_GetLooseCharBox)
+_char_origin = _bind(raw.FPDFText_GetCharOrigin)
 char_matrix = _bind_unchecked(raw.FPDFText_GetMatrix)
 char_object = _bind_unchecked(raw.FPDFText_GetTextObject)
 char_size = _bind_unchecked(raw.FPDFText_GetFontSize)
@@ -53,9 +55,27 @@ segment_type = _bind(raw.FPDFPathSegment_GetType)
 segment_point = _bind(raw.FPDFPathSegment_GetPoint)
 
 
+def origins(textpage: int, indexes: Sequence[int]) -> tuple[list[float], list[float]]:
+    """The x and the y of each character. `map` makes the calls with no loop in Python."""
+    xs, ys = (array("d", bytes(8 * len(indexes))) for _ in range(2))
+    list(map(_char_origin, repeat(textpage), indexes, _slots(xs, 8), _slots(ys, 8)))
+    return xs.tolist(), ys.tolist()
+
+
+def boxes(textpage: int, indexes: Sequence[int]) -> list[float]:
+    """The left, top, right and bottom of each character, one after another."""
+    edges = array("f", bytes(16 * len(indexes)))
+    list(map(_char_box, repeat(textpage), indexes, _slots(edges, 16)))
+    return edges.tolist()
+
+
+def _slots(numbers: "array[float]", size: int) -> Iterator[int]:
+    return count(numbers.buffer_info()[0], size)
+
+
 class Out:
     """Room for the numbers that a function returns through pointers: pass `at`, read `values`."""
 
-    def __init__(self, kind: Any, count: int) -> None:
-        self.values = (kind * count)()
-        self.at = [ctypes.byref(self.values, ctypes.sizeof(kind) * n) for n in range(count)]
+    def __init__(self, kind: Any, length: int) -> None:
+        self.values = (kind * length)()
+        self.at = [ctypes.byref(self.values, ctypes.sizeof(kind) * n) for n in range(length)]

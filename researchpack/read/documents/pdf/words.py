@@ -3,8 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from ctypes import c_double, c_float, c_uint, create_string_buffer
+from collections.abc import Iterator, Sequence
+from ctypes import c_float, c_uint, create_string_buffer
+from dataclasses import replace
 from itertools import groupby, repeat
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
@@ -39,10 +40,10 @@ def read_words(textpage: pdfium.PdfTextPage, frame: Frame, layers: dict[int, int
 class _Reader:
     def __init__(self, textpage: pdfium.PdfTextPage, frame: Frame) -> None:
         self._page = textpage.raw
+        self._address = native.address(textpage.raw)
         self._matrix = frame.matrix
         self._far_side = (2, 1, 0, 3)[frame.turns]  # of PDFium's left, top, right and bottom
         self._floats = native.Out(c_float, 6)
-        self._origin = native.Out(c_double, 2)
         self._colour = native.Out(c_uint, 4)
         self._fonts: dict[int, tuple[str, bool, bool, bool]] = {}
         self._styles: dict[tuple[float, ...], tuple[Style, bool]] = {}
@@ -51,44 +52,41 @@ class _Reader:
         if len(self._text) != count:  # it leaves some codes out, and we need one for each index
             codes = map(native.char_code, repeat(self._page), range(count))
             self._text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        self._has_accents = bool(ACCENTED.search(self._text))
 
     def read(self, layers: dict[int, int]) -> list[Word]:
-        text, words = self._text, list[Word]()
-        has_right_to_left, has_accents = RIGHT_TO_LEFT.search(text), ACCENTED.search(text)
+        text, words, runs = self._text, list[Word](), list(self._runs())
+        has_right_to_left = RIGHT_TO_LEFT.search(text)
+        extents = self._extents([run[0] for run in runs], [run[1] - 1 for run in runs])
         current, layer, style, turned = None, 0, Style(0), False
-        size = ascent = descent = 0.0
-        for start, end, handle in self._runs():
+        widest = ascent = descent = 0.0
+        for (start, end, handle), (left, right, baseline) in zip(runs, extents, strict=True):
             if handle != current:
                 current, layer = handle, layers.get(handle, 0)
                 style, turned = self._style(handle, start)
-                size, ascent, descent = style.size, ASCENT * style.size, DESCENT * style.size
-            spaced = start == 0 or text[start - 1] in _SPACES
-            if turned or has_right_to_left:
-                word = self._unusual(start, end, style, turned)
-                word.spaced, word.layer = spaced, layer
-                _append(words, word)
-                continue
-            left, right, baseline = self._extent(start, end - 1)
-            parts = [(start, end, left, right)]
-            if end - start == 2 and (not spaced or text[end : end + 1] not in _SPACES):
-                # Ghostscript draws a space by spreading the two letters around it.
-                parts = self._spread(start, end, 0.2 * size)
-            elif not 0 < right - left < 1.1 * size * (end - start):
-                parts = self._spread(start, end, size)
-            for first, last, left, right in parts:
-                codes = text[first:last]
-                if has_accents and ACCENTED.search(codes):
-                    codes = self._with_accents(first, last)
-                top, bottom, shown = (
-                    baseline - ascent,
-                    baseline + descent,
-                    letters(codes, style.font),
+                widest, ascent, descent = (
+                    1.1 * style.size,
+                    ASCENT * style.size,
+                    DESCENT * style.size,
                 )
-                word = Word(left, top, right, bottom, shown, baseline, style, first, spaced, layer)
-                if spaced:
-                    words.append(word)
-                else:
-                    _append(words, word)
+            spaced, codes = start == 0 or text[start - 1] in _SPACES, text[start:end]
+            top, bottom = baseline - ascent, baseline + descent
+            word = Word(left, top, right, bottom, codes, baseline, style, start, spaced, layer)
+            if turned or has_right_to_left:
+                self._measure(word, turned)
+                _append(words, word)
+            elif not 0 < right - left < widest * (end - start):
+                for part in self._parts(word, gap=style.size):
+                    _append(words, part)
+            elif end - start == 2 and (not spaced or text[end : end + 1] not in _SPACES):
+                # Ghostscript draws a space by spreading the two letters around it.
+                for part in self._parts(word, gap=0.2 * style.size):
+                    _append(words, part)
+            elif spaced and codes.isalnum() and codes.isascii():
+                words.append(word)  # the usual case
+            else:
+                word.text = self._letters(start, end, style)
+                _append(words, word)
         return [word for word in words if not word.text.isspace()]
 
     def _runs(self) -> Iterator[tuple[int, int, int]]:
@@ -105,51 +103,63 @@ class _Reader:
                 yield start, start + length, handle
                 start += length
 
-    def _extent(self, first: int, last: int) -> tuple[float, float, float]:
-        """The left, right and baseline of the characters from first to last."""
+    def _extents(
+        self, firsts: Sequence[int], lasts: Sequence[int]
+    ) -> list[tuple[float, float, float]]:
+        """The left, right and baseline of each run of characters, from a first to a last."""
         a, b, c, d, e, f = self._matrix
-        origin, box = self._origin, self._floats
-        native.char_origin(self._page, first, origin.at[0], origin.at[1])
-        native.char_box(self._page, last, box.at[0])
-        x, y = origin.values[0], origin.values[1]
-        return a * x + c * y + e, (a + c) * box.values[self._far_side] + e, b * x + d * y + f
+        xs, ys = native.origins(self._address, firsts)
+        ends = native.boxes(self._address, lasts)[self._far_side :: 4]
+        return [
+            (a * x + c * y + e, (a + c) * end + e, b * x + d * y + f)
+            for x, y, end in zip(xs, ys, ends, strict=True)
+        ]
 
-    def _spread(self, start: int, end: int, gap: float) -> list[tuple[int, int, float, float]]:
-        """Split characters that have no space among them and yet stand far apart, as cells may."""
-        parts: list[tuple[int, int, float, float]] = []
-        for index in range(start, end):
-            left, right, _ = self._extent(index, index)
-            if parts and (left - parts[-1][3] < gap and parts[-1][2] - right < gap):
-                first, _, before, after = parts.pop()
-                parts.append((first, index + 1, min(before, left), max(after, right)))
+    def _parts(self, word: Word, gap: float) -> list[Word]:
+        """Split characters that have no space among them and yet stand apart, as cells may."""
+        indexes = range(word.order, word.order + len(word.text))
+        spans: list[tuple[int, int, float, float]] = []
+        for index, (left, right, _) in zip(indexes, self._extents(indexes, indexes), strict=True):
+            if spans and left - spans[-1][3] < gap and spans[-1][2] - right < gap:
+                first, _, before, after = spans.pop()
+                spans.append((first, index + 1, min(before, left), max(after, right)))
             else:
-                parts.append((index, index + 1, left, right))
-        return parts
+                spans.append((index, index + 1, left, right))
+        if len(spans) == 1:
+            word.left, word.right = spans[0][2:]
+            word.text = self._letters(indexes.start, indexes.stop, word.style)
+            return [word]
+        return [
+            replace(
+                word,
+                left=left,
+                right=right,
+                order=start,
+                text=self._letters(start, end, word.style),
+            )
+            for start, end, left, right in spans
+        ]
 
-    def _with_accents(self, start: int, end: int) -> str:
-        """TeX draws an accent, and then goes back to draw its letter under it."""
-
+    def _letters(self, start: int, end: int, style: Style) -> str:
         def combined(pair: re.Match[str]) -> str:
-            index = start + pair.start()
-            left, right, _ = self._extent(index, index)
-            under = self._extent(index + 1, index + 1)[0] < (left + right) / 2
-            return accented(pair[2], pair[1]) if under else pair[0]
+            """TeX draws an accent, and then goes back to draw its letter under it."""
+            indexes = start + pair.start(), start + pair.start() + 1
+            (left, right, _), (letter, _, _) = self._extents(indexes, indexes)
+            return accented(pair[2], pair[1]) if letter < (left + right) / 2 else pair[0]
 
-        return ACCENTED.sub(combined, self._text[start:end])
-
-    def _unusual(self, start: int, end: int, style: Style, turned: bool) -> Word:
-        """A word that is turned or may run from right to left, measured character by character."""
-        boxes = []
-        for index in range(start, end):
-            native.char_box(self._page, index, self._floats.at[0])
-            boxes.append(self._matrix.box(*self._floats.values[:4]))
-        left, top, right, bottom = bounds(boxes)
         codes = self._text[start:end]
-        text, baseline = letters(codes, style.font), bottom
-        if not turned:
-            text, baseline = as_they_stand(codes, boxes, style.font), self._extent(start, start)[2]
-            top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-        return Word(left, top, right, bottom, text, baseline, style, start, turned=turned)
+        return letters(ACCENTED.sub(combined, codes) if self._has_accents else codes, style.font)
+
+    def _measure(self, word: Word, turned: bool) -> None:
+        """Go over a word that is turned, or may run from right to left, character by character."""
+        edges = native.boxes(self._address, range(word.order, word.order + len(word.text)))
+        boxes = [self._matrix.box(*edges[index : index + 4]) for index in range(0, len(edges), 4)]
+        word.left, top, word.right, bottom = bounds(boxes)
+        if turned:
+            word.top, word.bottom, word.baseline, word.turned = top, bottom, bottom, True
+            word.text = letters(word.text, word.style.font)
+        else:
+            word.text = as_they_stand(word.text, boxes, word.style.font)
 
     def _style(self, handle: int, index: int) -> tuple[Style, bool]:
         """The style of a text object, and whether it is turned against the page's other text."""
@@ -197,7 +207,7 @@ class _Reader:
 
 def _append(words: list[Word], word: Word) -> None:
     """Add a word, or lengthen the last one if this goes on from it."""
-    last = words[-1] if words else None
+    last = words[-1] if words and (word.turned or not word.spaced) else None
     if last and last.style == word.style and last.turned == word.turned:
         size, gap = word.style.size, -last.overlap(word)
         if word.turned:
@@ -207,7 +217,7 @@ def _append(words: list[Word], word: Word) -> None:
             to_the_right = (
                 word.right > last.right - 0.1 * size and word.left > last.left - 0.1 * size
             )
-            goes_on = not word.spaced and level and gap < 0.15 * size and to_the_right
+            goes_on = level and gap < 0.15 * size and to_the_right
         if goes_on:
             last.text += " " * word.spaced + word.text
             last.left, last.right = min(last.left, word.left), max(last.right, word.right)
