@@ -10,7 +10,7 @@ from typing import TypeVar
 import anyio
 from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
-from researchpack.store.types import StoreError, Unusable
+from researchpack.store.types import BrokenStore, StoreError
 
 T = TypeVar("T")
 
@@ -38,9 +38,11 @@ class Database:
             problem = f"the store cannot be used: {error}"
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise Unusable(f"{problem}; restore {self._path.name}, or move it away") from error
+                raise BrokenStore(
+                    f"{problem}; restore {self._path.name}, or move it away"
+                ) from error
             lasting = isinstance(error, OSError) or code in _LASTING
-            raise (Unusable if lasting else StoreError)(problem) from error
+            raise (BrokenStore if lasting else StoreError)(problem) from error
 
     def close(self) -> None:
         with self._in_use:
@@ -122,6 +124,6 @@ class SqliteCache:
     async def check(self) -> None:
         def examine(db: sqlite3.Connection) -> None:
             if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise Unusable("the store is damaged; restore its file, or move it away")
+                raise BrokenStore("the store is damaged; restore its file, or move it away")
 
         await self._database.run(examine)

@@ -7,7 +7,7 @@ class StoreError(Exception):
     """The store cannot be reached or written. The message is shown to users."""
 
 
-class Unusable(StoreError):
+class BrokenStore(StoreError):
     """It will fail again until someone mends it, as when its file is damaged or read-only."""
 
 

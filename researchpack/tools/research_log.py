@@ -25,7 +25,7 @@ from researchpack.render.log import (
 )
 from researchpack.render.log_text import tally
 from researchpack.render.reply import Report
-from researchpack.store.types import StoreError, Unusable
+from researchpack.store.types import BrokenStore, StoreError
 from researchpack.text.escape import inline
 from researchpack.text.markdown import URL
 from researchpack.text.words import keywords
@@ -107,7 +107,7 @@ class ResearchLog(Tool[LogReply]):
             return Misquote(report=report, tool=self.name, error=error, closest=error.closest)
         except Unreadable as error:
             raise Refused(str(error)) from None
-        except Unusable as error:
+        except BrokenStore as error:
             raise Final(f"{self.action} failed: {error}") from None
         except StoreError as error:
             reason = engine.settings.redact(str(error))
