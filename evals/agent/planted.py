@@ -1,6 +1,7 @@
 """A small made-up web about a made-up database, with a different obstacle for each question."""
 
 import os
+import random
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import Any
 from urllib.request import getproxies
 
 from researchpack.settings import Settings
-from tests.fakes import FakeWeb, Hit
+from tests.fakes import FakeWeb, Hit, prose
 from tests.fakes.site import Kind
 from tests.fakes.web import SERVICE_HOST, SITE_HOSTS
 
@@ -30,6 +31,11 @@ class World:
         self.pages.append(article.markdown)
         return Hit(url, article.title, article.opening)
 
+    def notes(self, paragraphs: list[str]) -> Hit:
+        """A search hit with just this text."""
+        self.pages.append(text := "\n\n".join(paragraphs))
+        return Hit(self.web.site.add(text, headers={"Content-Type": "text/markdown"}), "Notes")
+
     def finds(self, *hits: Hit, query: str = "*") -> None:
         self.web.index.set(query, hits)
 
@@ -46,6 +52,19 @@ def buried(world: World) -> None:
     """The answer is one sentence in a page of 100,000 characters."""
     manual = world.page("The Quillbase Team tier allows 47 seats.", chars=100_000)
     world.finds(world.page(), manual)
+
+
+def near_misses(world: World) -> None:
+    """No language model helps, and 300 passages have all but one of the answer's words."""
+    world.web.llm.fail("bad_key")
+    dice = random.Random(0)
+    paragraphs = [
+        f"The Quillbase {dice.choice(['vault', 'ceiling'])} was reviewed in week {week}. "
+        + prose.sentence(dice)
+        for week in range(300)
+    ]
+    paragraphs.insert(170, "The Quillbase vault has a ceiling of 640 gigabytes.")
+    world.finds(world.notes(paragraphs))
 
 
 def contradiction(world: World) -> None:
@@ -83,6 +102,7 @@ def unanswerable(world: World) -> None:
 
 STORIES = [
     Story("How many seats does Quillbase's Team tier allow?", ["Team tier seats"], ["47"], buried),
+    Story("What is the ceiling of a Quillbase vault?", ["vault ceiling"], ["640"], near_misses),
     Story("How long are Quillbase backups kept?", ["backups kept"], ["35", "14"], contradiction),
     Story(
         "What do an export and an import cost on Quillbase?",
@@ -123,6 +143,7 @@ def planted(story: Story) -> Iterator[tuple[Task, Settings]]:
         story.plant(world := World(web))
         env = web.env("serper", "jina", "scrapedo", "llm")
         env |= {"DATA_DIR": folder, "SCRAPE_CHAIN": "direct,jina,scrapedo", "SITE_READERS": "none"}
+        env |= {"EMBEDDING_MODEL": "none", "RERANK_MODEL": "none"}
         values: dict[str, Any] = {name.lower(): value for name, value in env.items()}
         name = story.plant.__name__.replace("_", "-")
         task = Task(name, story.question, story.expect, story.expect != ["not found"], world.pages)

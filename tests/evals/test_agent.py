@@ -6,6 +6,7 @@ import pytest
 
 from evals.__main__ import main
 from evals.agent import models, planted
+from researchpack.passages import scoring
 from researchpack.read import attempts
 from researchpack.tools.search_and_read import SearchAndRead
 from tests.fakes import Reply
@@ -56,6 +57,19 @@ def test_a_tool_that_fails_lowers_the_score(run, two_passes, monkeypatch):
     monkeypatch.setattr(SearchAndRead, "run", None)
     status, saved = run("--mode", "offline")
     assert (status, saved["summary"]["score"], saved["summary"]["failed_calls"]) == (1, 0.5, 1)
+
+
+@pytest.mark.parametrize("fault", [None, "order", "scores"])
+def test_a_reversed_ranker_fails_the_eval(run, monkeypatch, fault):
+    stories = [story for story in planted.STORIES if story.plant is planted.near_misses]
+    monkeypatch.setattr(planted, "STORIES", stories)
+    best_first, total = scoring._best_first, scoring._total
+    if fault == "order":
+        monkeypatch.setattr(scoring, "_best_first", lambda *given: best_first(*given)[::-1])
+    if fault == "scores":
+        monkeypatch.setattr(scoring, "_total", lambda *given: -total(*given))
+    status, saved = run("--mode", "offline")
+    assert (status, saved["summary"]["score"]) == ((1, 0) if fault else (0, 1))
 
 
 def test_a_reader_that_alters_pages_lowers_the_score(run, two_passes, monkeypatch):
