@@ -1,7 +1,6 @@
 """A small made-up web about a made-up database, with a different obstacle for each question."""
 
 import os
-import random
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 from urllib.request import getproxies
 
 from researchpack.settings import Settings
-from tests.fakes import FakeWeb, Hit, prose
+from tests.fakes import FakeWeb, Hit
 from tests.fakes.site import Kind
 from tests.fakes.web import SERVICE_HOST, SITE_HOSTS
 
@@ -55,15 +54,15 @@ def buried(world: World) -> None:
 
 
 def near_misses(world: World) -> None:
-    """No language model helps, and 300 passages have all but one of the answer's words."""
+    """No language model helps, and 300 passages have the question's words but no answer."""
     world.web.llm.fail("bad_key")
-    dice = random.Random(0)
+    routine = "The minutes were read out, approved by all who were present, and filed as usual."
     paragraphs = [
-        f"The Quillbase {dice.choice(['vault', 'ceiling'])} was reviewed in week {week}. "
-        + prose.sentence(dice)
+        f"Quillbase audited the vault in week {week}. A ceiling applies to it, as before. {routine}"
         for week in range(300)
     ]
-    paragraphs.insert(170, "The Quillbase vault has a ceiling of 640 gigabytes.")
+    fact = "The Quillbase vault ceiling is 640 gigabytes."
+    paragraphs.insert(170, f"{fact} That was agreed some time ago. {routine}")
     world.finds(world.notes(paragraphs))
 
 

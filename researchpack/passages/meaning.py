@@ -3,7 +3,7 @@
 `vectors/README.md` says where the table comes from. It knows English alone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -26,8 +26,8 @@ def _table() -> tuple[dict[str, int], NDArray[np.int8]]:
     return {token: row for row, token in enumerate(tokens)}, table
 
 
-def is_known(word: str) -> bool:
-    return word in _table()[0]
+def known_words() -> Container[str]:
+    return _table()[0]
 
 
 def word_vectors(words: Sequence[str]) -> Floats:

@@ -9,7 +9,7 @@ from researchpack.passages.sentences import Sentence
 from researchpack.text.escape import defuse, one_line
 from researchpack.text.size import head, weigh
 
-NEAR = 1500  # characters; a sentence this close to the one above shares its label
+NEAR = 3000  # characters; a sentence this close to the one above shares its label
 LEAST_PART = 40  # of the best sentence that is worth showing, if it must be cut
 MOST_MISFITS = 40  # sentences passed over for their size, before the rest of the room is given up
 

@@ -18,31 +18,30 @@ from researchpack.text.markdown import LINK, without_links
 # A score is the log of the odds that a sentence is evidence. `evals.evidence.fit` gives these.
 WEIGHTS = {
     "words": 0.18,
-    "passage words": 0.02,
-    "nearby words": 0.02,
+    "passage words": 0.01,
+    "nearby words": 0.03,
     "heading words": 0.11,
-    "meaning": 0.06,
-    "next meaning": 0.12,
-    "passage meaning": -0.02,
-    "nearby meaning": 0.28,
-    "whole meaning": 0.16,
-    "unsectioned": 0.3,
-    "name asked for": 0.38,
-    "heading meaning": 0.28,
-    "nearest words": 0.18,
-    "heading's nearest words": 0.2,
+    "meaning": 0.09,
+    "next meaning": 0.15,
+    "nearby meaning": 0.25,
+    "whole meaning": 0.13,
+    "unsectioned": 0.31,
+    "name asked for": 0.4,
+    "heading meaning": 0.29,
+    "nearest words": 0.16,
+    "heading's nearest words": 0.19,
     "related words": 0.13,
-    "nearby related words": 0.19,
-    "figure asked for": 0.62,
-    "opening": 0.64,
-    "length": 0.46,
-    "first": 0.2,
+    "nearby related words": 0.22,
+    "figure asked for": 0.69,
+    "opening": 0.65,
+    "length": 0.5,
+    "first": 0.16,
     "code": -0.26,
-    "figure": 0.27,
-    "names": 0.24,
-    "pairs": 0.29,
-    "passage pairs": -0.01,
-    "like the best": 0.09,
+    "figure": 0.33,
+    "names": 0.23,
+    "pairs": 0.17,
+    "several pairs": 0.11,
+    "like the best": 0.07,
 }
 # Where the word vectors do not apply. Set by judgement, as are the weights below.
 WORD_WEIGHTS = {
@@ -51,14 +50,15 @@ WORD_WEIGHTS = {
     "nearby words": 0.3,
     "heading words": 0.1,
     "pairs": 0.15,
-    "passage pairs": 0.1,
     "length": 1.0,
-    "title": 1.0,
 }
 STRICT_TERM, OTHER_TERM = 6.0, 1.0  # for holding a literal term that few sentences have
+TITLE = 1.5  # for being on a page whose title has all of the question's words
 POINTER = -2.0  # for a sentence that only leads elsewhere
+TABLE_SHARE = 0.5
 
 MARGIN = 6.0  # a sentence that scores this far below the best is padding
+RUNNERS_UP = 30
 # Shares of the question that a passage touches on.
 LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.57
 WEAK_SHARE_OF_WORDS = 0.34  # that occur anywhere, where the word vectors do not apply
@@ -94,7 +94,8 @@ class Scorer:
         signals = self.features.signals(question)
         english, exact = signals.english, self._exact(question)
         odds = english * _total(signals, WEIGHTS) + (1 - english) * _total(signals, WORD_WEIGHTS)
-        odds += exact + POINTER * self._points
+        odds += TITLE * signals.title
+        odds = self._with_figures(odds) + exact + POINTER * self._points
         coverage = signals.coverage * (english > 0.5)
         matches = (signals.shares_a_word > 0) | (coverage >= LEAST_COVERAGE) | (exact > 0)
         if self._refiner:
@@ -106,7 +107,10 @@ class Scorer:
         # Room is paid for by the character.
         worth = odds - self.features.cost
         by_passage = self._by_passage(np.where(matches, odds, -np.inf))
-        shown = matches & (worth >= worth[matches].max() - MARGIN)
+        floor = worth[matches].max() - MARGIN
+        if exact.max() < STRICT_TERM / 2:  # nothing is certain, so the runners-up stay
+            floor = min(floor, np.sort(worth[matches])[-RUNNERS_UP:][0])
+        shown = matches & (worth >= floor)
         if (shown & ~self._points).any():
             shown &= ~self._points | (worth == worth[shown].max()) | (exact >= STRICT_TERM / 2)
         return Scores(
@@ -117,6 +121,14 @@ class Scorer:
             if english > 0.5
             else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
         )
+
+    def _with_figures(self, odds: Floats) -> Floats:
+        """Rows of figures have few words, and are read together, so the best speaks for them."""
+        is_figures = self.features.is_figures
+        edges = np.flatnonzero(np.diff(is_figures, prepend=False, append=False))
+        for start, end in edges.reshape(-1, 2).tolist():
+            odds[start:end] += TABLE_SHARE * (odds[start:end].max() - odds[start:end])
+        return odds
 
     def _with_sequels(self, ranking: list[int]) -> list[int]:
         """A sentence that ends in a colon brings what it announces."""

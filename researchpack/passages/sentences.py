@@ -11,7 +11,7 @@ from researchpack.text.escape import one_line
 from researchpack.text.markdown import without_links
 from researchpack.text.size import text_size
 
-LEAST_SIZE = 100  # by `text_size`; a shorter sentence says too little without the next
+LEAST_SIZE = 70  # by `text_size`; a shorter sentence says too little without the next
 LONGEST_SENTENCE = 600  # beyond which its lines stand alone: it is a table or a listing
 LONGEST_LEAD, LONGEST_PLAIN_TERM = 200, 80
 TERM_REACH = 3  # passages after a term that are taken for its definition

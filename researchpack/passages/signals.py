@@ -14,7 +14,7 @@ from researchpack.passages.meaning import (
     Floats,
     Groups,
     dot,
-    is_known,
+    known_words,
     lengths,
     to_unit,
     word_vectors,
@@ -40,6 +40,7 @@ _YEAR_IN_WORD = re.compile(r"(?i)\b([a-z]{1,3})((?:19|20)\d\d)\b")  # FY2018
 @dataclass(frozen=True)
 class Signals:
     by_name: dict[str, Floats]
+    title: Floats  # the share of the question's words that its page's title has
     english: float  # from 0 to 1: how far the word vectors apply to this question and these pages
     coverage: Floats  # from 0 to 1: how much of the question the sentence's passage touches on
     shares_a_word: Floats  # above 0 if its passage does
@@ -84,6 +85,10 @@ class Features:
         self._passages = to_unit(self._parts.sums(self._rows))
         to_unit(self._rows), to_unit(self._vectors)
         self._sizes = self._parts.reduce(np.add, self._words.sizes.astype(np.float32))
+        self._lettered = np.array([word.isalpha() for word in self._ids], np.float32)
+        digits = np.array([word.isdigit() for word in self._ids], np.float32)
+        numbers = self._words.reduce(np.add, digits)[: self._count]
+        self.is_figures = numbers > np.maximum(0.25 * self._words.sizes[: self._count], 2)
         self._english = self._english_share()
         self._nearness = _nearness(passages)
         self._priors = _priors(passages, sentences)
@@ -131,7 +136,6 @@ class Features:
             "heading words": _standard(above[self._head_of])[owner],
             "meaning": _standard(cosine[:count]),
             "next meaning": np.append(_standard(cosine[:count])[1:], 0),
-            "passage meaning": passage_cosine[owner],
             "nearby meaning": self._nearby(passage_cosine)[owner],
             "whole meaning": _standard(dot(self._passages, whole))[owner],
             # Headings would tell where a subject ends. Without them, its neighbours must.
@@ -146,16 +150,15 @@ class Features:
             "opening": 3 * self._opening * self._about_title(asked),
             **self._priors,
         }
-        found["pairs"], found["passage pairs"] = self._pairs(question, subject)
+        pairs = np.minimum(self._pairs(question, subject), 4)
+        found["pairs"], found["several pairs"] = pairs, pairs**2
         found["like the best"] = self._like_best(
-            found["related words"] + found["passage meaning"] + found["meaning"] / 2
+            found["related words"] + passage_cosine[owner] + found["meaning"] / 2
         )
-        if len(self._titles) > 1:
-            found["title"] = self._about_title(asked)
-        known = np.mean([is_known(word) or word in self._ids for word in words(question)])
+        known = np.mean([word in known_words() or word in self._ids for word in words(question)])
         english = _ramp(float(known), 0.45, 0.75) * self._english
         coverage = dot(in_passage.T, telling / telling.sum())[owner]
-        return Signals(found, english, coverage, around[owner])
+        return Signals(found, self._about_title(asked), english, coverage, around[owner])
 
     def share_found(self, question: str) -> float:
         asked = keywords(question)[:MOST_KEYWORDS]
@@ -182,18 +185,17 @@ class Features:
         rarity = np.log(1 + (len(self._sizes) - having + 0.5) / (having + 0.5))
         return np.asarray(rarity, np.float32)
 
-    def _pairs(self, question: str, subject: set[str]) -> tuple[Floats, Floats]:
-        """Two of the question's words side by side, in the sentence and in its passage."""
-        own, around = np.zeros(self._count, np.float32), np.zeros(len(self._sizes), np.float32)
+    def _pairs(self, question: str, subject: set[str]) -> Floats:
+        """Two of the question's words side by side, in the sentence or its heading."""
+        pairs = np.zeros(self._count, np.float32)
         for pair in dict.fromkeys(pairwise(words(question)[: 2 * MOST_KEYWORDS])):
             if FILLER.isdisjoint(pair) and not subject.issuperset(pair):
                 forms = [[self._ids.get(form, -1) for form in _forms(word)] for word in pair]
                 has = self._words.having_in_a_row(*forms)
-                in_passage = self._parts.reduce(np.maximum, has)
-                rarity = self._rarity(in_passage.sum()) / 4
-                own += rarity * has[: self._count]
-                around += rarity * in_passage
-        return own, around[self.owner]
+                rarity = self._rarity(self._parts.reduce(np.maximum, has).sum()) / 4
+                in_heading = has[self._count :][self._head_of[self.owner]]
+                pairs += rarity * np.maximum(has[: self._count], in_heading)
+        return pairs
 
     def _like_best(self, first_guess: Floats) -> Floats:
         """The best sentences tell in which words the page speaks of the subject."""
@@ -217,9 +219,10 @@ class Features:
 
     def _english_share(self) -> float:
         """Nine in ten words of an English page are in the table, and half of a German one's."""
-        lettered = np.array([word.isalpha() for word in self._ids], np.float32)
-        known = lettered * np.array([is_known(word) for word in self._ids], np.float32)
-        totals = [self._words.reduce(np.add, each).sum() for each in (known, lettered)]
+        known = self._lettered * np.array(
+            list(map(known_words().__contains__, self._ids)), np.float32
+        )
+        totals = [self._words.reduce(np.add, each).sum() for each in (known, self._lettered)]
         return _ramp(float(totals[0] / (totals[1] + 1e-6)), 0.65, 0.8)
 
 

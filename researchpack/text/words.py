@@ -19,6 +19,8 @@ _PUNCTUATION = re.compile(
     r"\u0f0b-\u0f12\u104a\u104b\u1361-\u1368\u17d4\u2000-\u2bff\u3000-\u3004\u3008-\u3020\u30fb"
     r"\U0001f000-\U0001faff]+"
 )
+# The same for ASCII, ten times as fast.
+_ASCII_SPACED = "".join(_PUNCTUATION.sub(" ", chr(code)) for code in range(128))
 # C, C++ and C# are three things. Markdown may have escaped the signs.
 _PLUS_PLUS = re.compile(r"(?<=[a-z])\\?\+\\?\+")
 _SHARP = re.compile(r"(?<![a-z0-9])([cfjq])\\?[#♯](?![a-z])")
@@ -50,7 +52,7 @@ def normalise(text: str) -> str:
         text = _PLUS_PLUS.sub("pp ", text)
     if "#" in text or "♯" in text:
         text = _SHARP.sub(r"\1sharp ", text)
-    return _PUNCTUATION.sub(" ", text)
+    return text.translate(_ASCII_SPACED) if text.isascii() else _PUNCTUATION.sub(" ", text)
 
 
 def words(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.flow.offload import GRACE, in_time
 from researchpack.passages.cut import Heading, Passage, cut_passages, headings
 from researchpack.passages.literal import Occurrences, find_literal
-from researchpack.passages.rank import Closest, Ranker
+from researchpack.passages.rank import Closest, Ranker, Refiner, facets
 from researchpack.read.links import markdown_links
 from researchpack.read.sections import anchor_in
 from researchpack.read.types import Page, PageLink, Reading
@@ -66,8 +66,12 @@ class RawScrapeLinks(Fetching[PagesReply]):
             raise ValueError("focus is for text; use find to choose among links")
 
     async def run(self, engine: Engine, call: Call) -> PagesReply:
+        refiner = engine.local_models.refiner(len(self.urls) * len(facets(self.focus or "")))
         readings, results = await read_and_examine_parts(
-            engine, self.urls, lambda url: self.section or anchor_in(url), partial(self._try, call)
+            engine,
+            self.urls,
+            lambda url: self.section or anchor_in(url),
+            partial(self._try, call, refiner),
         )
         views = {url: view for url, view in results.items() if isinstance(view, _View)}
         wants_outline = self.mode == "outline"
@@ -83,16 +87,20 @@ class RawScrapeLinks(Fetching[PagesReply]):
             links={u: v.links for u, v in views.items() if v.links is not None},
         )
 
-    async def _try(self, call: Call, page: Page, section: str) -> _View | ProviderError:
+    async def _try(
+        self, call: Call, refiner: Refiner | None, page: Page, section: str
+    ) -> _View | ProviderError:
         """Parsing a page again may fail or take too long, which costs that page alone."""
         try:
             with anyio.move_on_at(call.deadline + 2 * GRACE):
-                return await self._view(page, section, call.deadline)
+                return await self._view(page, section, call.deadline, refiner)
         except ProviderError as error:
             return error
         return TimedOut("the page was read, but not examined in time; ask for it again")
 
-    async def _view(self, page: Page, section: str, deadline: float) -> _View:
+    async def _view(
+        self, page: Page, section: str, deadline: float, refiner: Refiner | None
+    ) -> _View:
         part = section and await section_of(page, section)
         notes = [section_note(page.document, section) if part else no_section_note(section)]
         notes = notes if section else []
@@ -110,7 +118,8 @@ class RawScrapeLinks(Fetching[PagesReply]):
             found = await anyio.to_thread.run_sync(find_literal, text, self.find, self.offset)
             return replace(view, found=found)
         if self.focus and self.mode != "outline":
-            return replace(view, focused=await in_time(self._passages, text, deadline))
+            rank = partial(self._passages, refiner)
+            return replace(view, focused=await in_time(rank, text, deadline))
         if self.mode == "outline" or (self.section and not part):  # to choose a section from
             return replace(view, outline=await in_time(headings, text, deadline))
         return view
@@ -122,9 +131,9 @@ class RawScrapeLinks(Fetching[PagesReply]):
         wanted = (self.find or "").casefold()
         return [link for link in links if any(wanted in said.casefold() for said in link)]
 
-    def _passages(self, text: str) -> tuple[list[Passage], Closest]:
+    def _passages(self, refiner: Refiner | None, text: str) -> tuple[list[Passage], Closest]:
         passages = [passage for passage in cut_passages(text) if passage.end > self.offset]
-        ranker, focus = Ranker(passages), self.focus or ""
+        ranker, focus = Ranker(passages, refiner=refiner), self.focus or ""
         return ranker.best_passages(focus), ranker.closest(focus)
 
 
