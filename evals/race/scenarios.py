@@ -28,6 +28,7 @@ LONG = 60_000
 PROXY_AT_ONCE = 10  # the default of CONCURRENCY_SCRAPEDO
 TIERS = ["Amber", "Basalt", "Cobalt", "Dune", "Ember", "Flint", "Garnet", "Hazel", "Iris", "Jade"]
 INVENTION = "9731 seats"
+UNANSWERED = "refund deadline for annual invoices"
 
 
 def search_healthy(web: FakeWeb) -> Rounds:
@@ -148,6 +149,13 @@ def smart_scrape(web: FakeWeb) -> Rounds:
     yield smart_scrape_round(web, [*urls, _page_with_fact(web, TIERS[9], 10 * LONG, earliest=0.9)])
 
 
+def smart_absent(web: FakeWeb) -> Rounds:
+    """The same pages, with a second facet that none of them answers."""
+    for round in smart_scrape(web):
+        round.calls[0][1]["extract"] += f" | {UNANSWERED}"
+        yield round
+
+
 def smart_bad_llm(web: FakeWeb) -> Rounds:
     lies = []
 
@@ -200,7 +208,8 @@ SCENARIOS: dict[str, Callable[[FakeWeb], Rounds]] = {
         *(search_healthy, search_sparse, search_outage, search_stall),
         *(scrape_static, scrape_mixed, scrape_one_wall, scrape_straggler, scrape_outage),
         *(scrape_again, scrape_crowd, scrape_verdicts, scrape_budget),
-        *(smart_search, smart_scrape, smart_bad_llm, search_and_read, limits, footprint),
+        *(smart_search, smart_scrape, smart_absent, smart_bad_llm),
+        *(search_and_read, limits, footprint),
     ]
 }
 

@@ -113,6 +113,10 @@ TARGETS: dict[str, list[Target]] = {
         ),
         finds(10, "facts"),
     ],
+    "smart-absent": [
+        Target("96,000 tokens or fewer", lambda ours: 0 < ours.main.tokens_in <= 96_000),
+        finds(10, "facts"),
+    ],
     "smart-bad-llm": [
         Target("prints no invention", _prints_no_lie),
         Target("both tools answer at 503", _answers_without_llm),
