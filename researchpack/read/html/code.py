@@ -1,4 +1,4 @@
-"""Recover the source of code and formulas from the markup that displays them."""
+"""Recover the source of code from the markup that displays it."""
 
 import re
 
@@ -13,16 +13,6 @@ _LANGUAGE = re.compile(
     r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: ?|sourceCode )([\w+#]+)"
 )
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "auto"})
-_TEX_PATTERNS = {
-    "mfrac": r"\frac{{{}}}{{{}}}",
-    "mroot": r"\sqrt[{1}]{{{0}}}",
-    "msub": "{}_{{{}}}",
-    "munder": "{}_{{{}}}",
-    "msup": "{}^{{{}}}",
-    "mover": "{}^{{{}}}",
-    "msubsup": "{}_{{{}}}^{{{}}}",
-    "munderover": "{}_{{{}}}^{{{}}}",
-}
 
 
 def is_gutter(element: Element) -> bool:
@@ -77,26 +67,3 @@ def code_language(*elements: Element) -> str:
             if name and re.fullmatch(r"[\w+#-]+", name) and name.lower() not in _NO_LANGUAGE:
                 return name.lower()
     return ""
-
-
-def formula(element: Element) -> str:
-    """A `<math>` element or a TeX script, as TeX between dollar signs."""
-    get = element.attributes.get
-    sources = (x for x in element.descendants() if "tex" in (x.attributes.get("encoding") or ""))
-    source = element if element.tag == "script" else next(sources, None)
-    tex = " ".join((source.text() if source else get("alttext") or _tex(element)).split())
-    mark = "$$" if get("display") == "block" or "display" in (get("type") or "") else "$"
-    return f"{mark}{tex}{mark}" if tex else ""
-
-
-def _tex(element: Element) -> str:
-    """MathML that comes without its source."""
-    parts = [_tex(x) if isinstance(x, Element) else x[0].strip() for x in element.children]
-    parts = [part for part in parts if part]
-    if element.tag.startswith("annotation"):
-        return ""
-    if element.tag in _TEX_PATTERNS:
-        return _TEX_PATTERNS[element.tag].format(*parts, "", "", "")
-    if element.tag == "msqrt":
-        return rf"\sqrt{{{''.join(parts)}}}"
-    return {"mtr": " & ", "mtable": r" \\ "}.get(element.tag, "").join(parts)

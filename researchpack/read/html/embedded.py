@@ -5,11 +5,17 @@ from collections.abc import Iterable, Iterator
 from html import escape, unescape
 
 from researchpack.read.html.metadata import Item, author_names, items_in
+from researchpack.read.html.payload import paragraphs
 
 _BODIES = ("articleBody", "text")
 _REPLIES = ("acceptedAnswer", "suggestedAnswer", "comment")
 _MARKUP = re.compile(r"</(?:p|div|li)>|<br\b")
 _MAX_REPLY_DEPTH = 20
+
+
+def article_body(items: Iterable[Item]) -> str:
+    body = max((_field(item, "articleBody") for item in items), key=len, default="")
+    return body if _MARKUP.search(body) else paragraphs(body)
 
 
 def embedded_html(items: Iterable[Item]) -> str:
@@ -28,8 +34,8 @@ def _parts(item: Item, depth: int) -> Iterator[str]:
             lines.append(f"{_field(offer, 'price', 'lowPrice')} {_field(offer, 'priceCurrency')}")
         if not _MARKUP.search(body):
             lines, body = lines + body.splitlines(), ""
-        paragraphs = "".join(f"<p>{escape(unescape(line))}</p>" for line in lines)
-        yield f"<h1>{escape(unescape(title))}</h1>{paragraphs}<div>{body}</div>"
+        written = "".join(map(paragraphs, lines))
+        yield f"<h1>{escape(unescape(title))}</h1>{written}<div>{body}</div>"
     if depth < _MAX_REPLY_DEPTH:
         for key in _REPLIES:
             for reply in items_in(item.get(key)):

@@ -4,22 +4,40 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
+
+from selectolax.lexbor import LexborHTMLParser
 
 from researchpack.read.html.anchors import anchored_blocks
-from researchpack.read.html.embedded import embedded_html
+from researchpack.read.html.attached import keep_attached
+from researchpack.read.html.components import decode_addresses, expose_shadow_roots, fill_slots
+from researchpack.read.html.embedded import article_body, embedded_html
+from researchpack.read.html.formulas import restore_drawn_formulas
 from researchpack.read.html.layout import MAX_DEPTH, Layout, drop_menus, lay_out, parse
 from researchpack.read.html.links import base_url
 from researchpack.read.html.markdown import plain_html, to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model, load_model
 from researchpack.read.html.outline import Outline
+from researchpack.read.html.partial import frames, is_teaser, next_page
+from researchpack.read.html.payload import has_unread_prose, payload_html
 from researchpack.read.html.selection import select
+from researchpack.read.html.tabs import label_tabs
 from researchpack.read.types import Document
+from researchpack.text.escape import blocks, link
+from researchpack.text.markdown import without_targets
 from researchpack.text.size import text_size
 
 _SHELL_SIZE = 300  # with less text than this, a page may be waiting for its script
+_SHORT_SIZE = 2000  # and with less than this, its body may be elsewhere
+_SENTENCE_SIZE = 60
+_MOST_COMPARED = 500
 _MOSTLY_LINKS = 0.5
 _EMBEDDED = "The page shows little without its script; text from its embedded data was added."
+_UNREAD = "Most of the page's text seems to be in its script's data, which needs a browser."
+_TEASER = "This seems to be only the start of the article: the rest is behind a paywall or login."
+_FRAMED = "Some content is in a frame. To get it, read the Frame link at the end of the text."
+_CONTINUED = "This is one of several pages. Read on from the Next page link at the end of the text."
 _FLATTENED = (
     f"Markup nested over {MAX_DEPTH} levels deep was cut; its text is kept without formatting."
 )
@@ -32,6 +50,7 @@ class ParsedPage:
     base_url: str
     url: str
     flattened: bool
+    next_page: str
 
     def written(self, kept: list[bool]) -> str:
         return plain_html(self.layout, kept, self.base_url, self.url)
@@ -39,27 +58,7 @@ class ParsedPage:
 
 def extract_document(html: str, url: str, *, model: Model | None = None) -> Document:
     """A page's main content, with the title, author and date that it states."""
-    with _collector_paused():
-        page = read_page(html, url)
-        metadata = page.metadata
-        notes: tuple[str, ...] = (_FLATTENED,) if page.flattened else ()
-        kept = _main_content(page, model)
-        content = page.written(kept)
-        left_out = _left_out(page.layout, kept)
-        del page  # so that its memory is free for the converter
-    text = to_markdown(content)
-    if embedded := _embedded(text, metadata, url):
-        text, notes = f"{text}\n\n{embedded}".lstrip(), (*notes, _EMBEDDED)
-    return Document(
-        text,
-        format="html",
-        title=metadata.title,
-        author=metadata.author,
-        published=metadata.published,
-        notes=notes,
-        left_out=left_out,
-        html=html,
-    )
+    return _document(html, url, model, whole=False)
 
 
 def extract_markdown(html: str, url: str) -> str:
@@ -69,11 +68,7 @@ def extract_markdown(html: str, url: str) -> str:
 
 def visible_markdown(html: str, url: str) -> str:
     """All of a page's visible text, menus included."""
-    with _collector_paused():
-        page = read_page(html, url, with_menus=True)
-        content = page.written([True] * len(page.layout.blocks))
-    text = to_markdown(content)
-    return f"{text}\n\n{_embedded(text, page.metadata, url)}".strip()
+    return _document(html, url, None, whole=True).text
 
 
 def anchored_markdown(html: str, url: str, anchor: str) -> str:
@@ -89,18 +84,68 @@ def anchored_markdown(html: str, url: str, anchor: str) -> str:
 
 def fragment_to_markdown(html: str, url: str) -> str:
     """All the visible content of a fragment, such as one comment or a feed's entry."""
-    layout = lay_out(parse(html)[0])
+    layout = lay_out(_assembled(html)[0])
     return to_markdown(plain_html(layout, [True] * len(layout.blocks), url.strip()))
 
 
 def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
-    tree, flattened = parse(html)
+    tree, flattened = _assembled(html)
     metadata = read_metadata(tree, url.strip()[:500])
+    url, base = url.strip(), base_url(tree, url)
+    following = next_page(tree, url, base)
     if not with_menus:
         drop_menus(tree)
+    label_tabs(tree, html)
     layout = lay_out(tree)
-    return ParsedPage(
-        metadata, layout, base_url(tree, url), url.strip(), flattened or layout.flattened
+    flattened |= layout.flattened
+    return ParsedPage(metadata, layout, base, url, flattened, following)
+
+
+def _assembled(html: str) -> tuple[LexborHTMLParser, bool]:
+    """As `parse`, with the parts that a browser would go on to put in place."""
+    exposed = expose_shadow_roots(html)
+    tree, flattened = parse(exposed)
+    if exposed is not html:
+        fill_slots(tree)
+    if "/email-protection" in html or "data-cfemail" in html:
+        decode_addresses(tree)
+    restore_drawn_formulas(tree, html)
+    return tree, flattened
+
+
+def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Document:
+    with _collector_paused():
+        page = read_page(html, url, with_menus=whole)
+        layout, metadata = page.layout, page.metadata
+        kept = [True] * len(layout.blocks) if whole else _main_content(page, model)
+        notes = [_FLATTENED] if page.flattened else []
+        content = page.written(kept)
+        unshown = _unshown_body(html, page, kept)
+        if unshown:
+            notes.append(_EMBEDDED)
+        elif is_teaser(layout, kept, metadata):
+            notes.append(_TEASER)
+        elif _size(layout, kept) < 2 * _SHELL_SIZE and has_unread_prose(html):
+            notes.append(_UNREAD)
+        onward = [
+            (f"Frame: {title}".strip(": "), to) for to, title in frames(layout, kept, page.base_url)
+        ]
+        if onward and _is_short(layout, kept):
+            notes.append(_FRAMED)
+        if page.next_page and any(kept):
+            onward.append(("Next page", page.next_page))
+            notes.append(_CONTINUED)
+        left_out = _left_out(layout, kept)
+        del page, layout  # so that their memory is free for the converter
+    return Document(
+        blocks(to_markdown(content), unshown, *(link(*each) for each in onward)),
+        format="html",
+        title=metadata.title,
+        author=metadata.author,
+        published=metadata.published,
+        notes=tuple(notes),
+        left_out=left_out,
+        html=html,
     )
 
 
@@ -108,19 +153,45 @@ def _main_content(page: ParsedPage, model: Model | None) -> list[bool]:
     if not page.layout.blocks:
         return []
     outline = Outline(page.layout)
-    return select(outline, (model or load_model()).chances(outline, page.metadata), page.metadata)
+    kept = select(outline, (model or load_model()).chances(outline, page.metadata), page.metadata)
+    keep_attached(page.layout, kept)
+    return kept
+
+
+def _unshown_body(html: str, page: ParsedPage, kept: list[bool]) -> str:
+    """Content that is in the page's data and not on the page, if it outweighs what is."""
+    layout, metadata = page.layout, page.metadata
+    size = _size(layout, kept)
+    if size < _SHELL_SIZE and (body := _outweighing(embedded_html(metadata.items), size, page.url)):
+        return body
+    if not _is_short(layout, kept):
+        return ""
+    titles = [metadata.title or "", *(x.text() for x in layout.elements if x.tag == "h1")]
+    body = _outweighing(article_body(metadata.items), size, page.url)
+    body = body or _outweighing(payload_html(html, titles), size, page.url)
+    # It must be prose, and not that which the page shows anyway.
+    unshown = sum(x for x in map(text_size, body.split("\n")) if x > _SENTENCE_SIZE)
+    prose = [block for block in layout.blocks if block.size > _SENTENCE_SIZE][:_MOST_COMPARED]
+    unshown -= sum(block.size for block in prose if block.text[:40] in body)
+    return body if 2 * unshown > text_size(body) else ""
+
+
+def _outweighing(html: str, size: int, url: str) -> str:
+    text = fragment_to_markdown(html, url) if html else ""
+    return text if text_size(without_targets(text)) > 2 * size else ""
+
+
+def _size(layout: Layout, kept: list[bool]) -> int:
+    return sum(block.size for block in compress(layout.blocks, kept))
+
+
+def _is_short(layout: Layout, kept: list[bool]) -> bool:
+    return _size(layout, kept) < _SHORT_SIZE
 
 
 def _left_out(layout: Layout, kept: list[bool]) -> int:
     dropped = (block for block, keep in zip(layout.blocks, kept, strict=True) if not keep)
     return sum(len(block.text) for block in dropped if block.linked < _MOSTLY_LINKS)
-
-
-def _embedded(text: str, metadata: Metadata, url: str) -> str:
-    if text_size(text[:_SHELL_SIZE]) < _SHELL_SIZE and (html := embedded_html(metadata.items)):
-        embedded = fragment_to_markdown(html, url)
-        return embedded if len(embedded) > 2 * len(text) else ""
-    return ""
 
 
 @contextmanager

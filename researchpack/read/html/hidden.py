@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from researchpack.read.html.styles import Hiding, Rule, StyleSheets, style_hiding
+from researchpack.read.html.tabs import LABEL
 
 Attributes = Mapping[str, str | None]
 
@@ -15,8 +16,10 @@ _SHOWN_WHEN_WIDE = re.compile(
 )
 _STREAMED_ID = re.compile(r"\w*S:\w+")  # React sends late content hidden, then moves it into place
 _FOLDED = re.compile(r"accordi[oa]n|collaps|expand|faq|spoiler|tab-?(?:pane|content)", re.I)
+NOTE = re.compile(r"(?:foot|side|margin|end)[-_]?note|\bmfn\b|\brefbody\b", re.I)
 _FOR_SCREEN_READERS = re.compile(r"sr-|hidden|screen|a11y", re.I)
 _FIGURE = re.compile(r"\D{0,12}\d.{0,20}")
+_CAPTION_CHARS = 60
 _MAX_RULES = 20  # for one element
 
 
@@ -25,6 +28,7 @@ class Visibility:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._sheets = StyleSheets(tree)
+        self.css = "".join(self._sheets.texts)
         self._class_rules: dict[str, list[Rule]] = {"": []}
         self._inline: dict[str, Hiding | None] = {}
         self._controlled = {
@@ -93,9 +97,15 @@ class Visibility:
         return None
 
     def _opens(self, node: LexborNode, attributes: Attributes) -> bool:
-        """Whether this is streamed content, a tab or a folded section."""
+        """Whether this is streamed content, a tab, a folded section or a note."""
         identity = attributes.get("id") or ""
         if identity in self._controlled or _STREAMED_ID.fullmatch(identity):
+            return True
+        if LABEL in attributes or NOTE.search(
+            f"{attributes.get('class')} {attributes.get('role')}"
+        ):
+            return True
+        if _is_other_sample(node):
             return True
         if any(x and key != "style" and _FOLDED.search(x[:200]) for key, x in attributes.items()):
             return True
@@ -123,6 +133,15 @@ def _is_for_the_eye(node: LexborNode, classes: str) -> bool:
         or any(_FOR_SCREEN_READERS.search(x.attributes.get("class") or "") for x in twins)
         or node.css_first("main, h1")
     )
+
+
+def _is_other_sample(node: LexborNode) -> bool:
+    """Whether this is code beside its like: the same sample in another language."""
+    code = node.css_first("pre")
+    if not code or len(node.text(strip=True)) > len(code.text(strip=True)) + _CAPTION_CHARS:
+        return False
+    near = filter(None, (_neighbour(node, "prev"), _neighbour(node, "next")))
+    return any(other.tag == node.tag and other.css_first("pre") for other in near)
 
 
 def _neighbour(node: LexborNode, side: str) -> LexborNode | None:

@@ -20,9 +20,10 @@ BLOCK_TAGS = HEADINGS | frozenset(
     section summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 )
 _NOT_TEXT = frozenset(
-    """-comment audio canvas datalist embed iframe input link meta noembed noframes object rp script
-    select source style svg template textarea title video""".split()  # noqa: SIM905
+    """-comment audio canvas datalist embed iframe input link meta noembed noframes object rp rt rtc
+    script select source style svg template textarea title video""".split()  # noqa: SIM905
 )
+_FRAMES = frozenset({"iframe", "embed", "object"})
 _MENUS = (
     "nav, header, footer, #footer, [role=navigation], [role=menu], [role=banner],"
     "[role=contentinfo], .sub-menu, .dropdown-menu, .mega-menu"
@@ -31,7 +32,7 @@ _MENU_LINKS = 10
 _MAX_MENUS = 60  # each look reads all that a menu holds, and they may hold each other
 _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its lines
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
-_SPECIAL = _NOT_TEXT | {"code", "table"}
+_SPECIAL = _NOT_TEXT | {"code", "table", "mml:math"}
 _NO_ATTRIBUTES: Attributes = {}  # shared, to save memory
 _SENTENCE_SIZE = 60
 _PARAGRAPH_SIZE = 200
@@ -82,6 +83,8 @@ class Layout:
     elements: list[Element]  # parents first
     blocks: list[Block]
     flattened: bool  # some of it lay deeper than MAX_DEPTH
+    frames: list[Element]  # other documents that it shows; they are not among `elements`
+    css: str
 
 
 def parse(html: str) -> tuple[LexborHTMLParser, bool]:
@@ -115,7 +118,8 @@ def lay_out(tree: LexborHTMLParser) -> Layout:
     flattened = walk.flattened
     if late := {node.mem_id for node in walk.unshown if _is_late_content(node, visible, prose)}:
         walk = _Walk(tree, visibility, revealed=late)
-    return Layout(walk.elements, walk.blocks, flattened or walk.flattened)
+    frames = walk.frames + [Element("frame", x.attributes, "", 0, 0) for x in tree.tags("frame")]
+    return Layout(walk.elements, walk.blocks, flattened or walk.flattened, frames, visibility.css)
 
 
 def _is_late_content(node: LexborNode, visible: float, prose: float) -> bool:
@@ -135,6 +139,7 @@ class _Walk:
     def __init__(self, tree: LexborHTMLParser, visibility: Visibility, revealed: set[int]) -> None:
         self.elements: list[Element] = []
         self.blocks: list[Block] = []
+        self.frames: list[Element] = []
         self.unshown: list[LexborNode] = []
         self.flattened = False
         self._visibility = visibility
@@ -172,6 +177,8 @@ class _Walk:
                 children.append((text, len(blocks)))
                 continue
             if tag in _SPECIAL and not (tag := _read_as(child, tag)):
+                if child.tag in _FRAMES:
+                    self._add_frame(child, index)
                 continue
             attributes = child.attributes or _NO_ATTRIBUTES
             classes = attributes.get("class") or ""
@@ -196,6 +203,12 @@ class _Walk:
                 if texts:
                     self._end_block(inner_box)
             element.end = len(blocks) + 1 if texts else len(blocks)
+
+    def _add_frame(self, node: LexborNode, parent: int) -> None:
+        tag, attributes = node.tag or "", node.attributes
+        classes = attributes.get("class") or ""
+        if not self._visibility.hiding(node, tag, attributes, classes):
+            self.frames.append(Element(tag, attributes, classes, parent, len(self.blocks)))
 
     def _add_mark(self, cell: int, mark: str) -> None:
         if mark:
@@ -254,6 +267,8 @@ def _read_as(node: LexborNode, tag: str) -> str:
         case "table":  # with a row for each line
             cell = node.css_first("td")
             return "pre" if cell and "data-line-number" in cell.attributes else tag
+        case "mml:math":
+            return "math"
         case "script":
             return tag if (node.attrs.get("type") or "").startswith("math/tex") else ""
         case "input":  # of a task list

@@ -2,6 +2,7 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from researchpack.read.html.components import expose_shadow_roots
 from researchpack.read.html.layout import parse
 from researchpack.read.links import absolute, distinct_links
 from researchpack.read.types import PageLink
@@ -11,7 +12,7 @@ _LINKS = "a[href], area[href], frame[src], iframe[src], link[rel=next][href]"
 
 def html_links(html: str, url: str) -> list[PageLink]:
     """Those in menus that open on a click too, and the addresses of frames."""
-    tree, _ = parse(html)
+    tree, _ = parse(expose_shadow_roots(html))
     tree.strip_tags(["script", "style"])
     nodes = ((x.attrs.get("href") or x.attrs.get("src") or "", x) for x in tree.css(_LINKS))
     found = ((address, _label(node)) for address, node in nodes)

@@ -7,9 +7,14 @@ from itertools import accumulate
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
-from researchpack.read.html.code import code_language, code_text, formula, is_gutter
+from researchpack.read.html.code import code_language, code_text, is_gutter
+from researchpack.read.html.formulas import formula, pictured_formula
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
+from researchpack.read.html.lists import item_numbers, marker
+from researchpack.read.html.marks import inline_note, is_note, scripted, struck
 from researchpack.read.html.tables import data_rows, grid, is_ragged, without_empty_columns
+from researchpack.read.html.tabs import LABEL
+from researchpack.read.html.typography import Typography
 from researchpack.read.links import absolute
 from researchpack.text.urls import page_name
 
@@ -28,10 +33,13 @@ _INLINE_TAGS = dict.fromkeys(("code", "kbd", "samp", "tt"), "code") | {
 }
 _STRUCTURE_TAGS = HEADINGS | {"blockquote", "li", "p", "ul"}
 _SCRIPT_MARKS = {"sup": "^", "sub": "_"}
+_FRACTION = re.compile(r"\^(\d+) ?[⁄/] ?_(\d+)")
+_LEAD = re.compile(r"(?:\s|<div></div>|<div>|<p>)*+")
 # Page text that Markdown would read as a tag, a link or an image.
 _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
+_STOP = "\ufdd1"  # another, for a full stop that it must not escape
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "\u200b"})
 _GAP = "<div></div>"  # where a block was dropped
@@ -49,22 +57,27 @@ def plain_html(layout: Layout, kept: Sequence[bool], base_url: str, url: str = "
 
 def to_markdown(html: str) -> str:
     html = html if html.isascii() else _INVISIBLE.sub("", html)
-    return (convert(f"<div>{html}</div>", _OPTIONS).content or "").replace(_BACKSLASH, "\\").strip()
+    markdown = convert(f"<div>{html}</div>", _OPTIONS).content or ""
+    return markdown.replace(_BACKSLASH, "\\").replace(_STOP, ".").strip()
 
 
 class _Writer:
     def __init__(self, layout: Layout, kept: Sequence[bool], base_url: str, url: str) -> None:
         self._elements = layout.elements
+        self._blocks = layout.blocks
         self._kept = [*kept, not kept or kept[-1]]  # what trails the last block goes with it
         self._kept_before = [0, *accumulate(kept)]
         self._base_url = base_url
+        self._typography = Typography(layout.css, layout.elements)
         self._own_address = page_name(url)
         self._linked: set[tuple[str, str]] = set()
+        self._markers: dict[Element, str] = {}  # of items that Markdown cannot number
         self._card_link = ""  # of a link around several blocks, until one of them takes it
 
     def contents(self, element: Element) -> str:
         parts: list[str] = []
         previous = ""  # the sibling element just before, with no text between
+        has_fraction = False
         for child in element.children:
             if isinstance(child, tuple):
                 text, block = child
@@ -74,14 +87,18 @@ class _Writer:
                     parts.append(" ")
                 previous = ""
             elif self._wanted(child) and (html := self._element(child)):
-                if child.tag == "sup" and _CENTS.search("".join(parts[-3:])[-20:] + html):
+                if LABEL in child.attributes:
+                    html = self._tab_label(child) + html
+                if html[0] == "^" and _CENTS.search("".join(parts[-3:])[-20:] + html):
                     html = f".{html[1:]}"
                 elif previous and (child.tag in _CONTROLS or _stand_apart(previous, html)):
                     parts.append(" ")
                 parts.append(previous := html)
+                has_fraction |= child.tag == "sub"
             elif child.tag in BLOCK_TAGS and parts[-1:] != [_GAP]:
                 parts.append(_GAP)
-        return "".join(parts)
+        html = "".join(parts)
+        return _FRACTION.sub(r" \1/\2", html) if has_fraction else html
 
     def _wanted(self, element: Element) -> bool:
         if element.end > element.start:
@@ -101,6 +118,8 @@ class _Writer:
                 return self._link(element)
             case "img":
                 return self._image(element)
+            case "ol":
+                return self._ordered(element)
             case "pre":
                 return self._code_block(element)
             case "math" | "script":
@@ -122,9 +141,43 @@ class _Writer:
         html = self.contents(element)
         if not html or html.isspace():
             return html
+        if tag == "li" and element in self._markers:
+            html = _LEAD.sub(rf"\g<0>{self._markers[element]}{_STOP} ", html, count=1)
         if link:
             html = f'<a href="{link}">{html}</a>'
+        return self._styled(element, html)
+
+    def _tab_label(self, panel: Element) -> str:
+        label = panel.attributes[LABEL] or ""
+        if panel.end == panel.start or self._blocks[panel.start].text == label:
+            return ""
+        before = panel.start - 1
+        if before >= 0 and self._kept[before] and self._blocks[before].text == label:
+            return ""
+        return f"<p><b>{_text(label)}</b></p>"
+
+    def _styled(self, element: Element, html: str) -> str:
+        effect = element.tag if element.tag in _SCRIPT_MARKS else self._typography.effect(element)
+        if effect in _SCRIPT_MARKS and element.tag not in BLOCK_TAGS:
+            return scripted(html, _SCRIPT_MARKS[effect], by_style=effect != element.tag)
+        if effect == "del" and _INLINE_TAGS.get(element.tag) != "del":
+            html = struck(html, has_blocks=_holds_blocks(element))
+        elif element.tag in ("span", "small") and is_note(element.classes):
+            html = inline_note(html)
         return _wrapped(element, html)
+
+    def _ordered(self, element: Element) -> str:
+        """Each item under the page's own number or letter, whichever others are kept."""
+        effect = self._typography.effect(element)
+        style = effect if effect in ("a", "A", "i", "I") else element.attributes.get("type")
+        numbers = item_numbers(element)
+        shown = [x for x in numbers if self._wanted(x) and x.end > x.start]
+        markers = [marker(numbers[item], style) for item in shown]
+        first = max(numbers[shown[0]], 0) if shown else 1
+        if markers == [str(first + at) for at in range(len(shown))]:  # as Markdown would count
+            return f'<ol start="{first}">{html}</ol>' if (html := self.contents(element)) else ""
+        self._markers.update(zip(shown, markers, strict=True))
+        return f"<ul>{self.contents(element)}</ul>"
 
     def _link(self, element: Element) -> str:
         href = element.attributes.get("href") or ""
@@ -139,7 +192,11 @@ class _Writer:
                 return html
             return f'<div><a href="{address}">{html}</a></div>' if element.text().strip() else html
         html = self.contents(element)
-        return f'<a href="{address}">{html}</a>' if address and element.text().strip() else html
+        if address and element.text().strip():
+            html = f'<a href="{address}">{html}</a>'
+        return (
+            self._styled(element, html) if html and element.attributes.keys() - {"href"} else html
+        )
 
     def _new_address(self, href: str, link: Element) -> str:
         """Nothing for a link within the page or one just like an earlier: it leads nowhere new."""
@@ -155,6 +212,11 @@ class _Writer:
         alt = " ".join((get("alt") or "").split())
         if "emoji" in element.classes or (len(alt) == 1 and not alt.isascii()):
             return _text(alt)
+        holder = self._elements[element.parent]
+        if tex := pictured_formula(
+            element, f"{holder.classes} {self._elements[holder.parent].classes}"
+        ):
+            return _tex(tex)
         width = (get("width") or "")[:6]
         if (
             not alt
@@ -163,7 +225,6 @@ class _Writer:
             or (width.isdecimal() and int(width) <= _ICON_WIDTH)
         ):
             return ""
-        holder = self._elements[element.parent]
         if not {holder.tag, self._elements[holder.parent].tag} & _PICTURE_HOLDERS:
             return ""
         source = get("data-src") or get("src")
@@ -205,18 +266,13 @@ def _wrapped(element: Element, html: str) -> str:
     tag = element.tag
     if tag in _STRUCTURE_TAGS:
         return f"<{tag}>{html}</{tag}>"
-    if tag == "ol":
-        start = (element.attributes.get("start") or "")[:9]
-        return f'<ol start="{start if start.isdecimal() else 1}">{html}</ol>'
     if tag in BLOCK_TAGS:
         return html if _is_one_division(element) else f"<div>{html}</div>"
+    if _INLINE_TAGS.get(tag) == "del":
+        return struck(html, has_blocks=_holds_blocks(element))
     if tag in _INLINE_TAGS and "*" not in html and not _holds_blocks(element):
         return f"<{_INLINE_TAGS[tag]}>{html}</{_INLINE_TAGS[tag]}>"
-    if tag in _SCRIPT_MARKS and re.fullmatch(r"[-−+]?\d+|[a-z]", html):
-        return _SCRIPT_MARKS[tag] + html  # or 10² would read as 102
-    if tag in _SCRIPT_MARKS and re.fullmatch(r"\w{0,3}[-−+/]\w{1,3}", html):
-        return f"{_SCRIPT_MARKS[tag]}({html})"
-    return f"({html})" if tag == "rt" else html
+    return html
 
 
 def _is_one_division(element: Element) -> bool:
@@ -232,7 +288,7 @@ def _holds_blocks(element: Element) -> bool:
 
 def _stand_apart(before: str, after: str) -> bool:
     """Whether touching elements are separate words that a style sheet spaces out."""
-    if before.endswith("</a>") or after.startswith("<a "):
+    if before.endswith(("</a>", "</del>")) or after.startswith(("<a ", "<del>")):
         return True
     last, first = before[-1], after[0]
     if len(before) == 1 or len(after) == 1 or not (last.isalnum() or last in ":)%"):

@@ -30,6 +30,7 @@ class Metadata:
     types: str  # its schema.org and Open Graph types, in lower case
     address: str
     items: tuple[Item, ...]  # of its JSON-LD
+    is_paid: bool = False
 
 
 def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
@@ -72,6 +73,7 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         types=" ".join([meta.get("og:type", "").lower(), *map(_type, items), *marked]),
         address=url.lower(),
         items=tuple(items),
+        is_paid=meta.get("article:content_tier") == "locked" or any(map(_is_paid, works)),
     )
 
 
@@ -87,6 +89,11 @@ def _linked_data(tree: LexborHTMLParser) -> list[Item]:
         for item in items_in(data):
             items += item, *items_in(item.get("@graph")), *items_in(item.get("mainEntity"))
     return items
+
+
+def _is_paid(work: Item) -> bool:
+    parts = (work, *items_in(work.get("hasPart")))
+    return any(str(part.get("isAccessibleForFree")).lower().endswith("false") for part in parts)
 
 
 def items_in(value: object) -> list[Item]:

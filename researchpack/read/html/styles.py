@@ -67,6 +67,7 @@ class StyleSheets:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
+        self.texts: list[str] = []
         self.displayed: set[str] = set()  # names that some other rule may show again
         # Most are never used, so they are judged on demand.
         self.styles: dict[str, dict[str, list[str]]] = {}
@@ -78,7 +79,8 @@ class StyleSheets:
             if sheet.attributes.get("media") in (None, "", "all", "screen") and not (
                 sheet.parent and sheet.parent.tag == "noscript"
             ):
-                self._read(sheet.text())
+                self.texts.append(sheet.text())
+                self._read(self.texts[-1])
 
     def rules(self, name: str) -> list[Rule]:
         """Those that may hide an element with this class or id."""

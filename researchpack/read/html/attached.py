@@ -1,0 +1,55 @@
+"""Keep what the main text leans on, though it looks like furniture: its notes and quoted posts."""
+
+import re
+
+from researchpack.read.html.layout import Element, Layout
+
+_POST = re.compile(
+    r"(?:^|\s)(?:tweet|twitter-(?:tweet|embed)|(?:instagram|text-post)-media|fb-(?:post|xfbml)\S*"
+    r"|(?:bluesky|mastodon|tiktok|reddit|social|tweet)-(?:embed|wrap|post)\S*|embedded-(?:post|tweet))"
+    r"(?:\s|$)"
+)
+_NOTE_ANCHOR = re.compile(r"#(?:user-content-)?_?(?:fn|ftn|edn|foot|end-?note|note|sdfoot)", re.I)
+_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡]|[ivx]{2,4})[\])]?")
+_LONGEST_POST = 20  # blocks
+_LONGEST_NOTE = 10
+
+
+def keep_attached(layout: Layout, kept: list[bool]) -> None:
+    is_post: dict[str, bool] = {"": False}
+    cited: set[str] = set()
+    for element in layout.elements:
+        start = element.start
+        if element.tag == "a" and element.end > start and kept[start]:
+            if _cites_a_note(element, layout):
+                cited.add((element.attributes["href"] or "")[1:])
+        elif element.tag in ("blockquote", "div", "figure"):
+            if element.classes not in is_post:
+                is_post[element.classes] = bool(_POST.search(element.classes))
+            if is_post[element.classes] and any(kept[max(start - 1, 0) : element.end]):
+                _keep(element, kept, _LONGEST_POST)
+    for element in layout.elements if cited else ():
+        if not cited.isdisjoint(map(element.attributes.get, ("id", "name"))):
+            _keep(_note_at(element, layout), kept, _LONGEST_NOTE)
+
+
+def _cites_a_note(link: Element, layout: Layout) -> bool:
+    href = link.attributes.get("href") or ""
+    if not href.startswith("#") or not _NOTE_MARK.fullmatch(link.text().strip()):
+        return False
+    is_raised = layout.elements[link.parent].tag == "sup" or link.child_elements("sup")
+    return bool(is_raised or _NOTE_ANCHOR.match(href))
+
+
+def _note_at(target: Element, layout: Layout) -> Element:
+    """A link may lead to the note's number alone."""
+    for _ in range(3):
+        if len(target.text().strip()) > 5:
+            break
+        target = layout.elements[target.parent]
+    return target
+
+
+def _keep(element: Element, kept: list[bool], most: int) -> None:
+    if (count := element.end - element.start) <= most:
+        kept[element.start : element.end] = [True] * count

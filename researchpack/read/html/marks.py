@@ -1,0 +1,47 @@
+"""Write raised, struck and marginal text so that it keeps its meaning in a line of Markdown."""
+
+import re
+from functools import lru_cache
+
+from researchpack.read.html.hidden import NOTE
+
+# Raised text that reads as well on the line: an ordinal's ending, a sign, a bracketed reference.
+_AS_IT_IS = re.compile(r"st|nd|rd|th|ère|ème|er|re|TM|SM|[^\w+−-]+|[.,]\d\d|[\[(].*[\])]")
+_WORD = re.compile(r"[A-Za-z]{3}")
+_LONGEST_SCRIPT = 20
+_TAG = re.compile("<[^<>]*>")
+_LINE = re.compile(r"(?<![^>])(?:[^<>]|</?(?:a|b|i|q)\b[^<>]*>)++")
+_NOTE_CHARS = 15  # less is only a note's number
+
+
+def scripted(html: str, mark: str, *, by_style: bool) -> str:
+    """Raised or lowered text, which would otherwise run into its neighbour: 10² as 102."""
+    text = _TAG.sub("", html).strip()
+    if not text or len(text) > _LONGEST_SCRIPT or text[0] == mark or _AS_IT_IS.fullmatch(text):
+        return html
+    if _WORD.search(text) and (by_style or mark == "^" or not text.islower()):
+        return f" {html}"  # a label in small type
+    if "<a " in html:
+        return mark + html.lstrip()
+    is_simple = re.fullmatch(r"[-−–+]?\d+|[^\W\d]", text)
+    return (mark + text if is_simple else f"{mark}({text})") + " " * html.endswith(" ")
+
+
+def struck(html: str, *, has_blocks: bool) -> str:
+    """Markdown can strike out only what lies within a line."""
+    html = html.replace("<del>", "").replace("</del>", "")
+    if not has_blocks:
+        return f"<del>{html}</del>"
+    return _LINE.sub(lambda line: f"<del>{line[0]}</del>" if line[0].strip() else line[0], html)
+
+
+@lru_cache(1024)
+def is_note(classes: str) -> bool:
+    return bool(NOTE.search(classes))
+
+
+def inline_note(html: str) -> str:
+    """A note that a browser shows in the margin or on a click must not run into its sentence."""
+    if " [note: " in html:
+        return re.sub(r"^(?=\d)", "^", html)  # it holds a note, and that note's number
+    return f" [note: {html.strip()}]" if len(_TAG.sub("", html)) > _NOTE_CHARS else html

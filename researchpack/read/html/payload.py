@@ -1,0 +1,136 @@
+"""An article that a page carries only in its scripts' data, as app frameworks send it."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html import escape, unescape
+
+from researchpack.text.size import text_size
+
+_SCRIPT = re.compile(r"<script\b([^<>]*+)>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
+_ASSIGNED = re.compile(r"=\s?(?=\{\s*\"|JSON\.parse\(\")(JSON\.parse\()?")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_TITLES = ("title", "headline", "name")
+_TITLE_KEY = re.compile(rf'"(?:{"|".join(_TITLES)})\\?"')
+_BODY_KEY = re.compile("body|content|html|text|markdown|blocks|paragraphs|article|story", re.I)
+_TEXT_KEY = re.compile("body|content|html|text|markdown|value|rendered|paragraph|code", re.I)
+_OTHER_KEY = re.compile("related|recommend|next|prev|author|comment|seo|meta|image|promo", re.I)
+_MARKUP = re.compile(r"</(?:p|div|li|h\d)>")
+_SHORTEST_BODY = 400
+_MOST_ASSIGNMENTS = 5  # in one script
+_MOST_DEPTH = 30
+
+
+def payload_html(html: str, titles: list[str]) -> str:
+    """The longest body in a record that bears the page's own title."""
+    wanted = {_plain(title) for title in titles if title}
+    bodies = (
+        max(
+            (_written(value, 0) for key, value in record.items() if _is_body(key)),
+            key=len,
+            default="",
+        )
+        for data in _data(html)
+        for record in _titled(data, wanted)
+    )
+    body = max(bodies, key=len, default="")
+    return body if text_size(body) > _SHORTEST_BODY else ""
+
+
+def has_unread_prose(html: str) -> bool:
+    """Whether scripts hold several paragraphs of HTML, in whatever form."""
+    size = 0
+    for _, script in _SCRIPT.findall(html):
+        strings = (x for x in _STRING.findall(script) if len(x) > _SHORTEST_BODY)
+        size += sum(
+            len(x) for x in strings if len(re.findall(r"(?:/|u002[fF])p(?:>|\\+u003)", x)) > 2
+        )
+    return size > 3 * _SHORTEST_BODY
+
+
+def _data(html: str) -> Iterator[object]:
+    decode = json.JSONDecoder(strict=False).raw_decode
+    for attributes, script in _SCRIPT.findall(html):
+        if len(script) < _SHORTEST_BODY or "ld+json" in attributes or not _TITLE_KEY.search(script):
+            continue
+        starts = [found.end() for found in _ASSIGNED.finditer(script)][:_MOST_ASSIGNMENTS]
+        for start in [len(script) - len(script.lstrip())] if "json" in attributes else starts:
+            with suppress(ValueError, RecursionError):
+                data = decode(script, start)[0]
+                yield decode(data)[0] if isinstance(data, str) else data
+
+
+def _titled(data: object, titles: set[str]) -> Iterator[dict[str, object]]:
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            # A record may keep its title one level down, in `title.rendered` or its front matter.
+            near = (
+                value,
+                *(x for key, x in value.items() if "matter" in key.lower() or key == "meta"),
+            )
+            names = [x.get(key) for x in near if isinstance(x, dict) for key in _TITLES]
+            names = [x.get("rendered") if isinstance(x, dict) else x for x in names]
+            if any(isinstance(name, str) and _plain(name) in titles for name in names):
+                yield value
+            pending += value.values()
+
+
+def _is_body(key: str) -> bool:
+    return bool(_BODY_KEY.search(key)) and not _OTHER_KEY.search(key)
+
+
+def _written(value: object, depth: int) -> str:
+    """HTML, plain text or an editor's tree of rich text, as HTML."""
+    if isinstance(value, str):
+        if _MARKUP.search(value):
+            return value
+        is_code = (
+            "=>" in value[:2000] or "function " in value[:2000]
+        )  # compiled for a script to run
+        return "" if is_code or (" " not in value and value.isascii()) else paragraphs(value)
+    if depth > _MOST_DEPTH or not isinstance(value, list | dict):
+        return ""
+    if isinstance(value, list):
+        if line := _line(value, depth):
+            return paragraphs(line)
+        return "".join(_written(part, depth + 1) for part in value)
+    parts = (
+        _written(part, depth + 1)
+        for key, part in value.items()
+        if not _OTHER_KEY.search(key) and (_TEXT_KEY.search(key) or not isinstance(part, str))
+    )
+    return "".join(dict.fromkeys(parts))
+
+
+def _line(nodes: list[object], depth: int) -> str:
+    """The text of a run of inline nodes, or "" if these are blocks."""
+    records = [node for node in nodes if isinstance(node, dict)]
+    kinds = [x.get("type") or x.get("nodeType") or x.get("_type") for x in records]
+    if not any(
+        kind == "span" or (kind == "text" and "marks" in x)
+        for kind, x in zip(kinds, records, strict=True)
+    ):
+        return ""
+    return "".join(_inline(record, depth) for record in records)
+
+
+def _inline(node: object, depth: int) -> str:
+    if not isinstance(node, dict) or depth > _MOST_DEPTH:
+        return ""
+    if isinstance(text := node.get("text", node.get("value")), str):
+        return text
+    inner = node.get("content") or node.get("children")
+    return "".join(_inline(x, depth + 1) for x in inner) if isinstance(inner, list) else ""
+
+
+def paragraphs(text: str) -> str:
+    return "".join(f"<p>{escape(unescape(line))}</p>" for line in text.splitlines())
+
+
+def _plain(title: str) -> str:
+    return "".join(re.findall(r"\w+", unescape(title[:300]).casefold()))

@@ -1,0 +1,159 @@
+"""Meaning that formatting carries, in the ways that sites write it."""
+
+import pytest
+
+from researchpack.read.html import extract_markdown, fragment_to_markdown
+from tests.read.html.samples import PARAGRAPHS, URL, article
+
+
+def katex(drawing):
+    return (
+        f'<span class="katex"><span class="katex-html" aria-hidden="true">{drawing}</span></span>'
+    )
+
+
+def stack(kind, *rows):
+    boxes = "".join(f'<span style="top:{top}em"><span>{text}</span></span>' for top, text in rows)
+    return f'<span class="{kind}"><span class="vlist">{boxes}</span></span>'
+
+
+def enciphered(text):
+    return bytes([0x42, *(letter ^ 0x42 for letter in text.encode())]).hex()
+
+
+CASES = {
+    "raised by a style": ('10<span style="vertical-align: super">-7</span> m', "10^-7 m"),
+    "raised by a rule": (
+        "<style>.doc .t9{font-size:8pt;vertical-align:super}</style>"
+        '<p class="doc">2<span class="t9">32</span></p><p>2<span class="t9">nd</span></p>',
+        "2^32\n\n2nd",
+    ),
+    "raised by moving": (
+        'm<span style="position:relative;top:-0.5em;font-size:75%">3</span>',
+        "m^3",
+    ),
+    "lowered by a class": ('H<span class="subscript">2</span>O', "H_2O"),
+    "longer scripts": (
+        "10<sup>2.5</sup> V<sub>max</sub> 2<sup><i>n</i></sup>",
+        "10^(2.5) V_(max) 2^n",
+    ),
+    "a raised label": ("Tides<sup>beta</sup> Acme<sup>®</sup>", "Tides beta Acme®"),
+    "a fraction": ("2<sup>3</sup>&frasl;<sub>4</sub> miles", "2 3/4 miles"),
+    "a note's mark": ('in 2019<a class="footnote-anchor" href="#f">4</a>', "in 2019^4"),
+    "struck by a style": ('<span style="text-decoration:line-through">£9</span>£7', "~~£9~~£7"),
+    "struck by a rule": (
+        "<style>@media print{a{color:red}}.a,.gone{text-decoration:red line-through}</style>"
+        '<div class="gone"><p>Open <b>daily</b></p></div><p>Closed</p>',
+        "~~Open **daily**~~\n\nClosed",
+    ),
+    "struck by a class": ('<span class="product__old-price">£9</span> £7', "~~£9~~ £7"),
+    "both prices in the old one's box": ('<p class="price-was">£9, now £7</p>', "£9, now £7"),
+    "struck on hovering only": (
+        '<style>.x:hover{text-decoration:line-through}</style><span class="x">£9</span>',
+        "£9",
+    ),
+    "numbers that jump": (
+        '<ol start="7"><li>A<li value="12">B<li>C</ol>',
+        "- 7. A\n- 12. B\n- 13. C",
+    ),
+    "a countdown": ("<ol reversed><li>A<li>B</ol>", "- 2. A\n- 1. B"),
+    "letters": ('<ol type="A" start="26"><li><p>One</p><li>Two</ol>', "- Z. One\n\n- AA. Two"),
+    "numerals by a rule": (
+        '<style>ol ol{list-style:lower-roman}</style><ol><li>A<ol start="4"><li>B</ol></ol>',
+        "1. A\n   - iv. B",
+    ),
+    "letters by a class": ('<ol class="loweralpha"><li>A<li>B</ol>', "- a. A\n- b. B"),
+    "fences": (
+        '<math><mi>f</mi><mfenced><mi>x</mi><mi>y</mi></mfenced><mo>∈</mo><mfenced open="[" '
+        'separators=";"><mn>0</mn><mn>1</mn></mfenced></math>',
+        "$f(x,y)∈[0;1)$",
+    ),
+    "an accent, with a prefix": (
+        "<mml:math><mml:mover><mml:mi>x</mml:mi><mml:mo>¯</mml:mo></mml:mover></mml:math>",
+        r"$\bar{x}$",
+    ),
+    "KaTeX with its source": (f'<span data-latex="a \\le b">{katex("a≤b")}</span>', r"$a \le b$"),
+    "KaTeX alone": (
+        katex(
+            f"x{stack('msupsub', (-2.45, 'i'), (-3.06, '2'))}="
+            + stack("mfrac", (-2.3, "b"), (-3.2, ""), (-3.7, "a"))
+        ),
+        r"$x_{i}^{2}=\frac{a}{b}$",
+    ),
+    "MathJax alone": (
+        '<mjx-container><mjx-math aria-hidden="true"><mjx-msup><mjx-mi><mjx-c class="mjx-c1D465 '
+        'TEX-I"></mjx-c></mjx-mi><mjx-script><mjx-c class="mjx-c32"></mjx-c></mjx-script>'
+        "</mjx-msup></mjx-math></mjx-container>",
+        "$x^{2}$",
+    ),
+    "a formula as a picture": ('<p>So <img class="math" alt="\\(n^2\\)" width="9">.', "So $n^2$."),
+    "a formula in a picture's address": (
+        '<p>So <img src="https://tex.example/svg.latex?a+%5Cpi">.',
+        r"So $a+\pi$.",
+    ),
+    "ruby": ("<ruby>潮<rp>(</rp><rt>しお</rt><rp>)</rp></ruby>が満ちる", "潮が満ちる"),
+    "a note in the margin": (
+        '<p>It rose.<span class="sidenote">By the old gauge, at least.</span> Then it fell.',
+        "It rose. [note: By the old gauge, at least.] Then it fell.",
+    ),
+    "a note that opens": (
+        '<p>In 1921<span class="footnote">3<span class="footnote__body" hidden>Or a year later, '
+        "some say.</span></span>",
+        "In 1921^3 [note: Or a year later, some say.]",
+    ),
+    "a shadow root": (
+        '<x-fee><template shadowrootmode="open"><p>Pay <slot name="sum">nothing</slot> by <slot '
+        'name="day">Friday</slot>.</p><template>Unseen</template></template><b slot="sum">£4</b>'
+        "</x-fee>",
+        "Pay **£4** by Friday.",
+    ),
+    "a protected address": (
+        '<pre>pip install <a href="/cdn-cgi/l/email-protection" '
+        f'data-cfemail="{enciphered("tide@1.2")}">[email protected]</a></pre>',
+        "```\npip install tide@1.2\n```",
+    ),
+    "a sample in another language": (
+        '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'
+        "<p>Text</p><div hidden><pre>unseen()</pre></div>",
+        "```\none()\n```\n\n```\ntwo()\n```\n\nText",
+    ),
+}
+
+
+@pytest.mark.parametrize(("html", "markdown"), CASES.values(), ids=CASES)
+def test_meaning_is_kept(html, markdown):
+    assert fragment_to_markdown(html, URL) == markdown
+
+
+NEAP, SPRING = "The range is two metres at the pier.", "The range is five metres at the pier."
+TABS = {
+    "by role and order": f"""<div><ul role="tablist"><li role="tab">Neap<li role="tab">Spring</ul>
+        <div><div role="tabpanel"><p>{NEAP}</div><div role="tabpanel" hidden><p>{SPRING}</div>
+        </div></div>""",
+    "by reference": f"""<ul class="nav nav-tabs"><li><a href="#s">Spring</a>
+        <li><a href="#n">Neap</a><li><a href="/more">More</a></ul>
+        <div class="tab-pane" id="n"><p>{NEAP}</div><div class="tab-pane" id="s"><p>{SPRING}</div>
+        """,
+    "by class alone": f"""<div class="tabbed-set"><input type="radio"><div class="tabbed-labels">
+        <label>Neap</label><label>Spring</label></div><div class="tabbed-content"><div
+        class="tabbed-block"><p>{NEAP}</div><div class="tabbed-block" hidden><p>{SPRING}</div>
+        </div></div>""",
+}
+
+
+@pytest.mark.parametrize("tabs", TABS.values(), ids=TABS)
+def test_each_panel_follows_its_label(tabs):
+    text = extract_markdown(article(tabs), URL)
+    assert f"**Neap**\n\n{NEAP}\n\n**Spring**\n\n{SPRING}" in text
+
+
+def test_notes_are_kept_wherever_they_stand():
+    page = article(f'<p>{PARAGRAPHS[0]}<sup><a href="#n1">1</a></sup></p>')
+    notes = '<footer><p><a id="n1" href="#r1">1</a> <a href="/ledger">Ledger 4.</a></p>'
+    assert "Ledger 4." in extract_markdown(page.replace("<footer>", notes), URL)
+
+
+def test_a_quoted_post_is_kept():
+    post = """<div class="tweet"><a href="https://posts.example/1"><div>@pier</div>
+    The gauge is down.<div>2 May</div></a></div>"""
+    assert "The gauge is down." in extract_markdown(article(post), URL)

@@ -1,0 +1,106 @@
+"""A page that is not all there says so, and says where the rest is."""
+
+import json
+
+import pytest
+
+from researchpack.read.html import extract_document
+from tests.read.html.samples import PARAGRAPHS, URL, article, prose, site
+
+TITLE = "A century of tides"
+PAID = json.dumps({"@type": "NewsArticle", "isAccessibleForFree": "False"})
+PAID = f'<script type="application/ld+json">{PAID}</script>'
+
+
+def opening(after="", head=""):
+    return site(f"<article><h1>{TITLE}</h1>{prose(PARAGRAPHS[:1])}{after}</article>", head)
+
+
+def notes(html, url=URL):
+    return " ".join(extract_document(html, url).notes)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        opening(head=PAID),
+        opening("<div><h2>This post is for paid subscribers</h2></div>"),
+        opening("<p>La suite est réservée aux abonnés.</p>"),
+        opening('<div class="article-paywall"><a href="/abo">Bli abonnent</a></div>'),
+    ],
+)
+def test_a_teaser_is_named(html):
+    assert "paywall" in notes(html)
+
+
+def test_a_paid_article_that_came_whole_is_no_teaser():
+    assert not notes(article(prose(PARAGRAPHS * 5), head=PAID))
+    assert not notes(opening("<p>Subscribe to our newsletter.</p>"))
+
+
+@pytest.mark.parametrize(
+    ("here", "link", "follows"),
+    [
+        ("/tides", '<a href="/tides/2/">2</a>', True),
+        ("/tides.html", '<a href="tides_2.html">下一页</a>', True),
+        ("/tides?page=2", '<a href="?page=1">1</a><a href="?page=3">3</a>', True),
+        ("/topic.php?t=9", '<a href="topic.php?t=9&amp;start=25" rel="next"></a>', True),
+        ("/tides/page-2", '<a href="/tides/page-3">Next</a>', True),
+        ("/tides/page/3", '<a href="/tides/page/2">2</a>', False),
+        ("/chapter-2.html", '<a rel="next" href="chapter-3.html">Next</a>', False),
+        ("/tides", '<a rel="next" href="/winds">Next</a>', False),
+        ("/?p=4711", '<a rel="next" href="/?p=4712">Next</a>', False),
+        ("/tides", '<a href="/tides/comment-page-2/">2</a>', False),
+    ],
+)
+def test_the_next_page_of_the_same_text_is_linked(here, link, follows):
+    document = extract_document(article(f"<nav>{link}</nav>"), f"https://example.com{here}")
+    assert ("[Next page](https://example.com/" in document.text) is follows
+    assert bool(document.notes) is follows
+
+
+def test_frames_in_the_text_are_linked_and_furniture_is_not():
+    frames = """<iframe src="/table" title="Tide [table]"></iframe><iframe src="/ads/1"></iframe>
+    <iframe src="/dot" width="1"></iframe><iframe src="/x" hidden></iframe><embed src="/a.pdf">"""
+    page = article(frames).replace("</footer>", '<iframe src="/map"></iframe></footer>')
+    assert extract_document(page, URL).text.endswith(
+        "coast.\n\n[Frame: Tide \\[table\\]](https://example.com/table)"
+        "\n\n[Frame](https://example.com/a.pdf)"
+    )
+
+
+def test_a_frameset_gives_its_frames():
+    document = extract_document('<frameset><frame name="main" src="a.htm"></frameset>', URL)
+    assert document.text == "[Frame: main](https://example.com/notes/a.htm)"
+    assert "in a frame" in document.notes[0]
+
+
+RICH = [{"_type": "block", "children": [{"_type": "span", "text": x}]} for x in PARAGRAPHS]
+OTHER = {"title": "Winds", "html": "<p>Another story altogether, and a longer one.</p>" * 40}
+
+
+@pytest.mark.parametrize(
+    ("script", "record"),
+    [
+        ('<script type="application/json">{}</script>', {"title": TITLE, "html": prose()}),
+        ("<script>window.STATE = {};</script>", {"headline": TITLE, "body": RICH}),
+        ("<script>s={}</script>", {"title": {"rendered": TITLE}, "text": "\n".join(PARAGRAPHS)}),
+    ],
+)
+def test_a_body_is_read_from_the_data_that_bears_its_title(script, record):
+    script = script.format(json.dumps({"props": {"posts": [OTHER, record]}}))
+    document = extract_document(site(f"<h1>{TITLE}</h1><div id=post></div>", script), URL)
+    assert document.text.endswith("\n\n".join(PARAGRAPHS))
+    assert "embedded data" in document.notes[0]
+    assert not notes(article(head=script))
+
+
+def test_a_body_in_linked_data_outweighs_a_lead():
+    data = json.dumps({"@type": "Article", "articleBody": "\n".join(PARAGRAPHS[2:] * 4)})
+    script = f'<script type="application/ld+json">{data}</script>'
+    assert PARAGRAPHS[3] in extract_document(opening(prose(PARAGRAPHS[1:2]), script), URL).text
+
+
+def test_a_body_in_data_that_cannot_be_read_is_named():
+    script = f"<script>chunks.push([1,{json.dumps(prose() * 3)}])</script>"
+    assert "needs a browser" in notes(site(f"<h1>{TITLE}</h1>", script))
