@@ -26,6 +26,7 @@ _MONOSPACED = re.compile(
 )
 _ITALIC_FLAG = 64
 _UNPAINTED = (pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.raw.FPDF_TEXTRENDERMODE_CLIP)
+_FAINTEST = 5  # opacity, of 255
 _SLANT = 0.2  # a line that climbs by more than this runs in another direction
 
 
@@ -183,7 +184,7 @@ class _Reader:
                 italic,
                 monospaced,
                 (red, green, blue),
-                painted=mode not in _UNPAINTED and (alpha > 0 or outlined),
+                painted=mode not in _UNPAINTED and (alpha > _FAINTEST or outlined),
             )
             frame = self._matrix
             along, up = frame.a * a + frame.c * b, frame.b * a + frame.d * b
