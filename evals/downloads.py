@@ -63,7 +63,7 @@ async def measure(web: FakeWeb, kind: str, *, with_length: bool) -> str:
             chunks(), 200, headers | ({"Content-Length": str(len(body))} if with_length else {})
         )
 
-    urls = [web.site.add(serve) for _ in range(FILES)]
+    urls = [web.site.add(serve, path=f"/{number}.{kind}") for number in range(FILES)]
     with tempfile.TemporaryDirectory() as folder:
         env = web.env() | {"SCRAPE_CHAIN": "direct", "DATA_DIR": folder, "LOG_LEVEL": "error"}
         server = StdioTransport(

@@ -62,7 +62,12 @@ async def test_stalled_downloads_hold_up_only_their_own_calls_large_ones():
 @pytest.mark.parametrize("sized", [True, False])
 @pytest.mark.parametrize(
     ("start", "reason"),
-    [(b"\0\0\0\x20ftypisom", "video"), (b"\x1f\x8b", "an archive"), (b"\x7fELF", "binary data")],
+    [
+        (b"\0\0\0\x20ftypisom", "video"),
+        (b"\x1f\x8b", "an archive"),
+        (b"PK\x03\x04", "an archive"),
+        (b"\x7fELF", "binary data"),
+    ],
 )
 async def test_what_will_be_refused_is_refused_before_its_end(web, connect, start, reason, sized):
     async def endless():
@@ -70,7 +75,7 @@ async def test_what_will_be_refused_is_refused_before_its_end(web, connect, star
         await never()
 
     headers = {"Content-Length": str(45 * MB)} if sized else {}
-    url = web.site.add(lambda _: Reply(endless(), 200, headers))
+    url = web.site.add(lambda _: Reply(endless(), 200, headers), path="/file.zip")
     async with connect("jina", call_timeout=5) as pack:
         assert reason in str(await pack.raw_scrape_links(url))
     assert not web.jina_reader.requests

@@ -1,5 +1,6 @@
 """Content of any kind to Markdown. All of it is synchronous; each parser loads on first use."""
 
+import re
 from dataclasses import replace
 from typing import assert_never
 
@@ -17,6 +18,7 @@ from researchpack.text.markdown import code_block
 
 __all__ = ["needs_isolation", "parse", "screen", "within_limit"]
 
+_DOCUMENT_PARTS = re.compile(rb"\[Content_Types]|_rels/|docProps/|word/|xl/|ppt/|mimetype")
 _DOCUMENT_SUFFIXES = {"pdf", "doc", "docx", "ppt", "pptx", "xls", "xlsx"}
 
 
@@ -52,8 +54,18 @@ def _parse_bytes(body: bytes, fetched: Fetched) -> Document:
 def screen(start: Fetched) -> None:
     """Given a body's first bytes, refuse it as `parse` would refuse the whole."""
     head = start.body
-    if isinstance(head, bytes) and b"%PDF-" not in head and not sniff.is_office(head):
+    if not isinstance(head, bytes) or b"%PDF-" in head:
+        return
+    if not sniff.is_office(head):
         _decode(head, start)
+    elif _is_named_archive(start) and not _DOCUMENT_PARTS.search(head):
+        raise Final("an archive, not text")
+
+
+def _is_named_archive(fetched: Fetched) -> bool:
+    """A ZIP's list of contents is at its end, so its first bytes alone prove nothing."""
+    is_zip = sniff.media_type(fetched) == "application/zip"
+    return is_zip or sniff.suffix(fetched) in ("zip", "jar", "whl", "apk")
 
 
 def _decode(body: bytes, fetched: Fetched) -> str:
