@@ -34,7 +34,6 @@ from researchpack.flow.link import Link, Step
 
 P = TypeVar("P")
 T = TypeVar("T")
-E = TypeVar("E", bound=ProviderError)
 
 ROUNDS = 3
 THROTTLED_ROUNDS = 6  # a provider that only asks us to wait is likely to answer in the end
@@ -193,11 +192,11 @@ class _Run(Generic[T]):
         try:
             self.answers.append(await attempt.step.run(on_start))
         except Final as error:
-            self.final = _bare(error)
+            self.final = error.bare()
             race.cancel()
         except ProviderError as error:
             attempt.justify_hedge()
-            self._fail(attempt.step, _bare(error))
+            self._fail(attempt.step, error.bare())
         except Exception:  # a bug costs this step, not the chain
             log.exception("%s failed unexpectedly", link.name)
             self._fail(attempt.step, ProviderError("internal error"))
@@ -229,12 +228,6 @@ class _Run(Generic[T]):
         self.errors[step.link.name] = error
         if step.link.is_at_fault(error):
             current_call().troubles.setdefault(step.link.name, error)
-
-
-def _bare(error: E) -> E:
-    """An error is kept until the reply, and its traceback would keep a whole download with it."""
-    error.__traceback__ = error.__context__ = error.__cause__ = None
-    return error
 
 
 def _any_healthy(steps: Sequence[Step[T]]) -> bool:

@@ -19,6 +19,8 @@ ProviderError
     └── Refused       by our own rules, such as the address guard
 """
 
+from typing import Self
+
 
 class ProviderError(Exception):
     """The message is shown to users: keep it to one short clause, with no key or whole body."""
@@ -28,6 +30,11 @@ class ProviderError(Exception):
     def __init__(self, message: str, *, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+    def bare(self) -> Self:
+        """For keeping until the reply: a traceback would keep a whole download with it."""
+        self.__traceback__ = self.__context__ = self.__cause__ = None
+        return self
 
 
 class Unavailable(ProviderError):

@@ -75,7 +75,7 @@ async def _outcome(work: Callable[[Item], Awaitable[T]], item: Item) -> T | Prov
     try:
         return await work(item)
     except ProviderError as error:
-        return error
+        return error.bare()
     except Exception:  # a bug costs its item, not the batch
         log.exception("an item failed unexpectedly")
         return ProviderError("internal error; the server's log has the details")

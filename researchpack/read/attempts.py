@@ -13,6 +13,7 @@ from researchpack.net.memory import holding_download
 from researchpack.net.shortcut import Way
 from researchpack.net.slots import held_off
 from researchpack.provider import Context
+from researchpack.read.allowance import Allowance
 from researchpack.read.convert import convert
 from researchpack.read.source import PackedHtml
 from researchpack.read.types import Document, Fetched, Page, Reader, Renderer, SiteReader, Verdict
@@ -36,6 +37,7 @@ class Attempts:
 
     context: Context
     published: Published
+    allowance: Allowance = field(default_factory=Allowance)
     copies: list[Page] = field(default_factory=list)  # the bad ones
     failures: dict[str, errors.ProviderError] = field(default_factory=dict)
     _locked: bool = False  # the site has answered 401
@@ -116,6 +118,7 @@ class Attempts:
             fetch = reader.render
         with holding_download():
             fetched = await link.run(lambda _: fetch(url), on_start, key=host_of(url))
+            self.allowance.check_unconverted(fetched)
             document = await convert(fetched)
         self._locked |= fetched.status == 401
         throttled = fetched.status == 429 and not fetched.challenged

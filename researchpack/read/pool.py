@@ -23,7 +23,7 @@ from researchpack.read.limits import MAX_PARSE_SECONDS
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
-_CHUNK = 2**20
+_CHUNK = 2**20  # the pipes' buffers copy what passes through them
 _WORKERS = min(max(os.cpu_count() or 2, 2), 4)
 
 
@@ -66,10 +66,13 @@ class WorkerPool:
         replies = BufferedByteReceiveStream(process.stdout)
         try:
             with anyio.fail_after(self._timeout):
-                for start in range(0, len(request), _CHUNK):  # the pipe's buffer copies its input
+                for start in range(0, len(request), _CHUNK):
                     await process.stdin.send(request[start : start + _CHUNK])
                 (length,) = worker.LENGTH.unpack(await replies.receive_exactly(worker.LENGTH.size))
-                return pickle.loads(await replies.receive_exactly(length))
+                reply = bytearray()
+                while len(reply) < length:
+                    reply += await replies.receive_exactly(min(length - len(reply), _CHUNK))
+                return pickle.loads(reply)
         except TimeoutError:
             raise TooLarge(f"not parsed within the limit of {self._timeout:g} s") from None
         except (anyio.IncompleteRead, anyio.BrokenResourceError, ConnectionError):

@@ -7,13 +7,13 @@ from weakref import WeakValueDictionary
 import anyio
 
 from researchpack.flow.call import current_call
-from researchpack.flow.errors import NotFound, TooLarge
+from researchpack.flow.errors import NotFound
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
 from researchpack.provider import Context
+from researchpack.read.allowance import Allowance
 from researchpack.read.attempts import Attempts, make_page
 from researchpack.read.convert import convert, warm_up
-from researchpack.read.limits import LONG_TEXT_CHARS, MAX_BATCH_CHARS
 from researchpack.read.types import Fetched, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
@@ -28,10 +28,6 @@ PAGES = Kind(
     ttl=3600,
     worth_keeping=lambda page: not page.private,
     may_store=lambda page: not page.no_store,
-)
-_BATCH_IS_FULL = (
-    f"this call's long documents pass the limit of {MAX_BATCH_CHARS:,} characters together; "
-    "ask for this one in another call"
 )
 
 
@@ -61,18 +57,15 @@ class Readers:
     ) -> list[Reading]:
         """One reading for each URL, in order. `on_page(url, page)` gets good ones as they come."""
         # Calls that share a read in flight also share what is learned on the way.
-        scopes = current_call().caller.scopes
-        tried = {u: self._in_flight.setdefault((u, scopes), self._new_attempts()) for u in urls}
-        listening, long_chars = True, 0
+        scopes, allowance = current_call().caller.scopes, Allowance()
+        tried = {
+            u: self._in_flight.setdefault((u, scopes), self._new_attempts(allowance)) for u in urls
+        }
+        listening = True
 
         async def read(url: str) -> Reading:
-            nonlocal long_chars
             reading = await self.read(url, attempts=tried[url])
-            if (chars := len(reading.text)) > LONG_TEXT_CHARS:  # each is held until the reply
-                if long_chars + chars > MAX_BATCH_CHARS:
-                    del reading  # or the error would hold it
-                    raise TooLarge(_BATCH_IS_FULL)
-                long_chars += chars
+            allowance.spend(len(reading.text))
             if on_page and listening and reading.page:
                 on_page(url, reading.page)
             return reading

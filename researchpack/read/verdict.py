@@ -196,7 +196,10 @@ def _is_shell(page: _ShortPage) -> bool:
     is_notice = byte_size(text) < _ONE_NOTICE and not any(map(str.isdigit, text))
     if is_notice and (text.endswith(("...", "…")) or Sign.APP in signs):
         return True  # a placeholder for the script to replace
-    awaits_script = signs & {Sign.HEAVY_SCRIPT, Sign.APP, Sign.EMPTY_APP}
+    is_index = page.heading and len(page.sentences) > 2 and Sign.NO_TEXT not in signs
+    awaits_script = signs & {Sign.APP, Sign.EMPTY_APP} or (
+        Sign.HEAVY_SCRIPT in signs and not is_index
+    )
     return not page.prose and bool(awaits_script or not page.sentences)
 
 

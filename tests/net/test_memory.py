@@ -8,7 +8,7 @@ import pytest
 
 from researchpack.flow.call import CALL, Call
 from researchpack.net import memory
-from researchpack.read import service
+from researchpack.read import allowance
 from researchpack.read.pool import WorkerPool
 from tests.fakes import Reply
 from tests.fakes.wire import never
@@ -96,10 +96,12 @@ async def test_a_refusal_does_not_keep_the_download(web, connect):
     assert kept < 20 * 400_000 / 2
 
 
-async def test_one_calls_long_documents_have_a_limit_together(web, connect, monkeypatch):
-    monkeypatch.setattr(service, "LONG_TEXT_CHARS", 2000)
-    monkeypatch.setattr(service, "MAX_BATCH_CHARS", 15_000)
-    urls = [*web.site.pages(2), web.site.page(chars=500)]
+@pytest.mark.parametrize("markup", ["<p>{}</p>", "{}"])
+async def test_one_calls_long_documents_have_a_limit_together(web, connect, monkeypatch, markup):
+    monkeypatch.setattr(allowance, "LONG_TEXT_CHARS", 2000)
+    monkeypatch.setattr(allowance, "MAX_BATCH_CHARS", 15_000)
+    body = markup.format("The cap is 40 seats. " * 500)
+    urls = [web.site.add(body), web.site.add(body), web.site.page(chars=500)]
     async with connect() as pack:
         *long, short = (await pack.raw_scrape_links(urls)).readings
         [left] = [reading for reading in long if reading.error]

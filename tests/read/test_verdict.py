@@ -83,6 +83,7 @@ CASES = {
         "notice beside a login box": page(f'{NOTICE}<aside><input type="password"></aside>'),
         "notice under a cookie banner": page(f'{NOTICE}<div role="dialog">{CONSENT}</div>'),
         "notice and banner as Markdown": markdown(f"{NOTICE[3:-4]}\n\n{COOKIES}\n\nAccepter"),
+        "table of contents with heavy script": page(f"<h1>Index</h1>{MENU * 6}", head=BUNDLES),
         "recipe": page("<p>Bake the cookies for twelve minutes.</p><button>Print</button>"),
         "question about a 404": framed(NOTICE, title="Page not found after a deploy"),
         "question about an error": framed(f"<h1>npm: command not found</h1>{NOTICE}"),
