@@ -182,7 +182,7 @@ def _under_title(body: Body, reading: Reading, page: Page) -> Body:
         if not opening:
             return before
         first = inside.partition("\n")[0]
-        has_title = first.startswith("#") and not below_title(first, document.title)
+        has_title = bool(first) and not below_title(first, document.title)
         return before + opening + lines(line(*others) if has_title else whole, inside)
 
     return Body(body.need + cost, fit, body.tight and _under_title(body.tight, reading, page))

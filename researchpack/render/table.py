@@ -1,5 +1,6 @@
 """smart-scrape-links as a table: a row a page, a column a facet, and each answer's place."""
 
+import re
 from dataclasses import dataclass
 
 from researchpack.passages.cut import Passage, sentences
@@ -13,6 +14,8 @@ from researchpack.text.escape import blocks, fence, inline, lines
 
 # The answers in a cell and the characters of each, from the roomiest form to the tightest.
 CELL_SIZES = ((3, 200), (1, 120))
+
+_BOLD = re.compile(r"(?<!\w)\*\*(\w[^*\n]*)\*\*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +79,11 @@ def _answer(match: Match, chars: int) -> str:
     """The checked label or, if there is none, the page's most telling sentence."""
     text = quotable(match.passage)
     start, end = (sentences(text) or [(0, 0)])[match.key_sentence]
-    said = inline(match.label) if match.label else f"“{inline(text[start:end], chars)}”"
+    quote = match.closest or text[start:end]
+    if match.passage.kind == "table":  # one row, where the ranker joins short ones
+        quote = text[start:end].strip("| ").replace(" | ", " · ")
+    quote = _BOLD.sub(r"\1", quote)
+    said = inline(match.label) if match.label else f"“{inline(quote, chars)}”"
     tag = f" [{match.tag}]" if match.tag else ""
     return f"{said}{tag} ({_place(match.passage)})"
 

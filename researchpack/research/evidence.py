@@ -21,6 +21,7 @@ class Match:
     by_model: bool = True  # False if the ranker chose it
     part: int = 1  # of an answer that takes several passages, in page order
     parts: int = 1
+    closest: str = ""  # if the ranker chose it, the sentence or row that it ranked highest
 
 
 @dataclass(frozen=True)

@@ -164,13 +164,24 @@ class _Extraction:
 
     def _stand_ins(self, facet: str, is_judged: bool) -> list[Match]:
         """Against a model's clear "no", only a passage with all of the facet's words."""
-        if facet in self.closest.missing:
-            return []
-        best = [self.passages[at] for at in self.ranker.ranked(facet)[:LOCAL_MATCHES_PER_FACET]]
-        if is_judged:
-            best = [p for p in best if all(occurs(word, p.text) for word in keywords(facet))][:1]
-        faint = facet in self.closest.weak
-        return [Match(facet, p, confirmed=False, faint=faint, by_model=False) for p in best]
+        best: dict[Passage, str] = {}
+        for sentence in self.ranker.closest(facet).sentences:
+            best.setdefault(self.passages[sentence.passage], sentence.text)
+            if len(best) == LOCAL_MATCHES_PER_FACET:
+                break
+        matches = [
+            Match(
+                facet,
+                p,
+                confirmed=False,
+                faint=facet in self.closest.weak,
+                by_model=False,
+                closest=text,
+            )
+            for p, text in best.items()
+            if not is_judged or all(occurs(word, p.text) for word in keywords(facet))
+        ]
+        return matches[:1] if is_judged else matches
 
     def _is_crowded(self, facet: str) -> bool:
         """Whether one answer had as many matches as the prompt allows."""

@@ -24,7 +24,7 @@ async def test_a_row_a_page_and_a_column_a_facet(connect, web):
 
 @pytest.mark.parametrize("accounts", [(), ("llm",)])
 async def test_a_cell_with_no_checked_label_quotes_the_page(connect, web, accounts):
-    url = add(web, "Hello there. The seat cap is 40.")
+    url = add(web, "The **seat** cap is 40.")
     web.llm.always({"matches": [{"q": 1, "p": [1], "label": "50 seats"}]})
     async with connect(*accounts) as pack:
         text = str(await pack.smart_scrape_links([url], "seat cap", layout="table"))
