@@ -186,7 +186,7 @@ class _Extraction:
     def _is_crowded(self, facet: str) -> bool:
         """Whether one answer had as many matches as the prompt allows."""
         counts = (
-            sum(match.facet == facet and match.part == 1 for match in _confirmed([found]))
+            len({m.passage for m in _confirmed([found]) if m.facet == facet and m.part == 1})
             for found in self.findings
         )
         return max(counts, default=0) >= MATCHES_ASKED_FOR

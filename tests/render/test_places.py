@@ -28,12 +28,13 @@ async def test_no_reply_repeats_the_title_or_the_heading_above(connect, web):
     body = "<h1>Plans</h1><h2>Limits</h2>" + "".join(f"<p>{each}</p>" for each in said)
     url = web.site.add(f"<html><title>Plans</title><body><article>{body}</article></body></html>")
     web.index.set("seats", [url])
-    async with connect("serper") as pack:
+    web.llm.always({"matches": [{"q": 1, "p": 1}, {"q": 1, "p": 2}]})
+    async with connect("serper", "llm") as pack:
         passages = [
             await pack.search_and_read("seats"),
             await pack.raw_scrape_links(url, focus="seats"),
         ]
         quoted = str(await pack.smart_scrape_links(url, "seats"))
     for reply in passages:
-        assert re.findall(r"^\[offset=\d+(.*)\]$", str(reply), re.MULTILINE) == [", Limits", ""]
+        assert re.findall(r"^\[offset=\d+(.*)\]$", str(reply), re.MULTILINE) == [", Limits"]
     assert quoted.count("(Limits; offset=") == 2
