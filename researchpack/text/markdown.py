@@ -11,7 +11,8 @@ CODE = r"(?P<ticks>`{3,}+)(?:[^`]++|(?!(?P=ticks))`++)*+`*+|``[^\n]{1,999}?``|`[
 
 _TARGET = re.compile(rf"\]{LINK_TARGET}")
 _CODE_OR_LINK = re.compile(
-    rf"(?P<code>{CODE})|(?:!?\[(?P<text>(?:`[^`\n]{{1,200}}+`|[^\[\]\\]|\\.)*+))?\]{LINK_TARGET}"
+    rf"(?P<code>{CODE})"
+    rf"|(?:!?(?<!\\)\[(?P<text>(?:`[^`\n]{{1,200}}+`|[^\[\]\\]|\\.)*+))?\]{LINK_TARGET}"
 )
 _CODE_OPENING = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 

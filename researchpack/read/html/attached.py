@@ -44,7 +44,7 @@ def _cites_a_note(link: Element, layout: Layout) -> bool:
 def _note_at(target: Element, layout: Layout) -> Element:
     """A link may lead to the note's number alone."""
     for _ in range(3):
-        if len(target.text().strip()) > 5:
+        if len(target.children) > 3 or len(target.text().strip()) > 5:
             break
         target = layout.elements[target.parent]
     return target

@@ -1,6 +1,7 @@
 """Formulas as TeX, from MathML, from pictures, and from what KaTeX and MathJax have drawn."""
 
 import re
+from itertools import islice
 from unicodedata import normalize
 from urllib.parse import unquote, unquote_plus
 
@@ -121,8 +122,8 @@ def _stated(node: LexborNode) -> str:
             break
         if source := next(filter(None, map(holder.attrs.get, _SOURCES)), None):
             return source
-        parent = holder.parent
-        holder = parent if parent and len(parent.css(".katex, mjx-container")) < 2 else None
+        is_alone = holder.parent and len(list(islice(holder.parent.iter(), 2))) == 1
+        holder = holder.parent if is_alone else None
     return ""
 
 

@@ -10,7 +10,7 @@ from researchpack.text.size import text_size
 
 _SCRIPT = re.compile(r"<script\b([^<>]*+)>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
 _ASSIGNED = re.compile(r"=\s?(?=\{\s*\"|JSON\.parse\(\")(JSON\.parse\()?")
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _TITLES = ("title", "headline", "name")
 _TITLE_KEY = re.compile(rf'"(?:{"|".join(_TITLES)})\\?"')
 _BODY_KEY = re.compile("body|content|html|text|markdown|blocks|paragraphs|article|story", re.I)
