@@ -14,10 +14,10 @@ _SETTINGS = {
     "objective": "cross_entropy",
     "boost_from_average": False,
     "num_leaves": 9,  # eight questions, whose answers fill a byte
-    "learning_rate": 0.14,
+    "learning_rate": 0.15,
     "feature_fraction": 0.2,
-    "min_data_in_leaf": 200,
-    "lambda_l2": 50,
+    "min_data_in_leaf": 300,
+    "lambda_l2": 100,
     "max_bin": MAX_LIMITS,
     "num_threads": 1,
     "deterministic": True,

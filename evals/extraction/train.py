@@ -42,7 +42,7 @@ def train(examples: list[Example]) -> dict[int | None, Model]:
     columns += [describe(x.outline, x.metadata, _wordless(lexicons[x.fold])) for x in foreign]
     columns += [_describe_bare(x, lexicons[x.fold]) for x in old]
     examples = examples + foreign + old
-    first = fit_forests(examples, columns, folds, trees=80, loss_cost=1)
+    first = fit_forests(examples, columns, folds, trees=60, loss_cost=1)
     for example, own in zip(examples, columns, strict=True):
         own |= describe_context(example.outline, first[example.fold].predict(own))
     second = fit_forests(examples, columns, folds, trees=100, loss_cost=LOSS_COST)

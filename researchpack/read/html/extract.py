@@ -1,8 +1,5 @@
 """From HTML to a document: parse, lay out, choose the main content, write it."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress
 
@@ -17,11 +14,11 @@ from researchpack.read.html.layout import MAX_DEPTH, Layout, drop_menus, lay_out
 from researchpack.read.html.links import base_url
 from researchpack.read.html.markdown import plain_html, to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
-from researchpack.read.html.model import Model, load_model
-from researchpack.read.html.outline import Outline
+from researchpack.read.html.model import Model
+from researchpack.read.html.offers import unshown_price
 from researchpack.read.html.partial import frames, is_teaser, next_page
 from researchpack.read.html.payload import has_unread_prose, payload_html
-from researchpack.read.html.selection import select
+from researchpack.read.html.selection import main_content
 from researchpack.read.html.tabs import label_tabs
 from researchpack.read.types import Document
 from researchpack.text.escape import blocks, link
@@ -34,6 +31,7 @@ _SENTENCE_SIZE = 60
 _MOST_COMPARED = 500
 _MOSTLY_LINKS = 0.5
 _EMBEDDED = "The page shows little without its script; text from its embedded data was added."
+_PRICED = "The price at the end is from the page's embedded data; its text does not show it."
 _UNREAD = "Most of the page's text seems to be in its script's data, which needs a browser."
 _TEASER = "This seems to be only the start of the article: the rest is behind a paywall or login."
 _FRAMED = "Some content is in a frame. To get it, read the Frame link at the end of the text."
@@ -73,12 +71,11 @@ def visible_markdown(html: str, url: str) -> str:
 
 def anchored_markdown(html: str, url: str, anchor: str) -> str:
     """All that is visible in the part of a page that an anchor names, or "" if it names none."""
-    with _collector_paused():
-        page = read_page(html, url)
-        kept = _main_content(page, None)
-        content_end = len(kept) - kept[::-1].index(True) if any(kept) else 0
-        part = anchored_blocks(page.layout, anchor, content_end)
-        content = page.written([block in part for block in range(len(kept))])
+    page = read_page(html, url)
+    kept = _main_content(page, None)
+    content_end = len(kept) - kept[::-1].index(True) if any(kept) else 0
+    part = anchored_blocks(page.layout, anchor, content_end)
+    content = page.written([block in part for block in range(len(kept))])
     return to_markdown(content) if part else ""
 
 
@@ -90,7 +87,7 @@ def fragment_to_markdown(html: str, url: str) -> str:
 
 def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
     tree, flattened = _assembled(html)
-    metadata = read_metadata(tree, url.strip()[:500])
+    metadata = read_metadata(tree)
     url, base = url.strip(), base_url(tree, url)
     following = next_page(tree, url, base)
     if not with_menus:
@@ -114,31 +111,32 @@ def _assembled(html: str) -> tuple[LexborHTMLParser, bool]:
 
 
 def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Document:
-    with _collector_paused():
-        page = read_page(html, url, with_menus=whole)
-        layout, metadata = page.layout, page.metadata
-        kept = [True] * len(layout.blocks) if whole else _main_content(page, model)
-        notes = [_FLATTENED] if page.flattened else []
-        content = page.written(kept)
-        unshown = _unshown_body(html, page, kept)
-        if unshown:
-            notes.append(_EMBEDDED)
-        elif is_teaser(layout, kept, metadata):
-            notes.append(_TEASER)
-        elif _size(layout, kept) < 2 * _SHELL_SIZE and has_unread_prose(html):
-            notes.append(_UNREAD)
-        onward = [
-            (f"Frame: {title}".strip(": "), to) for to, title in frames(layout, kept, page.base_url)
-        ]
-        if onward and _is_short(layout, kept):
-            notes.append(_FRAMED)
-        if page.next_page and any(kept):
-            onward.append(("Next page", page.next_page))
-            notes.append(_CONTINUED)
-        left_out = _left_out(layout, kept)
-        del page, layout  # so that their memory is free for the converter
+    page = read_page(html, url, with_menus=whole)
+    layout, metadata = page.layout, page.metadata
+    kept = [True] * len(layout.blocks) if whole else _main_content(page, model)
+    notes = [_FLATTENED] if page.flattened else []
+    content = page.written(kept)
+    unshown = _unshown_body(html, page, kept)
+    if unshown:
+        notes.append(_EMBEDDED)
+    elif is_teaser(layout, kept, metadata):
+        notes.append(_TEASER)
+    elif _size(layout, kept) < 2 * _SHELL_SIZE and has_unread_prose(html):
+        notes.append(_UNREAD)
+    if price := unshown_price(layout, metadata, kept):
+        notes.append(_PRICED)
+    onward = [
+        (f"Frame: {title}".strip(": "), to) for to, title in frames(layout, kept, page.base_url)
+    ]
+    if onward and _is_short(layout, kept):
+        notes.append(_FRAMED)
+    if page.next_page and any(kept):
+        onward.append(("Next page", page.next_page))
+        notes.append(_CONTINUED)
+    left_out = _left_out(layout, kept)
+    del page, layout  # so that their memory is free for the converter
     return Document(
-        blocks(to_markdown(content), unshown, *(link(*each) for each in onward)),
+        blocks(to_markdown(content), unshown, price, *(link(*each) for each in onward)),
         format="html",
         title=metadata.title,
         author=metadata.author,
@@ -150,10 +148,7 @@ def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Docum
 
 
 def _main_content(page: ParsedPage, model: Model | None) -> list[bool]:
-    if not page.layout.blocks:
-        return []
-    outline = Outline(page.layout)
-    kept = select(outline, (model or load_model()).chances(outline, page.metadata), page.metadata)
+    kept = main_content(page.layout, page.metadata, model)
     keep_attached(page.layout, kept)
     return kept
 
@@ -192,16 +187,3 @@ def _is_short(layout: Layout, kept: list[bool]) -> bool:
 def _left_out(layout: Layout, kept: list[bool]) -> int:
     dropped = (block for block, keep in zip(layout.blocks, kept, strict=True) if not keep)
     return sum(len(block.text) for block in dropped if block.linked < _MOSTLY_LINKS)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A layout is many objects and no cycles: collecting as it grows finds nothing, ever slower."""
-    if not gc.isenabled():  # whoever paused it, perhaps another thread, will resume it
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()

@@ -15,7 +15,6 @@ from researchpack.read.html.columns import (
     Columns,
     capped_logs,
     log,
-    nearby_means,
     relative_to,
     shifted,
     signed,
@@ -27,13 +26,12 @@ from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import DATE, Label, Outline, label_words, leading_words
 
 _LANDMARKS = (
-    *("nav", "header", "footer", "aside", "main", "article", "section", "form", "li", "table"),
-    *("figure", "blockquote", "button", "a", "p", "pre", "span", "h1", "dl"),
-    *("em", "strong", "figcaption"),
+    *("footer", "aside", "main", "article", "section", "form", "li", "table", "dl", "figcaption"),
+    *("button", "h1"),
 )
 _LANDMARK_BITS = {tag: 1 << bit for bit, tag in enumerate(_LANDMARKS)}
 _HEADING_RANKS = {tag: 7 - int(tag[1]) for tag in HEADINGS}
-_PAGE_TYPES = ("article", "posting", "product", "discussion", "itemlist", "collection", "faq")
+_PAGE_TYPES = ("article", "product", "discussion", "faq")
 _COUNTED_TAGS = ("h1", "main", "article", "time", "pre", "dt", "form")
 _ENDINGS = {
     mark: kind for kind, marks in enumerate(("…", ":：", "?？؟", '.!。！।"”»'), 1) for mark in marks
@@ -43,8 +41,9 @@ _PROSE_SIZE = 80
 _FAR = 3000  # letters
 
 # The names of the values in each kind of row.
-_SPAN = ("size", "block_size", "prose_share", "linked", "wording", "priced", "path", "dates")
-_GROUP = (*_SPAN, "twins", "series", "images", "label", "heading")
+_SPAN = ("size", "block_size", "prose_share", "linked", "priced", "path", "dates")
+_COUNTED = ("images", "stock", "linked_heading", "topical")
+_GROUP = (*_SPAN, "twins", "series", "label", "heading", *_COUNTED)
 _CHAIN = tuple(
     f"{group}.{name}"
     for group in ("own", "parent", "grandparent", "small", "large", "card")
@@ -89,27 +88,25 @@ class _Features:
         self._prose_before = [0, *accumulate(self._prose)]
         self._label_scores = {x: lexicon.label_scores(x) for x in set(outline.labels.values())}
 
-        self._known = 0  # above 0 if the lexicon knows over a third of the words
         self._own = own = self._text_columns() | self._label_columns()
-        self._images = [0] * (len(outline.blocks) + 1)  # just before each block, or in it
+        images = bytearray(len(outline.blocks) + 1)  # just before each block, or in it
         for element in outline.elements:
             if element.tag == "img":
-                self._images[element.start] += 1
-        own["images"] = bytes(map(log, self._images[:-1]))
+                images[element.start] = 1
+        own["images"] = bytes(images[:-1])
+        own["linked_heading"] = bytes(
+            [x > 200 and rank > 0 for x, rank in zip(own["linked"], own["rank"], strict=True)]
+        )
         self._wording, self._linked, self._priced, self._path = (
             totals(own[name], outline.sizes) for name in ("wording", "linked", "priced", "path")
         )
         self._dates = [0, *accumulate(own["dated"])]
 
     def columns(self) -> Columns:
-        own, size_before = self._own, self._outline.size_before
+        own = self._own
         return {
             **own,
-            **shifted(own, ("wording", "size", "linked", "rank", "ending", "path", "near"), 1),
-            **shifted(own, ("wording", "size", "linked"), 2),
-            **nearby_means("wording", self._wording, size_before),
-            **nearby_means("linked", self._linked, size_before),
-            **nearby_means("path", self._path, size_before),
+            **shifted(own, ("wording", "linked", "rank", "ending", "path", "near"), 1),
             **self._headline_columns(),
             **self._group_columns(),
             **self._section_columns(),
@@ -130,7 +127,6 @@ class _Features:
         wording, titled, topical = bytearray(), bytearray(), bytearray()
         for words in map(leading_words, texts):
             scores = list(filter(None, map(weights, words)))
-            self._known += 3 * len(scores) - len(words)
             wording.append(signed(sum(scores) / math.sqrt(len(words) or 1)))
             titled.append(255 * len(title.intersection(words)) // (len(words) or 1))
             topical.append(len(topic.intersection(words)))
@@ -146,6 +142,7 @@ class _Features:
             "titled": bytes(titled),
             "topical": bytes(topical),
             "copies": bytes([log(copies[text]) for text in openings]),
+            "stock": bytes([copies[text] > 2 for text in openings]),  # such as "Reply"
             "repeat": bytes([first_copy[text] < number for number, text in enumerate(openings)]),
             "in_description": bytes([text[:30] in description for text in texts]),
         }
@@ -179,20 +176,10 @@ class _Features:
         """Where each block lies from the headline, and from the page's first and last prose."""
         outline, prose = self._outline, self._prose_before
         headline = self._headline()
-        # An article's text is one of a kind; comments, posts and teasers come in dated series.
-        dated = [False]
-        for group in outline.groups[1:]:
-            has_date = self._dates[group.end] > self._dates[group.start]
-            dated.append(dated[group.parent] or (has_date and group.series > 2))
-        in_series = bytes([dated[group] for group in outline.group_of])
-        lone = totals([not x for x in in_series], self._prose)
         return {
-            "dated_series": in_series,
             "prose_before": capped_logs(prose[:-1], _FAR),
             "prose_after": capped_logs([prose[-1] - x for x in prose[1:]], _FAR),
             "headline.prose_since": capped_logs([x - prose[headline] for x in prose[:-1]], _FAR),
-            "headline.prose_until": capped_logs([prose[headline] - x for x in prose[1:]], _FAR),
-            "headline.lone_since": capped_logs([x - lone[headline] for x in lone[:-1]], _FAR),
             "headline.blocks_since": capped_logs(range(1 - headline, len(prose) - headline), 60),
             **kinship(outline, "headline", outline.group_of[headline]),
         }
@@ -218,7 +205,6 @@ class _Features:
             log(size // (end - start)),
             255 * prose // (self._prose_before[-1] + 1),
             (self._linked[end] - self._linked[start]) // size,
-            (self._wording[end] - self._wording[start]) // size,
             (self._priced[end] - self._priced[start]) // size,
             (self._path[end] - self._path[start]) // size,
             log(self._dates[end] - self._dates[start]),
@@ -227,7 +213,7 @@ class _Features:
     def _group_columns(self) -> Columns:
         """The rows of each block's three innermost groups, and of two that reach set sizes."""
         outline = self._outline
-        images_before = [0, *accumulate(self._images)]
+        counted = [[0, *accumulate(self._own[name])] for name in _COUNTED]
         rows: list[bytes] = []
         cards: list[bytes] = []  # the innermost group that is one of a series
         for group in outline.groups:
@@ -236,9 +222,9 @@ class _Features:
                 *self._span_row(start, end),
                 log(group.twins),
                 log(group.series),
-                log(16 * (images_before[end] - images_before[start]) // (end - start)),
                 signed(sum([self._label_scores[outline.labels[x]][1] for x in group.elements])),
                 _HEADING_RANKS.get(outline.tags[start], 0),
+                *[log(16 * (before[end] - before[start]) // (end - start)) for before in counted],
             )
             rows.append(bytes(row))
             cards.append(cards[group.parent] if cards and group.twins < 3 else rows[-1])
@@ -295,7 +281,6 @@ class _Features:
             **dict(zip(_SPAN, self._span_row(0, count), strict=True)),
             "prose": log(self._prose_before[-1]),
             "prose_share": 255 * self._prose_before[-1] // size,
-            "known_language": self._known > 0,
             "described": bool(metadata.description),
             "published": bool(metadata.published),
             **{f"<{tag}>": log(tags[tag]) for tag in _COUNTED_TAGS},

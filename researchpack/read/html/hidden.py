@@ -56,6 +56,10 @@ class Visibility:
         shows = self._opens(node, attributes) if hiding is Hiding.UNSHOWN else _restyles(node)
         return None if shows else hiding
 
+    def is_styled(self, classes: str) -> bool:
+        """Whether some rule may hide an element for one of these classes."""
+        return bool(self._rules(".", classes.split(), classes))
+
     def _own_hiding(self, node: LexborNode, attributes: Attributes, classes: str) -> Hiding | None:
         get = attributes.get
         if style := get("style"):

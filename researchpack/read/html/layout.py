@@ -1,5 +1,6 @@
 """Parse a page into what a reader sees: a light tree of elements, and its blocks of text."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -33,6 +34,10 @@ _MAX_MENUS = 60  # each look reads all that a menu holds, and they may hold each
 _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its lines
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
 _SPECIAL = _NOT_TEXT | {"code", "table", "mml:math"}
+_CODE_TAGS = frozenset({"pre", "code"})
+_TAG = re.compile("<[^<>]*>")
+_COLOURED = re.compile(r'<span(?: class="([\w -]*)")?>')
+_NOT_A_COLOUR = re.compile(r"line|\bln|gutter|-num\b|numbers", re.I)
 _NO_ATTRIBUTES: Attributes = {}  # shared, to save memory
 _SENTENCE_SIZE = 60
 _PARAGRAPH_SIZE = 200
@@ -127,6 +132,9 @@ def _is_late_content(node: LexborNode, visible: float, prose: float) -> bool:
     if node.tag == "noscript" and visible < _SENTENCE_SIZE:
         return True
     least = max(_PARAGRAPH_SIZE, 2 * visible, 10 * prose if prose > _PARAGRAPH_SIZE else 0)
+    if node.tag == "noscript" and len(node.css("p, br")) > 2:  # a text, not a plea for script
+        node.strip_tags(["script", "style"])
+        return text_size(node.text(strip=True)) > max(5 * _PARAGRAPH_SIZE, prose)
     if len(node.text()) * 3 < least:
         return False
     if not node.css_first("article, main, h1, [role=main]"):
@@ -147,6 +155,8 @@ class _Walk:
         self._texts: list[str] = []  # of the block being read
         self._linked = 0
         self._owner = 0
+        self._colours = {"</span>"}  # tags known to do no more than colour code
+        self._mixed: Element | None = None  # the last code that held other tags
         body = tree.body or tree.create_node("body")  # a frameset has none
         self.elements.append(Element("body", {}, "", parent=0, start=0))
         self._read(body, box=0, depth=0, in_link=False)
@@ -194,7 +204,9 @@ class _Walk:
             element = Element(tag, attributes, classes, index, len(blocks), 0, [])
             elements.append(element)
             children.append(element)
-            if tag not in ("img", "br"):
+            if tag in _CODE_TAGS and self._is_only_coloured(child):
+                self._read_whole(child, in_link)
+            elif tag not in ("img", "br"):
                 linked = in_link or (tag == "a" and "href" in attributes)
                 self._read(child, _IN_CODE if tag == "pre" else inner_box, depth + 1, linked)
             if breaks:
@@ -209,6 +221,33 @@ class _Walk:
         classes = attributes.get("class") or ""
         if not self._visibility.hiding(node, tag, attributes, classes):
             self.frames.append(Element(tag, attributes, classes, parent, len(self.blocks)))
+
+    def _is_only_coloured(self, code: LexborNode) -> bool:
+        """Whether code holds nothing but a highlighter's spans: half of a manual's tags."""
+        if self._mixed and not self._mixed.end:  # inside one that has more: look only once
+            return False
+        if (first := code.first_child) and first.tag == "code":
+            return False
+        for tag in set(_TAG.findall(code.inner_html or "")) - self._colours:
+            span = _COLOURED.fullmatch(tag)
+            if not span or _NOT_A_COLOUR.search(tag) or self._visibility.is_styled(span[1] or ""):
+                self._mixed = self.elements[-1]
+                return False
+            self._colours.add(tag)
+        return True
+
+    def _read_whole(self, code: LexborNode, in_link: bool) -> None:
+        """Fill the newest element with all its node's text, as one run."""
+        index, text = len(self.elements) - 1, code.text()
+        if text and not text.isspace():
+            if self._texts:
+                self._widen_owner(index)
+            else:
+                self._owner = index
+            self._texts.append(text)
+            self._linked += len(text) * in_link
+        if text and self._texts:
+            self.elements[index].children.append((text, len(self.blocks)))
 
     def _add_mark(self, cell: int, mark: str) -> None:
         if mark:

@@ -28,12 +28,11 @@ class Metadata:
     published: str | None
     description: str
     types: str  # its schema.org and Open Graph types, in lower case
-    address: str
     items: tuple[Item, ...]  # of its JSON-LD
     is_paid: bool = False
 
 
-def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
+def read_metadata(tree: LexborHTMLParser) -> Metadata:
     meta: dict[str, str] = {}
     paper_authors = []
     for node in tree.tags("meta"):
@@ -71,7 +70,6 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         published=published,
         description=_first(meta.get("description"), meta.get("og:description")) or "",
         types=" ".join([meta.get("og:type", "").lower(), *map(_type, items), *marked]),
-        address=url.lower(),
         items=tuple(items),
         is_paid=meta.get("article:content_tier") == "locked" or any(map(_is_paid, works)),
     )

@@ -20,9 +20,19 @@ _LEFT_OPEN = re.compile(  # a formatting tag that is closed at once does no harm
 )
 _TAG = re.compile("<[a-zA-Z][^>]*+")
 
+
+def _closed_inline(depth: int) -> str:
+    """A pattern for an inline element, after its `<`, that holds only text and more of its kind."""
+    inner = f"(?:[^<]++|<{_closed_inline(depth - 1)})*+" if depth else "[^<]*+"
+    attributes = r"""(?:\ [\w-]++="[^"<>]*+"){0,8}+"""
+    return f"(?P<tag{depth}>span|code|a|em){attributes}>{inner}</(?P=tag{depth})>"
+
+
+# Most of a long page's tags are in closed inline elements, which do no harm and are passed over.
 _TOKEN = re.compile(
-    r"""<(?:
-        !--(?:[^-]++|-(?!-!?>))*+
+    rf"""<(?:
+        {_closed_inline(2)}
+      | !--(?:[^-]++|-(?!-!?>))*+
       | (?P<raw>script|style|textarea|title|xmp)(?=[\s/>])(?:[^<]++|<(?!/(?P=raw)))*+
       | (?P<end>/?)(?P<name>[a-z][^\s/>]*+)(?P<rest>(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)>?
     )""",
@@ -74,7 +84,7 @@ class _Scan:
         self._open: Counter[str] = Counter()
 
     def read(self, token: re.Match[str]) -> None:
-        _, end, name, rest = token.groups()
+        end, name, rest = token.group("end", "name", "rest")
         name = name.lower()
         if _is_crowded(rest):
             self.crowded = True

@@ -62,6 +62,7 @@ class Outline:
         self.sizes = [block.size for block in self.blocks]
         self.size_before = [0, *accumulate(self.sizes)]
         self.tags = [self.elements[block.box].tag for block in self.blocks]
+        self.copies = Counter([block.text for block in self.blocks])
 
         holders = {0}
         for block in self.blocks:
@@ -111,6 +112,10 @@ class Outline:
 
     def size(self, start: int, end: int) -> int:
         return self.size_before[end] - self.size_before[start]
+
+    def headed_from(self, block: int) -> int:
+        """The last `<h1>` up to this block, or else the block."""
+        return next((x for x in range(block, -1, -1) if self.tags[x] == "h1"), block)
 
     def tagged(self, tag: str) -> list[Element]:
         return [self.elements[index] for index, label in self.labels.items() if label[0] == tag]

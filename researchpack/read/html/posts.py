@@ -6,23 +6,25 @@ from dataclasses import dataclass
 from itertools import compress
 from operator import mul
 
-from researchpack.read.html.layout import Element
+from researchpack.read.html.layout import HEADINGS, Element
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.outline import Group, Outline
+from researchpack.read.html.outline import DATE, Group, Outline
 
 _AUTHOR = re.compile(r"author|user-?name|user\b|poster|creator|byline")
 _PROFILE = re.compile(
     r"/(?:u|users?|members?|profile)/|/[~@]|\b(?:user|member|profile)\w{0,4}(?:\.php\?|\?|;|-\d)"
 )
 _DATE = re.compile(r"(?:\b|_|post|relative)(?:date|time|age\b|when\b)")
-_DATE_TEXT = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\bago\b")
+_DATE_TEXT = re.compile(rf"{DATE.pattern}|\bago\b")
 _MEMBERSHIP = re.compile(r"(?:join(?:ed| date)|registered|member since|^edited|posts):?", re.I)
-_DISCUSSION = re.compile(r"discussion|qapage|forum|/threads?/|/topic/")
+_DISCUSSION = re.compile(r"discussion|qapage|forum")
 _NOT_THE_AUTHOR = re.compile("^edited|last (?:post|repl|edit)|^author$", re.I)
 _OTHER_PEOPLE = re.compile(r"\bquote\b|[rR]eactions?\b|onebox")
 _SIGNATURE = re.compile(r"(?<!-)signature\b(?!-)|message-signature")
 _SIGNATURE_SIZE = 600
 _BYLINE_SIZE = 100
+_NAME_SIZE = 30
+_TRIES = 8
 _POST_DEPTH = 5  # groups between a post and its paragraphs
 _POST_ELEMENTS = 400  # how far into a post its byline is looked for
 
@@ -35,11 +37,15 @@ class PostSpan:
     date: int
 
 
+def is_discussion(metadata: Metadata) -> bool:
+    return bool(_DISCUSSION.search(metadata.types))
+
+
 def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
     finder = _Finder(outline)
     sizes = [0 if x == "pre" else size for x, size in zip(outline.tags, outline.sizes, strict=True)]
     bodies = _thread(finder, list(map(mul, sizes, kept)), kept)
-    if not bodies and _DISCUSSION.search(metadata.types + metadata.address):
+    if not bodies and is_discussion(metadata):
         # The model takes replies for comments under an article, but the page says otherwise.
         bodies = _thread(finder, [size * (size > _BYLINE_SIZE) for size in sizes], kept)
     if not bodies:
@@ -60,6 +66,9 @@ def _thread(finder: "_Finder", sizes: list[int], kept: list[bool]) -> dict[PostS
     total = sum(sizes)
     for members in finder.outline.templates.values():
         if len(members) > 1 and 5 * sum(map(sizes.__getitem__, members)) > total:
+            # A few spread over the page tell whether these are posts at all.
+            if not any(map(finder.around, members[:: len(members) // _TRIES + 1])):
+                continue
             posts = {block: post for block in members if (post := finder.around(block))}
             if len(set(posts.values())) > 1:
                 for block, post in posts.items():
@@ -131,11 +140,22 @@ class _Finder:
                 authors += [block] * self._is_name(element)
             if authors and times:
                 break
-        if not authors:
+        if not authors or self._is_teaser(post):
             return None
         near = range(max(post.start, authors[0] - 2), post.end)[:12]
         dates = times or dates or [x for x in near if self._is_date(x)]
         return PostSpan(post.start, post.end, authors[0], dates[0]) if dates else None
+
+    def _is_teaser(self, post: Group) -> bool:
+        """Whether it is led by the linked title of another page."""
+        outline = self.outline
+        return any(
+            outline.tags[x] in HEADINGS
+            and outline.blocks[x].linked == 1
+            and outline.sizes[x] > _NAME_SIZE
+            and outline.copies[outline.blocks[x].text] == 1
+            for x in range(post.start, post.end)[:4]
+        )
 
     def _short_elements(self, post: Group) -> Iterator[Element]:
         """Those that could be part of a byline, outside the post's quotations and its likes."""

@@ -8,12 +8,15 @@ import re
 from itertools import compress
 
 from researchpack.read.html import structure
-from researchpack.read.html.layout import HEADINGS
+from researchpack.read.html.columns import totals
+from researchpack.read.html.comments import drop_comments
+from researchpack.read.html.layout import HEADINGS, Layout
+from researchpack.read.html.manuals import manual_text
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import LOSS_COST
+from researchpack.read.html.model import LOSS_COST, Model, load_model
 from researchpack.read.html.offers import keep_offers
 from researchpack.read.html.outline import Outline
-from researchpack.read.html.posts import keep_posts
+from researchpack.read.html.posts import is_discussion, keep_posts
 
 _CONTROL = re.compile(
     r"\W*(?:edit(?: source)?|click to expand|more options|skip to (?:main )?content|advertisement"
@@ -24,22 +27,41 @@ _CONSENT = re.compile(
     r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|notice|dialog|modal|popup|overlay|consent)\b", re.I
 )
 _TINY_PAGE = 400
-_SURE = 170
-_DOUBTFUL = range(90, 200)  # chances
+_LEAST_TEXT = 300
 _SPARE = 0.03  # of a page's content
+# Chances, from 0 to 255.
+_DOUBTFUL = range(90, 200)
+_BESIDE_TEXT = 140
+_SURE = 170
+_BESIDE_ARTICLE = 215
+_CERTAIN = 235
+
+
+def main_content(layout: Layout, metadata: Metadata, model: Model | None = None) -> list[bool]:
+    """Whether to keep each block."""
+    if not layout.blocks:
+        return []
+    if kept := manual_text(layout, metadata):
+        return kept
+    outline = Outline(layout)
+    return select(outline, (model or load_model()).chances(outline, metadata), metadata)
 
 
 def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
     chances = _without_consent(outline, chances)
     least = _threshold(chances, outline.sizes)
     kept = [chance >= least for chance in chances]
+    _drop_outliers(outline, chances, metadata, kept)
     _settle_tiny_page(outline, chances, kept)
     structure.keep_templates(outline, kept)
     structure.keep_flows(outline, kept)
-    structure.keep_document(outline, chances, metadata, kept)
+    structure.keep_manual(outline, chances, metadata, kept)
+    structure.keep_lead(outline, chances, metadata, kept)
+    structure.keep_lists(outline, chances, kept)
     structure.keep_definitions(outline, kept)
     structure.keep_entries(outline, kept)
     keep_posts(outline, metadata, kept)
+    drop_comments(outline, metadata, kept)
     keep_offers(outline, metadata, kept)
     structure.keep_code(outline, kept)
     structure.keep_tables(outline, kept)
@@ -71,6 +93,22 @@ def _threshold(chances: bytes, sizes: list[int]) -> int:
         if spare <= 0:
             break
     return min(least, max(chances))
+
+
+def _drop_outliers(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+    """Beside a text that is beyond doubt, a mass of doubtful blocks is comments or teasers."""
+    sure = totals([chance >= _CERTAIN for chance in chances], outline.sizes)
+    if sure[-1] < _LEAST_TEXT or is_discussion(metadata) or "product" in metadata.types:
+        return
+    box = outline.groups[outline.holder(sure, 0.8)]
+    if metadata.published or "article" in metadata.types:
+        least = _BESIDE_ARTICLE
+    elif outline.size(box.start, box.end) < 1.4 * sure[-1]:
+        least = _BESIDE_TEXT
+    else:
+        return
+    for block in (*range(outline.headed_from(box.start)), *range(box.end, len(kept))):
+        kept[block] &= chances[block] >= least
 
 
 def _settle_tiny_page(outline: Outline, chances: bytes, kept: list[bool]) -> None:

@@ -4,34 +4,83 @@ from itertools import accumulate, compress, pairwise
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
+from researchpack.read.html.manuals import is_plain
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import Outline
+from researchpack.read.html.posts import is_discussion
 from researchpack.read.html.tables import data_rows
 
 _FLOW_TAGS = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure"}
 _MOSTLY_LINKS = 0.5
+_ITEM_TAGS = frozenset({"li", "dt", "dd", "td", "th"})
+_TEXT_TAGS = _FLOW_TAGS | _ITEM_TAGS
 _TERM_SIZE = 300
+_LONG_TEXT = 30_000
+_MANY_ENTRIES = 20
+_LEAD_SIZE = 80
+_LEAD_REACH = 8  # blocks
+_PLAIN_SHARE = 0.6
 # Chances, from 0 to 255.
 _POSSIBLE = 40
+_LIKELY = 100
 _CERTAIN = 230
 
 
-def keep_document(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
     """A manual has no advertisements or teasers amid its text, so its container is kept whole."""
     before = _kept_before(outline, kept)
-    box = outline.groups[outline.holder(before, 0.9)]
-    tags = outline.tags[box.start : box.end]
-    is_reference = tags.count("pre") + tags.count("dt") > 2
-    # A page written for search engines and feeds describes itself. A plain one is mostly its text.
-    is_plain = not (metadata.description or metadata.types.strip())
-    is_plain &= 2 * before[-1] > outline.size_before[-1]
-    if metadata.published or not (is_reference or is_plain):
+    if not _is_manual(outline, metadata, kept, before[-1]):
         return
-    furniture = outline.furniture()
-    text = [x for x in range(box.start, box.end) if chances[x] >= _POSSIBLE or not furniture[x]]
-    if 2 * (before[box.end] - before[box.start]) >= sum(map(outline.sizes.__getitem__, text)):
+    box, furniture = outline.groups[outline.holder(before, 0.9)], outline.furniture()
+    inside = range(outline.headed_from(box.start), box.end)
+
+    def is_text(number: int) -> bool:
+        block, chance = outline.blocks[number], chances[number]
+        if number not in inside:
+            return chance >= _LIKELY and not furniture[number] and block.linked < _MOSTLY_LINKS
+        if chance >= _POSSIBLE:
+            return True
+        # Such as the link to its source beside each entry.
+        is_control = block.linked == 1 and outline.copies[block.text] > 2
+        is_control &= outline.tags[number] not in _TEXT_TAGS
+        return number >= box.start and not furniture[number] and not is_control
+
+    text = list(filter(is_text, range(len(kept))))
+    if 2 * before[-1] >= sum(map(outline.sizes.__getitem__, text)):
         for block in text:
             kept[block] = True
+
+
+def _is_manual(outline: Outline, metadata: Metadata, kept: list[bool], size: int) -> bool:
+    if is_discussion(metadata) or "product" in metadata.types:
+        return False
+    entries = sum(tag in ("pre", "dt") for tag in compress(outline.tags, kept))
+    if metadata.published:
+        return entries > _MANY_ENTRIES
+    is_bare = is_plain(metadata) and size > _PLAIN_SHARE * outline.size_before[-1]
+    return entries > 2 or size > _LONG_TEXT or is_bare
+
+
+def keep_lead(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+    """The summary under a headline often stands apart from the text, and says the most."""
+    if "h1" not in outline.tags:
+        return
+    headline = outline.tags.index("h1")
+    for number in range(headline + 1, len(kept))[:_LEAD_REACH]:
+        block = outline.blocks[number]
+        if kept[headline] and block.size > _LEAD_SIZE and not block.linked:
+            kept[number] |= block.text[:30] in metadata.description or (
+                chances[number] >= _LIKELY and outline.tags[number] != "figcaption"
+            )
+            return
+
+
+def keep_lists(outline: Outline, chances: bytes, kept: list[bool]) -> None:
+    """Facts such as ingredients and sizes are short, so the text on both sides speaks for them."""
+    if any(kept):
+        for block in range(kept.index(True), len(kept) - kept[::-1].index(True)):
+            if outline.tags[block] in _ITEM_TAGS and not outline.blocks[block].linked:
+                kept[block] |= chances[block] >= _POSSIBLE
 
 
 def keep_templates(outline: Outline, kept: list[bool]) -> None:

@@ -1,4 +1,3 @@
-import gc
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +6,18 @@ import pytest
 
 from researchpack.read.html import extract_document, extract_markdown, fragment_to_markdown
 from tests.read.html.samples import CHINESE, PARAGRAPHS, URL, article, links, prose, site
+
+DATED = '<meta property="article:published_time" content="2024-05-01">'
+RUSSIAN = [
+    "Портовая служба измеряет уровень воды у северного причала каждый час с весны 1921 года, и "
+    "журналы наблюдений уже занимают целую комнату над складом.",
+    "Сначала отсчёты брали на глаз по крашеной рейке. Позже появился поплавковый самописец, а "
+    "после большого шторма его сменил радар.",
+    "Соединить три ряда труднее, чем кажется: каждый прибор привязывали к своему реперу, и один "
+    "из реперов с тех пор осел.",
+    "После поправок виден ровный подъём примерно на два миллиметра в год, что хорошо согласуется "
+    "с данными соседних станций.",
+]
 
 
 def test_an_article_comes_without_the_site_around_it():
@@ -150,11 +161,6 @@ def test_embedded_data_stands_in_only_for_a_page_that_shows_next_to_nothing():
     assert extract_markdown(article(head=script), URL) == extract_markdown(article(), URL)
 
 
-def test_the_garbage_collector_is_left_running():
-    extract_markdown(article(), URL)
-    assert gc.isenabled()
-
-
 def test_a_fragment_is_not_selected_from():
     text = fragment_to_markdown(f"{prose()}<footer><ul>{links('Source', 12)}</ul></footer>", URL)
     assert text.count("[Source") == 12
@@ -165,3 +171,88 @@ def test_threads_do_not_disturb_each_other():
     with ThreadPoolExecutor(6) as pool:
         together = list(pool.map(extract_markdown, pages, [URL] * len(pages)))
     assert together == [extract_markdown(page, URL) for page in pages]
+
+
+def entry(number):
+    return f"""<dl class="function"><dt><a href="/src/{number}">call_{number}(x)</a></dt>
+    <dd><p>{"Deprecated." if number % 3 else PARAGRAPHS[number % 4]}</p></dd></dl>"""
+
+
+@pytest.mark.parametrize("frame", ["main", "div"])
+@pytest.mark.parametrize("count", [6, 400])
+def test_a_reference_keeps_each_term_with_its_definition(frame, count):
+    body = f"<h1>Calls</h1>{prose()}{''.join(map(entry, range(count)))}"
+    html = site(body).replace("main>", f"{frame}>")
+    assert extract_markdown(html, URL) == fragment_to_markdown(body, URL)
+
+
+def test_a_long_manual_drops_the_menus_inside_its_main_part():
+    menu = f"<nav><ul>{links('FURNITURE', 3)}</ul></nav>"
+    text = extract_markdown(site("".join(map(entry, range(200))) + menu), URL)
+    assert "call_199" in text
+    assert "FURNITURE" not in text
+
+
+def test_a_table_comes_with_its_caption():
+    table = """<figure class="widget"><table><tr><th>Year<th>mm<tr><td>1921<td>0</table>
+    <figcaption class="credit">Table 2</figcaption></figure>"""
+    text = extract_markdown(article(table, DATED), URL)
+    assert "| 1921 | 0 |\n\nTable 2" in text
+
+
+@pytest.mark.parametrize("path", ["", "forum/thread/1", "products/kettle", "docs/api", "blog/a"])
+def test_the_address_does_not_decide(path):
+    html = article(head=DATED).replace("</article>", f"</article>{russian_comments()}")
+    assert extract_markdown(html, f"https://example.com/{path}") == extract_markdown(html, URL)
+
+
+def russian_comments():
+    remarks = (
+        f"""<div class="k"><div><b>Гость {n}</b> 1{n}.03.2012 14:0{n}</div>
+        <div>Замечание {n}: никогда не поверю этим цифрам, потому что у нас в посёлке вода стоит
+        там же, где стояла при моём деде.</div><div><a href="#f">Ответить</a></div></div>"""
+        for n in range(9)
+    )
+    return f"<div>{''.join(remarks)}</div>"
+
+
+def test_comments_are_known_by_their_shape_in_any_language():
+    story = f"<div><h1>Век приливов</h1><div>{prose(RUSSIAN)}</div></div>"
+    menu = f"<div><ul>{links('Раздел')}</ul></div>"
+    html = f"<title>Век приливов</title>{menu}<div>{story}{russian_comments()}</div>{menu}"
+    assert extract_markdown(html, URL) == "\n\n".join(["# Век приливов", *RUSSIAN])
+
+
+def test_a_request_for_consent_does_not_outweigh_a_short_notice():
+    html = f'{site("<h1>Closed</h1><p>Until May.</p>")}<div id="cookie-consent">{prose()}</div>'
+    assert extract_markdown(html, URL) == "# Closed\n\nUntil May."
+
+
+def test_a_story_given_only_to_readers_without_script_is_read():
+    story = prose(PARAGRAPHS * 2)
+    assert PARAGRAPHS[3] in extract_markdown(site(f"<p>{CHINESE[0] * 2}</p><noscript>{story}"), URL)
+
+
+def product(body):
+    data = {"@type": "Product", "offers": {"price": "1249.00", "priceCurrency": "EUR"}}
+    head = f'<script type="application/ld+json">{json.dumps(data)}</script>'
+    return site(f"{body}<div><h1>Stove</h1>{prose()}</div>", head)
+
+
+def test_a_price_is_found_wherever_it_stands():
+    bar = '<div class="sticky nav"><div>Delivery 5,00 €</div><div>1.249,00 €</div></div>'
+    text = extract_markdown(product(bar), URL)
+    assert "1.249,00 €" in text
+    assert "EUR" not in text
+
+
+def test_a_price_that_a_script_would_fill_in_comes_from_the_pages_data():
+    document = extract_document(product(""), URL)
+    assert document.text.endswith("Price: 1249.00 EUR")
+    assert "price" in document.notes[0]
+
+
+def test_hidden_text_stays_hidden_among_the_colours_of_code():
+    code = '<pre><span class="k">x</span> <span class="c">CANARY</span>= 1</pre>'
+    text = extract_markdown(article(code, "<style>.c{display:none}</style>"), URL)
+    assert "```\nx = 1\n```" in text

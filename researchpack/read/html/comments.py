@@ -1,0 +1,66 @@
+"""Know the comments under a story by their shape, where no class name or word tells."""
+
+import re
+from itertools import compress
+
+from researchpack.read.html.layout import HEADINGS
+from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.outline import Group, Outline
+from researchpack.read.html.posts import is_discussion
+
+_CLOCK = re.compile(r"\d:\d\d")
+_THREAD = re.compile("forum|thread|topic|question|answer|discuss|bbs|live", re.I)
+_STORY_SIZE = 600
+_PARAGRAPH_SIZE = 100
+_STAMP_SIZE = 80
+_FEW = 3
+
+
+def drop_comments(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
+    """Drop a series of untitled entries, each with a time of day, that follows a longer text."""
+    stamps = [
+        block
+        for block in compress(range(len(kept)), kept)
+        if outline.sizes[block] < _STAMP_SIZE and _CLOCK.search(outline.blocks[block].text)
+    ]
+    if len(stamps) < _FEW or is_discussion(metadata):
+        return
+    series: dict[int, dict[int, Group]] = {}
+    for block in stamps:
+        if entry := _entry_around(outline, block):
+            series.setdefault(outline.template_of[block], {})[entry.start] = entry
+    entries = list(max(series.values(), key=len, default={}).values())
+    if len(entries) >= _FEW and _follows_a_story(outline, entries, kept):
+        start, end = entries[0].start, max(entry.end for entry in entries)
+        kept[start:end] = [False] * (end - start)
+
+
+def _entry_around(outline: Outline, block: int) -> Group | None:
+    """The innermost group that is one of a series, unless it has a title or is a row of data."""
+    group = outline.groups[outline.group_of[block]]
+    while group is not outline.groups[0]:
+        if group.twins >= _FEW:
+            tags = outline.tags[group.start : group.end]
+            is_titled = not HEADINGS.isdisjoint(tags) or "pre" in tags
+            is_row = outline.elements[group.elements[0]].tag == "tr"
+            return None if is_titled or is_row else group
+        group = outline.groups[group.parent]
+    return None
+
+
+def _follows_a_story(outline: Outline, entries: list[Group], kept: list[bool]) -> bool:
+    """A thread's first post is made like the rest, asks something, or is named as such."""
+    start, end = entries[0].start, entries[-1].end
+    story = [x for x in compress(range(start), kept) if outline.sizes[x] > _PARAGRAPH_SIZE]
+    size = sum(map(outline.sizes.__getitem__, story))
+    if len(story) < _FEW or size < max(_STORY_SIZE, 2 * outline.size(start, end) / len(entries)):
+        return False
+    if not set(outline.template_of[start:end]).isdisjoint(outline.template_of[x] for x in story):
+        return False
+    if any(outline.blocks[x].text[-1] in "?？" for x in story[-2:]):
+        return False
+    return not any(
+        _THREAD.search(names)
+        for index, (_, names) in outline.labels.items()
+        if outline.elements[index].start <= start and outline.elements[index].end > story[0]
+    )
