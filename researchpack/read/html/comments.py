@@ -10,7 +10,7 @@ from researchpack.read.html.posts import is_discussion
 
 _CLOCK = re.compile(r"\d:\d\d")
 _THREAD = re.compile("forum|thread|topic|question|answer|discuss|bbs|live", re.I)
-_STORY_SIZE = 600
+_STORY_SIZE = 450
 _PARAGRAPH_SIZE = 100
 _STAMP_SIZE = 80
 _FEW = 3
