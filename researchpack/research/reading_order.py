@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from researchpack.passages.cut import Passage
 from researchpack.text.markdown import without_targets
@@ -40,16 +41,16 @@ class ReadingOrder:
             return self._take(self._queue, short)
         # The opening tells what kind of page this is, and the byline who wrote it.
         bylines = [passage for passage in self._passages[-1:] if passage.kind == "byline"]
-        self._queue.extendleft([*bylines, self._passages[0], self._queue[0]])
+        best = list(islice(self._queue, facets))
+        self._queue.extendleft([*bylines, self._passages[0], best[0]])
         room = min(FIRST_LOOK_CHARS + CHARS_PER_FACET * facets, limit)
-        return self._take(self._queue, max(room, prompt_size(self._queue[0])))
+        taken = self._take(self._queue, max(room, prompt_size(best[0])))
+        # If the best passages are the answers, their neighbours then need no second request.
+        return taken + self._take(self._neighbours(best), min(limit - room, BESIDE_CHARS // 2))
 
     def beside(self, matches: Iterable[Passage]) -> list[Passage]:
         """An answer often runs on into passages that share no word with the question."""
-        numbers = [passage.number for passage in matches]
-        near = (n + side * d for d in range(1, NEIGHBOURS + 1) for n in numbers for side in (1, -1))
-        queue = deque(self._passages[number - 1] for number in near if number in self._unshown)
-        taken = self._take(queue, self._beside_allowance)
+        taken = self._take(self._neighbours(matches), self._beside_allowance)
         self._beside_allowance -= sum(map(prompt_size, taken))
         return taken
 
@@ -59,6 +60,11 @@ class ReadingOrder:
         room = self._allowance if is_last else chars
         self._allowance -= room
         return self._take(self._queue, room)
+
+    def _neighbours(self, passages: Iterable[Passage]) -> deque[Passage]:
+        numbers = [passage.number for passage in passages]
+        near = (n + side * d for d in range(1, NEIGHBOURS + 1) for n in numbers for side in (1, -1))
+        return deque(self._passages[number - 1] for number in near if number in self._unshown)
 
     def _take(self, queue: deque[Passage], room: int) -> list[Passage]:
         taken = []

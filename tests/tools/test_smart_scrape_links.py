@@ -43,9 +43,9 @@ async def test_a_long_page_is_settled_from_its_best_passages(connect, web):
     assert f"  > {CAP}" in text
     assert "\n### Source\n" in text
     assert f"(Terms; offset={reply.readings[0].page.document.text.index(CAP)}; [open](" in text
-    assert re.search(r"The LLM read [1-9]% of", text)
+    assert re.search(r"The LLM read 1?\d% of", text)
     assert "## Not found" not in text
-    assert len(web.llm.requests) <= 2  # the first look, and one beside the match
+    assert len(web.llm.requests) == 1
     assert url not in web.llm.prompts[0]
     assert json.loads(reply.json())["evidence"][url]["matches"][0]["passage"]["text"] == CAP
 
