@@ -15,6 +15,7 @@ MANUAL = site(f"""<article><h1>Gauges</h1>{prose()}
 <p>Radar looks down from the pier.</p>
 <dl><dt id="gauge.read()">read()</dt><dt>poll()</dt><dd>Gives one height.</dd>
 <dt id="close">close()</dt><dd>Ends the session.</dd></dl>
+<h2>Switches</h2><p>There are two.<a name="on"></a><hr><p>ON<p>Starts it.<hr><p>OFF<p>Stops it.
 <h2 id="größe">Sizes</h2><p>{PARAGRAPHS[0]} All are small.</p></article>""")
 
 
@@ -33,6 +34,7 @@ async def read(connect):
         ("gauge.read%28%29", "read()", "Gives one height."),
         ("CLOSE", "close()", "Ends the session."),
         ("gr%C3%B6%C3%9Fe", "## Sizes", "All are small."),
+        ("on", "ON", "Starts it."),
         ("wells", "### Wells", "damps the waves."),
     ],
 )

@@ -11,9 +11,12 @@ _TITLE_SIZE = 100
 def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     """The page's last section stops at `content_end`, rather than run on into the footer."""
     target = _target(layout, anchor)
-    if not target or target.start == len(layout.blocks):
+    if not target:
         return range(0)
-    elements, start = layout.elements, target.start
+    elements = layout.elements
+    start = target.start + _ends_its_block(target, elements[target.parent])
+    if start >= len(layout.blocks):
+        return range(0)
     boxes = [target, *_ancestors(elements[layout.blocks[start].owner], elements)]
     is_box = target.tag in BLOCK_TAGS and target.end > start
     limit = content_end if start < content_end else len(layout.blocks)
@@ -22,8 +25,8 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     if is_box and target.tag in _SECTIONS:
         return range(start, target.end)
     if headings and headings[0].start <= start and not (is_box and target.end > headings[0].end):
-        # Tags compare as their levels do.
-        ends = (x.start for x in headings if x.start > start and x.tag <= headings[0].tag)
+        # Tags compare as their levels do. A heading with nothing under it is read with the next.
+        ends = (x.start for x in headings if x.start > start + 1 and x.tag <= headings[0].tag)
         return range(start, min(next(ends, limit), limit))
     if term := next((x for x in boxes if x.tag == "dt"), None):
         return range(term.start, _definition_end(term, elements[term.parent]))
@@ -31,8 +34,17 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
         return range(start, target.end)
     if item := next((x for x in boxes[:4] if x.tag in ("li", "tr") and x.start == start), None):
         return range(start, item.end)
-    # A bare place in the text, or a title that is no heading: read on to the next heading.
-    return range(start, min(next((x.start for x in headings if x.start > start + 1), limit), limit))
+    # A bare place in the text, or a title that is no heading: read on to the next heading or rule.
+    breaks = (x for x in elements if x.tag in HEADINGS or x.tag == "hr")
+    return range(start, min(next((x.start for x in breaks if x.start > start + 1), limit), limit))
+
+
+def _ends_its_block(target: Element, parent: Element) -> bool:
+    """An empty anchor after an unclosed paragraph's last word stands for what comes next."""
+    if target.end == target.start or target.text().strip() or parent.tag != "p":
+        return False
+    after = parent.children[parent.children.index(target) + 1 :]
+    return not any((x.text() if isinstance(x, Element) else x[0]).strip() for x in after)
 
 
 def _target(layout: Layout, anchor: str) -> Element | None:
