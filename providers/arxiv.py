@@ -1,6 +1,7 @@
 """arXiv's preprints."""
 
 import re
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 import httpx2
@@ -9,8 +10,8 @@ from researchpack.flow import errors
 from researchpack.flow.limits import Policy, Rate
 from researchpack.papers.names import Name
 from researchpack.papers.terms import search_terms
-from researchpack.papers.types import POOL, Paper, PaperQuery, find_arxiv_id, stated_doi
-from researchpack.provider import Provider, stated_wait
+from researchpack.papers.types import POOL, Paper, PaperId, PaperQuery, find_arxiv_id, stated_doi
+from researchpack.provider import Json, Provider, stated_wait
 from researchpack.text.dates import year_of
 from researchpack.text.escape import one_line
 
@@ -25,6 +26,8 @@ _WITHDRAWN = re.compile(r"(has been|is) withdrawn\b|^withdrawn\b", re.IGNORECASE
 class Arxiv(Provider):
     is_open = True
     paper_abilities = frozenset({"years", "pdf_only", "sort"})
+    id_kinds = frozenset({"arxiv"})
+    ids_at_once = 50
     _refusals = 0  # in a row
 
     def policy(self, role: str) -> Policy:
@@ -41,6 +44,13 @@ class Arxiv(Provider):
             "sortBy": "submittedDate" if query.newest_first else "relevance",
             "sortOrder": "descending",
         }
+        return await self._query(params)
+
+    async def find_papers(self, ids: Sequence[PaperId]) -> tuple[Paper, ...]:
+        id_list = ",".join(id.value for id in ids)
+        return await self._query({"id_list": id_list, "max_results": len(ids)})
+
+    async def _query(self, params: Json) -> tuple[Paper, ...]:
         url = address(self.settings.arxiv_base_url, "/api/query")
         response = await self.request("GET", url, params=params)
         try:

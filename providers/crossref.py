@@ -7,6 +7,7 @@ from researchpack.papers.names import Name
 from researchpack.papers.types import (
     POOL,
     Paper,
+    PaperId,
     PaperKind,
     PaperQuery,
     doi_url,
@@ -41,6 +42,8 @@ class Crossref(Provider):
     is_open = True
     # It matches any one word of a query, so its newest matches are about anything.
     paper_abilities = frozenset({"years"})
+    id_kinds = frozenset({"doi"})
+    ids_at_once = 25
 
     def policy(self, role: str) -> Policy:
         allowed = 3 if self.settings.crossref_mailto else 1
@@ -50,6 +53,10 @@ class Crossref(Provider):
         ends = {"from-pub-date": query.years.first, "until-pub-date": query.years.last}
         filters = [f"{name}:{year}" for name, year in ends.items() if year]
         return await self._works({"query.bibliographic": query.text, "rows": POOL}, filters)
+
+    async def find_papers(self, ids: Sequence[PaperId]) -> tuple[Paper, ...]:
+        dois = [id.value for id in ids if "," not in id.value]  # a comma would end the filter
+        return await self.look_up(dois) if dois else ()
 
     async def look_up(self, dois: Sequence[str]) -> tuple[Paper, ...]:
         return await self._works({"rows": len(dois)}, [f"doi:{doi}" for doi in dois])

@@ -1,5 +1,8 @@
 """OpenAlex: the widest index, with open copies and retractions."""
 
+from collections.abc import Sequence
+from urllib.parse import quote
+
 import httpx2
 
 from researchpack.flow import errors
@@ -9,6 +12,7 @@ from researchpack.papers.terms import search_terms
 from researchpack.papers.types import (
     POOL,
     Paper,
+    PaperId,
     PaperKind,
     PaperQuery,
     doi_url,
@@ -25,7 +29,7 @@ MOST_AUTHORS = 100  # where its lists stop
 PAUSE = 60  # seconds, when it does not say for how long keyless search is paused
 
 _FIELDS = (
-    "id,doi,title,type,publication_year,publication_date,authorships,biblio,primary_location,"
+    "id,ids,doi,title,type,publication_year,publication_date,authorships,biblio,primary_location,"
     "best_oa_location,locations,open_access,cited_by_count,is_retracted,abstract_inverted_index"
 )
 _KINDS: dict[str, PaperKind] = {"book": "book", "book-chapter": "chapter", "preprint": "preprint"}
@@ -34,6 +38,8 @@ _VENUE_KINDS: dict[str, PaperKind] = {"conference": "conference", "repository": 
 
 class OpenAlex(Provider):
     paper_abilities = frozenset({"years", "pdf_only", "sort"})
+    id_kinds = frozenset({"doi", "pmid"})
+    ids_at_once = 1  # a single record costs nothing from the day's budget, and a list does
 
     def policy(self, role: str) -> Policy:
         return Policy(20, concurrency=10, rate=Rate(10, 1))
@@ -57,6 +63,17 @@ class OpenAlex(Provider):
         response = await self.request("GET", url, params=given(params))
         return tuple(map(_paper, response.json()["results"]))
 
+    async def find_papers(self, ids: Sequence[PaperId]) -> tuple[Paper, ...]:
+        [(kind, value)] = ids
+        url = address(self.settings.openalex_base_url, f"/works/{kind}:{_in_path(value)}")
+        params = {"select": _FIELDS, "api_key": reveal(self.settings.openalex_api_key)}
+        response = await self.context.send("GET", url, params=given(params))
+        if response.status_code == 404:
+            return ()
+        if error := self.error(response):
+            raise error
+        return (_paper(response.json()),)
+
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:
         if response.is_success:
             return None
@@ -73,6 +90,11 @@ class OpenAlex(Provider):
         return super().error(response)
 
 
+def _in_path(id: str) -> str:
+    """A DOI keeps its first slash. Any other could climb out of the path, as in `/../`."""
+    return quote(id, safe="").replace("%2F", "/", int(not id.endswith("/..")))
+
+
 def _paper(work: Json) -> Paper:
     doi, title = stated_doi(work.get("doi")), plain(work.get("title"))
     primary, biblio = work.get("primary_location") or {}, work.get("biblio") or {}
@@ -85,6 +107,7 @@ def _paper(work: Json) -> Paper:
     if kind == "other" and arxiv_id:  # other repositories, such as PubMed, hold published papers
         kind = "preprint"
     pages = dict.fromkeys(plain(biblio.get(end)) for end in ("first_page", "last_page"))
+    open_url = (work.get("open_access") or {}).get("oa_url") or ""
     return Paper(
         title,
         doi_url(doi) if doi else primary.get("landing_page_url") or work["id"],
@@ -99,8 +122,10 @@ def _paper(work: Json) -> Paper:
         pages="-".join(filter(None, pages)),
         doi=doi,
         arxiv_id=arxiv_id,
+        pmid=plain((work.get("ids") or {}).get("pmid")).rstrip("/").rpartition("/")[2],
         abstract=_abstract(work.get("abstract_inverted_index") or {}),
-        pdf_url=_open_pdf(places, (work.get("open_access") or {}).get("oa_url") or ""),
+        pdf_url=_open_pdf(places, open_url),
+        open_url=open_url,
         cited_by=work.get("cited_by_count"),
         retracted=says_retracted(title) or bool(work.get("is_retracted")),
     )

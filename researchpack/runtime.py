@@ -19,7 +19,9 @@ from researchpack.logs.types import LogStore
 from researchpack.net.clients import Clients
 from researchpack.net.guard import Guard
 from researchpack.pack import Pack
+from researchpack.papers.full_text import PaperGuide
 from researchpack.papers.patents import PatentSources
+from researchpack.papers.records import Catalogues
 from researchpack.papers.service import PaperSources
 from researchpack.papers.types import PaperSource
 from researchpack.provider import Context, Provider
@@ -93,13 +95,14 @@ async def _build(
     github = GithubIndex(context, registry)
     resources.push_async_callback(github.aclose)
     models = [registry.link("llm", name, Completer, name) for name in registry.model_chain]
+    guide = PaperGuide(Catalogues(registry, background), published, settings)
     engine = Engine(
         settings,
         background,
         registry,
         cache,
         searchers,
-        Readers(context, registry, cache, published, read_file),
+        Readers(context, registry, cache, published, read_file, guide),
         PaperSources(registry, cache, background, published),
         PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),

@@ -4,16 +4,18 @@ import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 from urllib.parse import quote, unquote, urlsplit
 
 from researchpack.papers.names import Name
+from researchpack.read.types import Fetched
 from researchpack.text.dates import ANY_YEAR, Years
 from researchpack.text.escape import one_line
 
 POOL = 40  # papers asked of each source: the same for every offset, so that ranks hold
 
 PaperKind = Literal["article", "conference", "chapter", "book", "preprint", "other"]
+IdKind = Literal["doi", "arxiv", "pmid", "pmcid"]
 
 _DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 _ARXIV = re.compile(
@@ -54,8 +56,12 @@ class Paper:
     publisher: str = ""
     doi: str = ""
     arxiv_id: str = ""
+    pmid: str = ""
+    pmcid: str = ""
     abstract: str = ""
     pdf_url: str = ""
+    open_url: str = ""  # an open copy, which may be a web page
+    in_archive: bool = False  # its source, a `PaperArchive`, has the full text
     cited_by: int | None = None
     retracted: bool = False
     sources: tuple[str, ...] = ()  # this and the rest are set by the engine
@@ -68,6 +74,29 @@ class PaperSource(Protocol):
 
     async def search_papers(self, query: PaperQuery) -> tuple[Paper, ...]:
         """Its best `POOL` papers or fewer, in order."""
+
+
+class PaperId(NamedTuple):
+    kind: IdKind
+    value: str
+
+    def names(self, paper: Paper) -> bool:
+        ids = {"doi": paper.doi, "arxiv": paper.arxiv_id, "pmid": paper.pmid, "pmcid": paper.pmcid}
+        return ids[self.kind].lower() == self.value.lower()
+
+
+@runtime_checkable
+class PaperCatalogue(Protocol):
+    id_kinds: frozenset[str]
+    ids_at_once: int
+
+    async def find_papers(self, ids: Sequence[PaperId]) -> tuple[Paper, ...]:
+        """Those that it knows, in any order."""
+
+
+@runtime_checkable
+class PaperArchive(Protocol):
+    async def full_text(self, pmcid: str) -> Fetched: ...
 
 
 class DoiRegistry(Protocol):

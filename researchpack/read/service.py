@@ -14,7 +14,7 @@ from researchpack.provider import Context
 from researchpack.read.allowance import Allowance
 from researchpack.read.attempts import Attempts, make_page
 from researchpack.read.convert import convert, warm_up
-from researchpack.read.types import Fetched, Page, Reader, Reading, SiteReader
+from researchpack.read.types import Fetched, Guide, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
 from researchpack.store.published import Published
@@ -39,9 +39,11 @@ class Readers:
         cache: Cache,
         published: Published,
         read_file: FileReader | None,
+        guide: Guide,
     ) -> None:
         self._names = registry.scrape_chain  # now, so that a chain with no key stops start-up
         self._read_file = read_file
+        self._guide = guide
         self._context = context
         self._registry = registry
         self._cache = cache
@@ -89,8 +91,9 @@ class Readers:
             return Reading(
                 url, make_page(file, await convert(file), "file", self._context.settings)
             )
-        address, call = clean_url(url), current_call()
-        fetch = partial(self._fetch, address, paid, attempts or self._new_attempts())
+        address, call = clean_url(self._guide.url_of(url)), current_call()
+        read = partial(self._fetch, paid=paid, attempts=attempts or self._new_attempts())
+        fetch = partial(self._guide.follow, address, read)
         name = page_name(address)
         way = (paid, call.caller.scopes)  # even an error may tell of private content
         page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=way)

@@ -1,5 +1,6 @@
 """What readers return, and what the engine makes of it."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -49,7 +50,7 @@ class Document:
     """Content as Markdown. Title, author and date are set only when the source states them."""
 
     text: str
-    format: str = "markdown"  # or html, pdf, docx, pptx, xlsx, text, json, csv, feed
+    format: str = "markdown"  # or html, pdf, docx, xlsx, text, json, csv, feed and others
     title: str | None = None
     author: str | None = None
     published: str | None = None
@@ -82,6 +83,8 @@ class Page:
     verdict: Verdict = Verdict.GOOD
     private: bool = False
     no_store: bool = False
+    retracted: bool | None = None  # of a paper read by its identifier; None if nobody could say
+    abstract_only: bool = False  # no open full text of that paper was read
     source: PackedHtml | None = field(default=None, compare=False)  # what `read.views` works from
 
 
@@ -98,6 +101,17 @@ class Reading:
     def text(self) -> str:
         """The page as Markdown, or "" if there is none."""
         return self.page.document.text if self.page else ""
+
+
+ReadPage = Callable[[str], Awaitable[Page]]
+
+
+class Guide(Protocol):
+    """Knows that the content of some addresses is best read at others."""
+
+    def url_of(self, typed: str) -> str: ...
+
+    async def follow(self, url: str, read: ReadPage) -> Page: ...
 
 
 @runtime_checkable

@@ -23,6 +23,9 @@ class Work:
     date: str = "2015-05-27"
     abstract: str = "Models learn representations of data."
     arxiv: str = "1505.00001"  # used by arXiv alone
+    pmid: str = "26017442"
+    pmcid: str | None = None
+    jats: str | None = None  # the full text that Europe PMC holds
     pdf: str | None = None
     retracted: bool = False
     wire: Json = field(default_factory=dict)  # fields of the service's own, over the usual ones
@@ -108,6 +111,9 @@ class Arxiv(Scholarly):
         return Reply("Rate exceeded." if status == 429 else message, status)
 
     def answer(self, call: Call) -> Reply:
+        if "id_list" in call.query:
+            ids = call.query["id_list"].split(",")
+            return self._feed("".join(self._entry(w) for w in self.works if w.arxiv in ids))
         query, newest = call.query["search_query"], call.query.get("sortBy") == "submittedDate"
         if query.count("(") != query.count(")") or query.count('"') % 2:
             return self.complaint("malformed query")
@@ -145,11 +151,17 @@ class EuropePmc(Scholarly):
     name = "europepmc"
 
     def answer(self, call: Call) -> Reply:
+        if call.path.endswith("/fullTextXML"):
+            texts = [w.jats for w in self.works if w.jats and w.pmcid == call.path.split("/")[-2]]
+            xml = {"Content-Type": "application/xml"}
+            return Reply(texts[0], headers=xml) if texts else Reply("", 404)
         if (call.query.get("format"), call.query.get("resultType")) != ("json", "core"):
             return Reply("<responseWrapper/>", headers={"Content-Type": "application/xml"})
         query, size = call.query["query"], call.query.get("pageSize", 25)
         newest = call.query.get("sort") == "P_PDATE_D desc"
         works = self.select(query, r"PDATE:\[(\d{4})", r" TO (\d{4})", size, newest=newest)
+        if ids := re.findall(r'(?:DOI:"|EXT_ID:|PMCID:)([^"\s]+)', query):
+            works = [work for work in works if {work.doi, work.pmid, work.pmcid} & set(ids)]
         results = [self._item(work) for work in works if work.pdf or "HAS_PDF:y" not in query]
         return Reply({"hitCount": len(results), "resultList": {"result": results}})
 
@@ -160,7 +172,10 @@ class EuropePmc(Scholarly):
         ]
         copy = {"availabilityCode": "OA", "documentStyle": "pdf", "url": work.pdf}
         return {
-            "id": "26017442",
+            "id": work.pmid,
+            "pmid": work.pmid,
+            **({"pmcid": work.pmcid} if work.pmcid else {}),
+            "isOpenAccess": "Y" if work.jats else "N",
             "source": "MED",
             "doi": work.doi,
             "title": f"{work.title}.",
@@ -192,6 +207,9 @@ class OpenAlex(Scholarly):
         return Reply({"error": error, "message": message, **wait}, status)
 
     def answer(self, call: Call) -> Reply:
+        if id := call.path.partition("/works/")[2]:
+            works = [work for work in self.works if id in (f"doi:{work.doi}", f"pmid:{work.pmid}")]
+            return Reply(_chosen(self._item(works[0]), call)) if works else Reply("Not Found", 404)
         filters, size = call.query.get("filter", ""), call.query.get("per_page", 25)
         patterns = r"from_publication_date:(\d{4})", r"to_publication_date:(\d{4})"
         works = self.select(filters, *patterns, size, newest="sort" in call.query)
@@ -204,6 +222,7 @@ class OpenAlex(Scholarly):
             positions.setdefault(word, []).append(at)
         return {
             "id": "https://openalex.org/W1",
+            "ids": {"pmid": f"https://pubmed.ncbi.nlm.nih.gov/{work.pmid}"},
             "doi": work.doi and f"https://doi.org/{work.doi}",
             "title": work.title,
             "type": "article",

@@ -87,6 +87,10 @@ def _parse_text(text: str, fetched: Fetched) -> Document:
             from researchpack.read.documents.feed import read_feed
 
             return read_feed(text, fetched.url) or read_text(text)
+        case "jats":
+            from researchpack.read.documents.jats import read_jats
+
+            return read_jats(text, fetched.url) or read_text(text)
         case "json":
             return read_json(text)
         case "markdown":

@@ -9,7 +9,7 @@ from researchpack.read.documents.text import looks_like_csv
 from researchpack.read.limits import MB
 from researchpack.read.types import Fetched
 
-TextKind = Literal["html", "feed", "json", "markdown", "csv", "text"]
+TextKind = Literal["html", "feed", "jats", "json", "markdown", "csv", "text"]
 
 _HEAD = 4096
 _BINARY_SIGNATURES = {
@@ -22,6 +22,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _PROLOG = r"(?:\s|\ufeff|<\?.*?\?>|<!--.*?-->)*+"
 _HTML_PAGE = re.compile(_PROLOG + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
 _FEED = re.compile(_PROLOG + r"(?:<!DOCTYPE[^>]*>\s*)?<(?:rss|feed|rdf:RDF)[\s>]", re.S)
+_JATS = re.compile(
+    _PROLOG
+    + r"(?:<!DOCTYPE[^>]*>\s*)?<article\b[^>]*>"
+    + _PROLOG
+    + "<(?:front|processing-meta)\\b",
+    re.S,
+)
 _HTML_FRAGMENT = re.compile(_PROLOG + r"<(?:article|div|h1|main|meta|p|script|table)[\s>]", re.I)
 _TAG = re.compile(r"<[a-z!/]", re.I)
 _MARKDOWN = re.compile(r"---\s*\n\w+:|\+\+\+\s*\n|# \S.*\n\s*\n")
@@ -78,6 +85,8 @@ def text_kind(text: str, fetched: Fetched) -> TextKind:
         return "html"
     if _FEED.match(head):
         return "feed"
+    if _JATS.match(head):
+        return "jats"
     if head.startswith(("{", "[")) and _is_json(text):
         return "json"
     if media in ("text/csv", "text/tab-separated-values"):
