@@ -55,7 +55,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
         Field(description="text: main content. full: all visible text. outline: headings."),
     ] = "text"
     offset: Annotated[Natural, Field(description="Character to start from, in each page.")] = 0
-    section: Annotated[Term, Field(description="A heading, #anchor or page=3-5.")] = None
+    section: Annotated[Term, Field(description="A heading, API name, #anchor or page=3-5.")] = None
     find: Annotated[Text | None, Field(description="Show each line with this exact text.")] = None
     links: Annotated[bool, Field(description="false: leave link targets out.")] = True
 

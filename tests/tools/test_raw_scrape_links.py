@@ -14,7 +14,7 @@ MANUAL = site(f"""<article><h1>Gauges</h1>{prose()}
 <a name="old"></a><h2><a class="anchor" id="user-content-radar" aria-hidden="true"></a>Radar</h2>
 <p>Radar looks down from the pier.</p>
 <dl><dt id="gauge.read()">read()</dt><dt>poll()</dt><dd>Gives one height.</dd>
-<dt id="close">close()</dt><dd>Ends the session.</dd></dl>
+<dt id="gauge.close">close()</dt><dd>Ends the session.</dd></dl>
 <h2>Switches</h2><p>There are two.<a name="on"></a><hr><p>ON<p>Starts it.<hr><p>OFF<p>Stops it.
 <h2 id="größe">Sizes</h2><p>{PARAGRAPHS[0]} All are small.</p></article>""")
 
@@ -32,7 +32,7 @@ async def read(connect):
         ("old", "## Radar", "Ends the session."),
         ("radar", "## Radar", "Ends the session."),
         ("gauge.read%28%29", "read()", "Gives one height."),
-        ("CLOSE", "close()", "Ends the session."),
+        ("GAUGE.CLOSE", "close()", "Ends the session."),
         ("gr%C3%B6%C3%9Fe", "## Sizes", "All are small."),
         ("on", "ON", "Starts it."),
         ("wells", "### Wells", "damps the waves."),
@@ -53,7 +53,7 @@ async def test_a_section_is_named_by_its_heading_or_anchor(read, web, name):
 
 async def test_two_parts_of_a_page_take_one_visit(read, web):
     url = web.site.add(MANUAL)
-    reply = str(await read([f"{url}#floats", f"{url}#close"]))
+    reply = str(await read([f"{url}#floats", f"{url}#gauge.close"]))
     assert "rides in a well" in reply
     assert "Ends the session" in reply
     assert web.site.visits(url) == 1
@@ -141,6 +141,16 @@ async def test_targets_that_lead_nowhere_new_are_always_left_out(read, web):
     links = '<a href="tides#a">here</a>, <a href="/map">the map</a> and <a href="/map">the map</a>'
     url = web.site.add(article(f"<p>{PARAGRAPHS[0]} See {links}.</p>"), path="/tides")
     assert re.search(r"See here, \[the map\]\(\S+/map\) and the map\.", str(await read([url])))
+
+
+async def test_a_name_in_code_stands_for_the_anchor_that_spells_it_out(read, web):
+    manual = web.site.add(MANUAL)
+    links = f"""<a href="{manual}#gauge.close"><code>close()</code></a> and
+    <a href="{manual}#floats"><code>bob</code></a>"""
+    reply = str(await read([web.site.add(article(f"<p>{PARAGRAPHS[0]} See {links}.</p>"))]))
+    assert f"[`close()`]({manual}) and [`bob`]({manual}#floats)" in reply
+    part = (await read([manual], section="close()")).readings[0].text
+    assert part == "close()\n\nEnds the session."
 
 
 @pytest.mark.parametrize(

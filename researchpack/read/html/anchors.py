@@ -47,6 +47,16 @@ def _ends_its_block(target: Element, parent: Element) -> bool:
     return not any((x.text() if isinstance(x, Element) else x[0]).strip() for x in after)
 
 
+def spells_out(anchor: str, name: str) -> bool:
+    """Whether an anchor is a name from code in full, as `os.path.join` is for `join()`."""
+    name = name.strip().removesuffix("()")
+    before = anchor.removesuffix(name)
+    # A plain word after a hyphen is only the end of a heading's words.
+    return before != anchor and (
+        before[-1:] in ("", ".") or (before[-1] == "-" and not name.isalpha())
+    )
+
+
 def _target(layout: Layout, anchor: str) -> Element | None:
     named: dict[str, Element] = {}
     for element in layout.elements:
@@ -56,7 +66,8 @@ def _target(layout: Layout, anchor: str) -> Element | None:
                 named.setdefault(unquote(name).removeprefix("user-content-"), element)
     anchor = anchor.removeprefix("user-content-")
     in_any_case = (x for name, x in named.items() if name.lower() == anchor.lower())
-    return named.get(anchor) or next(in_any_case, None)
+    in_full = (x for name, x in named.items() if spells_out(name, anchor))
+    return named.get(anchor) or next(in_any_case, None) or next(in_full, None)
 
 
 def _ancestors(element: Element, elements: list[Element]) -> list[Element]:

@@ -92,7 +92,7 @@ def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
     following = next_page(tree, url, base)
     if not with_menus:
         drop_menus(tree)
-    label_tabs(tree, html)
+    label_tabs(tree)
     layout = lay_out(tree)
     flattened |= layout.flattened
     return ParsedPage(metadata, layout, base, url, flattened, following)
@@ -104,9 +104,9 @@ def _assembled(html: str) -> tuple[LexborHTMLParser, bool]:
     tree, flattened = parse(exposed)
     if exposed is not html:
         fill_slots(tree)
-    if "/email-protection" in html or "data-cfemail" in html:
+    if "data-cfemail" in html:
         decode_addresses(tree)
-    restore_drawn_formulas(tree, html)
+    restore_drawn_formulas(tree)
     return tree, flattened
 
 

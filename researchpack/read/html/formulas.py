@@ -20,8 +20,7 @@ _ACCENTS = {"¯": "bar", "‾": "bar", "―": "bar", "^": "hat", "ˆ": "hat", "~
 _ACCENTS |= {"→": "vec", "\u20d7": "vec", "˙": "dot", "¨": "ddot"}
 _UNSEEN = dict.fromkeys(range(0x2061, 0x2065)) | {0x200B: None}  # such as "invisible times"
 _SOURCES = ("data-math", "data-latex", "data-tex", "data-formula", "data-expr", "data-equation")
-_HAS_SOURCE = re.compile(f"(?:{'|'.join(_SOURCES)})=")
-_DRAWN = "span.katex, mjx-container, " + ", ".join(f"[{name}]:empty" for name in _SOURCES)
+_DRAWN = ".katex, mjx-container, [data-math]:empty, [data-latex]:empty"
 _MOST_DEPTH = 60
 _FORMULA_CLASS = re.compile(r"(?<![a-z])(?:(?:la)?tex|math|equation|formula|eeimg)(?![a-z])", re.I)
 _RENDERER = re.compile(
@@ -57,10 +56,8 @@ def pictured_formula(image: Element, classes_around: str) -> str:
     return f"${tex}$" if tex else ""
 
 
-def restore_drawn_formulas(tree: LexborHTMLParser, html: str) -> None:
+def restore_drawn_formulas(tree: LexborHTMLParser) -> None:
     """Give `<math>` to those that were drawn without it, or are yet to be drawn."""
-    if not ("katex" in html or "<mjx-container" in html or _HAS_SOURCE.search(html)):
-        return
     for node in reversed(tree.css(_DRAWN)):
         if not node.css_first("math") and (tex := _stated(node) or _drawn(node, 0)):
             math = tree.create_node("math")

@@ -10,6 +10,7 @@ from researchpack.read.html.tabs import LABEL
 
 Attributes = Mapping[str, str | None]
 
+HIDDEN_TAGS = frozenset({"noscript", "dialog"})  # which need no attribute to be so
 _SWITCHES = frozenset({"hidden", "style", "id", "aria-hidden", "popover"})
 _SHOWN_WHEN_WIDE = re.compile(
     r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|visible)"
@@ -41,11 +42,11 @@ class Visibility:
         self, node: LexborNode, tag: str, attributes: Attributes, classes: str
     ) -> Hiding | None:
         """How an element is hidden. One that a click or the page's stream will show is not."""
-        if not attributes and tag not in ("noscript", "dialog"):
-            return None
         rules = self._class_rules.get(classes)
         if rules is None:
             rules = self._class_rules[classes] = self._rules(".", classes.split(), classes)
+        if not rules and tag not in HIDDEN_TAGS and _SWITCHES.isdisjoint(attributes):
+            return None
         hiding = self._rule_hiding(node, rules) if rules else None
         if not _SWITCHES.isdisjoint(attributes):
             hiding = self._own_hiding(node, attributes, classes) or hiding

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from researchpack.read.html.hidden import Attributes, Visibility
+from researchpack.read.html.hidden import HIDDEN_TAGS, Attributes, Visibility
 from researchpack.read.html.icons import cell_mark
 from researchpack.read.html.nesting import bound_nesting
 from researchpack.read.html.styles import Hiding
@@ -192,9 +192,10 @@ class _Walk:
                 continue
             attributes = child.attributes or _NO_ATTRIBUTES
             classes = attributes.get("class") or ""
-            hiding = self._visibility.hiding(child, tag, attributes, classes)
-            if hiding and not self._shows_anyway(child, hiding):
-                continue
+            if attributes or tag in HIDDEN_TAGS:
+                hiding = self._visibility.hiding(child, tag, attributes, classes)
+                if hiding and not self._shows_anyway(child, hiding):
+                    continue
             if tag == "div" and classes.startswith(_EDITORS):
                 tag = "pre"
             breaks = tag in BLOCK_TAGS and box != _IN_CODE

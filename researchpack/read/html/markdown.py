@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
+from researchpack.read.html.anchors import spells_out
 from researchpack.read.html.code import code_language, code_text, is_gutter
 from researchpack.read.html.formulas import formula, pictured_formula
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
@@ -131,10 +132,10 @@ class _Writer:
             case "button" if element.text().strip().lower().startswith("copy"):
                 return ""
             case _ if _INLINE_TAGS.get(tag) == "code" and not _holds_blocks(element):
-                code = code_text(element)
-                if "\n" in code and element.child_elements("br", "span"):
+                code = element.text()
+                if not _is_one_line(element, code) and "\n" in code_text(element):
                     return self._code_block(element)
-                return f"<code>{escape(element.text())}</code>" if code else ""
+                return f"<code>{escape(code)}</code>" if code.strip() else ""
         link = ""
         if tag in HEADINGS or tag == "p":
             link, self._card_link = self._card_link, ""
@@ -204,7 +205,12 @@ class _Writer:
             return ""
         self._linked.add(said)
         address = absolute(href, self._base_url)
-        return "" if page_name(address) == self._own_address else escape(address)
+        if (page := page_name(address)) == self._own_address:
+            return ""
+        # A manual's reference to a name in code need not spell that name out again as an anchor.
+        if link.child_elements("code") and spells_out(address[len(page) + 1 :], said[1]):
+            address = page
+        return escape(address)
 
     def _image(self, element: Element) -> str:
         """Only a described picture within the text is worth its address; an emoji is text."""
@@ -273,6 +279,14 @@ def _wrapped(element: Element, html: str) -> str:
     if tag in _INLINE_TAGS and "*" not in html and not _holds_blocks(element):
         return f"<{_INLINE_TAGS[tag]}>{html}</{_INLINE_TAGS[tag]}>"
     return html
+
+
+def _is_one_line(code: Element, text: str) -> bool:
+    """Lines of inline code come only from `<br>` or from a highlighter's spans."""
+    parts = code.child_elements("br", "span")
+    return not parts or (
+        len(code.children) == 1 and len(parts[0].children) == 1 and "\n" not in text
+    )
 
 
 def _is_one_division(element: Element) -> bool:

@@ -15,7 +15,8 @@ _FEW_TAGS = 10_000
 _FEW_NODES = 500_000
 _HUGE_TAG = 20_000
 _LEFT_OPEN = re.compile(  # a formatting tag that is closed at once does no harm
-    r"<([bisu]|big|code|em|font|nobr|small|strike|strong|tt)\b(?![^>]{0,300}+>[^<]*+</\1>)[^>]*+",
+    r"<(?=[bcefinstu](?!pan|vg|cript))"  # most tags fail this, which is quicker to tell
+    r"([bisu]|big|code|em|font|nobr|small|strike|strong|tt)\b(?![^>]{0,300}+>[^<]*+</\1>)[^>]*+",
     re.IGNORECASE | re.ASCII,
 )
 _TAG = re.compile("<[a-zA-Z][^>]*+")

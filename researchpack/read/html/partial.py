@@ -27,8 +27,7 @@ _PROMPT = re.compile(
     r"|keep reading with a|réservée? (?:aux|à nos) abonnés|il vous reste \d.{0,8} de cet article"
     r"|(?:nur|exklusiv) für abonnenten|weiterlesen mit \S+"
     r"|(?:suscr[ií]b\w+|regístrate) para seguir leyendo|exclusivo para (?:suscriptores|assinantes)"
-    r"|riservato agli abbonati|только (?:для )?подписчик|有料会員限定|会員限定記事|订阅后继续阅读",
-    re.IGNORECASE,
+    r"|riservato agli abbonati|только (?:для )?подписчик|有料会員限定|会員限定記事|订阅后继续阅读"
 )
 _GATE = re.compile(r"(?<!no-)(?<!non-)(?:pay|reg|registration)[-_]?wall|subscribers?-only", re.I)
 
@@ -64,7 +63,7 @@ def is_teaser(layout: Layout, kept: list[bool], metadata: Metadata) -> bool:
         return False
     last = numbers[-1]
     ending = layout.blocks[max(last - 5, 0) : last + 8]
-    if any(block.size < _PROMPT_SIZE and _PROMPT.search(block.text) for block in ending):
+    if _PROMPT.search("\n".join(x.text for x in ending if x.size < _PROMPT_SIZE).lower()):
         return True
     if sum(layout.blocks[number].size for number in numbers) > _TEASER_SIZE:
         return False

@@ -8,7 +8,6 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 LABEL = "data-label-of-tab"  # the attribute of a panel, for the writer
 
-_MAY_HAVE_TABS = re.compile(r"""tab(?<![a-z]tab)(?:s\b|list|bed|bar|link|nav|[-_"' ])""")
 _STRIPS = "[role=tablist], [class*=tab i]"
 _STRIP_CLASS = re.compile(r"(?<![a-z])tab(?!le|oo|ul|index)|Tab(?!le)")
 _PANEL_CLASS = re.compile(r"(?<![a-z])tab(?!le)|Tab(?!le)|pane|content|code|language-")
@@ -19,9 +18,7 @@ _LONGEST_LABEL = 80
 _REACH = 3  # levels between a strip and its panels
 
 
-def label_tabs(tree: LexborHTMLParser, html: str) -> None:
-    if not _MAY_HAVE_TABS.search(html):
-        return
+def label_tabs(tree: LexborHTMLParser) -> None:
     by_id: dict[str | None, LexborNode] = {}
     for strip in tree.css(_STRIPS)[:_MOST_STRIPS]:
         is_marked = strip.attrs.get("role") == "tablist"
