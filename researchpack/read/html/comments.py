@@ -53,14 +53,16 @@ def _follows_a_story(outline: Outline, entries: list[Group], kept: list[bool]) -
     start, end = entries[0].start, entries[-1].end
     story = [x for x in compress(range(start), kept) if outline.sizes[x] > _PARAGRAPH_SIZE]
     size = sum(map(outline.sizes.__getitem__, story))
-    if len(story) < _FEW or size < max(_STORY_SIZE, 2 * outline.size(start, end) / len(entries)):
+    if size < max(_STORY_SIZE, 2 * outline.size(start, end) / len(entries)):
         return False
     if not set(outline.template_of[start:end]).isdisjoint(outline.template_of[x] for x in story):
         return False
+    if sum(bool(_CLOCK.search(x.text)) for x in outline.blocks[story[0] : story[-1]]) >= _FEW:
+        return False  # it is itself a run of timed entries
     if any(outline.blocks[x].text[-1] in "?？" for x in story[-2:]):
         return False
     return not any(
         _THREAD.search(names)
         for index, (_, names) in outline.labels.items()
-        if outline.elements[index].start <= start and outline.elements[index].end > story[0]
+        if outline.elements[index].start <= story[0] < outline.elements[index].end
     )
