@@ -5,6 +5,7 @@ marked as hidden or as navigation, or the same text stands on many of the manual
 """
 
 import argparse
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -22,26 +23,35 @@ KINDS = {"p": "paragraphs", "dt": "terms", "pre": "code blocks"}
 _NOT_CONTENT = """script, style, noscript, template, button, nav, footer, [role=navigation],
     [role=search], [hidden], .hidden, [style*='display:none'], [style*='display: none']"""
 _FURNITURE_SHARE = 0.3  # of a manual's pages
+_LANGUAGE = re.compile(r'<html[^>]* lang="([^"]*)')
 _SHORT = 30  # letters; such a text may also turn up inside another
 
 
 class Part(NamedTuple):
     tag: str
     text: str
+    in_cell: bool  # where paragraphs share a line
 
 
 def parts_of(html: str) -> list[Part]:
     tree = LexborHTMLParser(html)
     for node in reversed(tree.css(_NOT_CONTENT)):
         node.decompose()
-    parts = (Part(x.tag or "", " ".join(x.text().split())) for x in tree.css(", ".join(KINDS)))
+    celled = {node.mem_id for node in tree.css("td p, th p, td dt")}
+    parts = (
+        Part(node.tag or "", " ".join(node.text().split()), node.mem_id in celled)
+        for node in tree.css(", ".join(KINDS))
+    )
     return [part for part in parts if letters(part.text)]
 
 
-def without_furniture(pages: list[list[Part]]) -> list[list[Part]]:
-    spread = Counter(part for page in pages for part in set(page))
-    most = max(2, _FURNITURE_SHARE * len(pages))
-    return [[part for part in page if spread[part] <= most] for page in pages]
+def without_furniture(pages: list[list[Part]], languages: list[str]) -> list[list[Part]]:
+    sizes, by_language = Counter(languages), list(zip(languages, pages, strict=True))
+    spread = Counter((language, part) for language, page in by_language for part in set(page))
+    return [
+        [x for x in page if spread[language, x] <= max(2, _FURNITURE_SHARE * sizes[language])]
+        for language, page in by_language
+    ]
 
 
 def lost_parts(parts: Iterable[Part], markdown: str) -> list[Part]:
@@ -54,7 +64,7 @@ def lost_parts(parts: Iterable[Part], markdown: str) -> list[Part]:
         at = output.find(wanted)
         if len(wanted) >= _SHORT:  # a formula or a note's mark may be written another way
             return at >= 0 or (overlap(part.text, text, 3)[1] or 0) > 0.7
-        while at >= 0 and at + len(wanted) not in ends:
+        while at >= 0 and not part.in_cell and at + len(wanted) not in ends:
             at = output.find(wanted, at + 1)
         return at >= 0
 
@@ -72,7 +82,8 @@ def sample(folder: Path, count: int) -> list[Path]:
 def report(folder: Path, count: int, worst: int) -> None:
     paths = sample(folder, count)
     pages = [html_to_unicode(None, path.read_bytes())[1] for path in paths]
-    wanted = without_furniture(list(map(parts_of, pages)))
+    languages = ["".join(_LANGUAGE.findall(html)[:1]) for html in pages]
+    wanted = without_furniture(list(map(parts_of, pages)), languages)
     lost = [
         lost_parts(parts, extract_markdown(html, "https://example.com/"))
         for parts, html in zip(wanted, pages, strict=True)

@@ -59,15 +59,16 @@ def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
     structure.keep_lead(outline, chances, metadata, kept)
     structure.keep_lists(outline, chances, kept)
     structure.keep_definitions(outline, kept)
+    structure.keep_pairs(outline, kept)
     structure.keep_entries(outline, kept)
     keep_posts(outline, metadata, kept)
     drop_comments(outline, metadata, kept)
     keep_offers(outline, metadata, kept)
     structure.keep_code(outline, kept)
-    structure.keep_tables(outline, kept)
     structure.settle_headings(outline, chances, kept)
     _drop_echoes(outline, kept)
     _drop_controls(outline, kept)
+    structure.keep_tables(outline, kept)
     return kept
 
 
@@ -138,7 +139,8 @@ def _drop_echoes(outline: Outline, kept: list[bool]) -> None:
     """A card often has its title twice, for a style sheet to show one or the other."""
     blocks, templates = outline.blocks, outline.template_of
     for block in compress(range(len(kept)), kept):
-        if outline.tags[block] in HEADINGS or blocks[block].linked == 1:
+        tag = outline.tags[block]
+        if tag in HEADINGS or (blocks[block].linked == 1 and tag not in ("p", "dt", "dd", "td")):
             for earlier in range(max(0, block - 4), block):
                 same = blocks[earlier].text == blocks[block].text
                 if same and kept[earlier] and templates[earlier] != templates[block]:

@@ -33,9 +33,12 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
         return
     box, furniture = outline.groups[outline.holder(before, 0.9)], outline.furniture()
     inside = range(outline.headed_from(box.start), box.end)
+    title = metadata.title or ""
 
     def is_text(number: int) -> bool:
         block, chance = outline.blocks[number], chances[number]
+        if 0 < box.start - number <= _LEAD_REACH and not block.linked and block.text in title:
+            return True
         if number not in inside:
             return chance >= _LIKELY and not furniture[number] and block.linked < _MOSTLY_LINKS
         if chance >= _POSSIBLE:
@@ -127,6 +130,16 @@ def keep_definitions(outline: Outline, kept: list[bool]) -> None:
         for start, end in pairwise([terms.start, *breaks, terms.end]):
             if any(kept[start:end]):
                 kept[start:end] = [True] * (end - start)
+
+
+def keep_pairs(outline: Outline, kept: list[bool]) -> None:
+    """A fact's name and its value, as in a product's details, say nothing apart."""
+    for pair in outline.groups:
+        name, value = pair.start, pair.end - 1
+        if value == name + 1 and pair.series > 1 and kept[name] != kept[value]:
+            both = outline.blocks[name], outline.blocks[value]
+            if all(block.size < _LEAD_SIZE and not block.linked for block in both):
+                kept[name] = kept[value] = True
 
 
 def keep_entries(outline: Outline, kept: list[bool]) -> None:

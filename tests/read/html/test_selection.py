@@ -256,3 +256,11 @@ def test_hidden_text_stays_hidden_among_the_colours_of_code():
     code = '<pre><span class="k">x</span> <span class="c">CANARY</span>= 1</pre>'
     text = extract_markdown(article(code, "<style>.c{display:none}</style>"), URL)
     assert "```\nx = 1\n```" in text
+
+
+def test_a_link_that_repeats_down_a_column_stays_in_every_row():
+    rows = "".join(
+        f'<tr class="{"ab"[n % 2]}"><td>m{n}<td><a href="#base">Base</a>' for n in range(6)
+    )
+    text = extract_markdown(article(f"<table><tr><th>Member<th>From{rows}</table>"), URL)
+    assert all(f"| m{n} | Base |" in text for n in range(6))
