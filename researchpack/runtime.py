@@ -11,6 +11,9 @@ import anyio
 
 from researchpack import __version__
 from researchpack.github.index import GithubIndex
+from researchpack.library.collections import Collections
+from researchpack.library.sqlite import SqliteCollections
+from researchpack.library.types import CollectionStore
 from researchpack.llm.models import Models
 from researchpack.llm.types import Completer
 from researchpack.logs.book import Logbook
@@ -33,10 +36,11 @@ from researchpack.search.types import Searcher
 from researchpack.settings import Settings, SettingsError
 from researchpack.store.cache import Cache
 from researchpack.store.location import store_location
+from researchpack.store.long_work import LongWork
 from researchpack.store.published import Published
 from researchpack.store.replicas import Replicas
-from researchpack.store.sqlite import SqliteCache
-from researchpack.store.types import CacheStore
+from researchpack.store.sqlite import SqliteCache, SqliteLeases
+from researchpack.store.types import CacheStore, Leases
 from researchpack.tools.engine import Engine
 
 
@@ -82,7 +86,7 @@ async def _build(
     read_file: FileReader | None,
 ) -> Runtime:
     guard = Guard(settings.fetch_allow_hosts)
-    store, logs, replicas = _open_store(settings, background, resources)
+    store, logs, kept, leases, replicas = _open_store(settings, background, resources)
     clients = Clients(guard, replicas.gate, settings.fetch_contact)
     resources.push_async_callback(clients.aclose)
     context = Context(settings, clients, guard, background)
@@ -108,6 +112,8 @@ async def _build(
         Models(models, settings.llm_max_input_chars, background),
         Logbook(logs, settings.redact_content),
         github,
+        Collections(kept, settings.library_max_mb, settings.redact_content),
+        LongWork(leases, background),
     )
     return Runtime(Pack(engine), replicas, clients)
 
@@ -125,24 +131,33 @@ def _check_roles(registry: Registry) -> None:
 
 def _open_store(
     settings: Settings, background: anyio.abc.TaskGroup, resources: AsyncExitStack
-) -> tuple[CacheStore, LogStore, Replicas]:
+) -> tuple[CacheStore, LogStore, CollectionStore, Leases, Replicas]:
     location = store_location(settings)
     if isinstance(location, Path):
         store, logs = SqliteCache(location, settings.cache_max_mb * 2**20), SqliteLogs(location)
-        resources.callback(store.close)
-        resources.callback(logs.close)
-        return store, logs, Replicas()
+        kept, leases = SqliteCollections(location), SqliteLeases(location)
+        for each in (store, logs, kept, leases):
+            resources.callback(each.close)
+        return store, logs, kept, leases, Replicas()
     if not find_spec("redis"):
         raise SettingsError("STORE_URL: Redis needs the redis extra")
 
+    from researchpack.library.redis import RedisCollections
     from researchpack.logs.redis import RedisLogs
     from researchpack.store.redis.cache import RedisCache
     from researchpack.store.redis.connection import Connection
+    from researchpack.store.redis.leases import RedisLeases
     from researchpack.store.redis.replicas import RedisReplicas
 
     connection = Connection(location, background)
     resources.push_async_callback(connection.aclose)
-    return RedisCache(connection), RedisLogs(connection), RedisReplicas(connection)
+    return (
+        RedisCache(connection),
+        RedisLogs(connection),
+        RedisCollections(connection),
+        RedisLeases(connection),
+        RedisReplicas(connection),
+    )
 
 
 def _cache_namespace(settings: Settings, registry: Registry) -> str:

@@ -43,12 +43,14 @@ class EngineSettings(BaseModel, defer_build=True):
     """Default budget for a reply, in characters; 0 is no limit. Beyond ASCII a character
     counts as two to four, as it costs more tokens."""
     store_url: SecretStr | None = None
-    """Where the cache and research logs live: sqlite:///PATH or redis://HOST. Default: SQLite in
-    the data folder."""
+    """Where the cache, research logs and collections live: sqlite:///PATH or redis://HOST.
+    Default: SQLite in the data folder."""
     data_dir: str | None = None
     """Folder for the default store and GitHub indexes. Default: the user's data folder."""
     cache_max_mb: Annotated[Count, Field(ge=1)] = 256
     """Size of the SQLite cache, past which the oldest entries go."""
+    library_max_mb: Annotated[Count, Field(ge=1)] = 1024
+    """Text that each caller may keep in crawls and folders. A crawl stops when it is full."""
     log_level: Annotated[Literal["debug", "info", "warn", "warning", "error"], AnyCase] = "info"
     """Least severity that the server logs, on stderr."""
     concurrency_search: Concurrency = 50

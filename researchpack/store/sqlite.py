@@ -127,3 +127,27 @@ class SqliteCache:
                 raise BrokenStore("the store is damaged; restore its file, or move it away")
 
         await self._database.run(examine)
+
+
+class SqliteLeases:
+    _SETUP = """
+        PRAGMA synchronous = NORMAL;
+        CREATE TABLE IF NOT EXISTS leases (
+            name TEXT PRIMARY KEY, holder TEXT NOT NULL, expires REAL NOT NULL
+        );
+    """
+    _HOLD = """
+        INSERT INTO leases VALUES (?, ?, ?)
+        ON CONFLICT DO UPDATE SET expires = excluded.expires WHERE holder = excluded.holder
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._database = Database(path, self._SETUP)
+        self.close = self._database.close
+
+    async def hold(self, name: str, holder: str, seconds: float) -> bool:
+        def write(db: sqlite3.Connection) -> bool:
+            db.execute("DELETE FROM leases WHERE expires <= ?", (time.time(),))
+            return bool(db.execute(self._HOLD, (name, holder, time.time() + seconds)).rowcount)
+
+        return await self._database.run(write)

@@ -23,3 +23,8 @@ class CacheStore(Protocol):
 
     async def check(self) -> None:
         """Raise `StoreError` if any of it cannot be used. This may take seconds."""
+
+
+class Leases(Protocol):
+    async def hold(self, name: str, holder: str, seconds: float) -> bool:
+        """Take or renew a lease, unless another holds it. Holding it for 0 seconds frees it."""

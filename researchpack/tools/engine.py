@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from anyio.abc import TaskGroup
 
 from researchpack.github.index import GithubIndex
+from researchpack.library.collections import Collections
 from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
 from researchpack.papers.patents import PatentSources
@@ -15,6 +16,7 @@ from researchpack.registry import Registry
 from researchpack.search.service import Searchers
 from researchpack.settings import Settings
 from researchpack.store.cache import Cache
+from researchpack.store.long_work import LongWork
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Engine:
     models: Models
     logs: Logbook
     github: GithubIndex
+    collections: Collections
+    long_work: LongWork
 
     @property
     def local_models(self) -> LocalModels:

@@ -1,0 +1,1 @@
+"""Crawling a site into a collection."""

@@ -1,0 +1,1 @@
+"""Collections of pages that callers keep, and the search of them."""
