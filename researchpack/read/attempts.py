@@ -17,7 +17,7 @@ from researchpack.read.allowance import Allowance
 from researchpack.read.convert import convert
 from researchpack.read.source import PackedHtml
 from researchpack.read.types import Document, Fetched, Page, Reader, Renderer, SiteReader, Verdict
-from researchpack.read.verdict import judge, went_home
+from researchpack.read.verdict import doubts, judge
 from researchpack.settings import Settings
 from researchpack.store.published import Published
 from researchpack.text.escape import defuse
@@ -25,7 +25,6 @@ from researchpack.text.secrets import has_secret
 from researchpack.text.urls import host_of, on_site
 
 DIRECT = "direct"
-WENT_HOME = "the site redirected this address to its home page, so the page itself may be gone"
 
 # As Wikimedia's sites and the SEC's word it.
 _WANTS_CONTACT = re.compile(r"(robot|user-agent) policy|undeclared automated tool", re.IGNORECASE)
@@ -68,8 +67,6 @@ class Attempts:
             way = Way(page.reader, rendered=self._met(Verdict.SHELL))
             self.context.clients.slots[stop.url].shortcut.note_through(way)
         notes = page.document.notes + self._why_not_better(page, sites)
-        if went_home(url, page.url):
-            notes += (WENT_HOME,)
         return replace(page, document=replace(page.document, notes=notes))
 
     def outcome(self, error: errors.ProviderError) -> tuple[Page | None, errors.ProviderError]:
@@ -123,6 +120,8 @@ class Attempts:
         self._locked |= fetched.status == 401
         throttled = fetched.status == 429 and not fetched.challenged
         verdict = Verdict.THROTTLED if throttled else judge(fetched, document, url, self._wall())
+        if verdict is Verdict.GOOD:
+            document = replace(document, notes=document.notes + doubts(fetched, document, url))
         page = make_page(fetched, document, link.name, self.context.settings)
         if link.name == DIRECT:
             self._note_direct(page, verdict)

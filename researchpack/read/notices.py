@@ -97,6 +97,7 @@ ACCEPT = _any_of(
     r"قبول|موافق|ยอมรับ|同意|接受|동의",
 )
 TRACKING = _any_of(
+    r"privacy|datenschutz|einwillig|widerruf|consent|données personnelles|persoonsgegevens",
     r"partner|partenaire|socios|parceiro|kumppan|партн[её]р|tracking|advertis|werbung|publici",
     r"pubblicit|advertentie|annons|re[ck]lam|реклам|mainon|hirdet|διαφημ",
     r"iklan|广告|廣告|広告|광고",
@@ -104,7 +105,9 @@ TRACKING = _any_of(
 
 _NOT_FOUND = _any_of(
     r"not (be )?found|(can't|cannot|couldn't|could not|can not) (be found|find)|(not|n't) exist",
-    r"no longer exists|nicht gefunden|nicht finden|existiert nicht|gibt es nicht|introuvable",
+    r"no longer exists|nicht gefunden|nicht finden|(existiert|gibt es) (leider )?nicht",
+    r"introuvable|nothing (was )?found|no longer available|(is|be) missing|n'est plus disponible",
+    r"no (hemos podido|pudimos|podemos) encontrar|nicht mehr verfügbar|ya no está disponible",
     r"non trouvée|n'existe p\w+|no (se )?(ha )?encontr\w+|n(o|ão) existe|não (foi )?encontrad\w",
     r"non (è stata )?trovat\w|non esiste|niet gevonden|bestaat niet|hittades inte|inte hittas",
     r"finns inte|ikke f[ua]n\w+|finnes ikke|findes ikke|ei löy\w+|nie (została )?znalezion\w",
@@ -117,7 +120,7 @@ _NOT_FOUND = _any_of(
 _PAGE = _any_of(
     r"404|\b(web ?)?(page|pagina|página|seite|sidan?|siden|sivu\w*|stron\w|stránka|oldal|sayfa)\b",
     r"stranica|страниц\w|сторінк\w|σελίδα|halaman|trang|صفح[ةه]|דף|עמוד|पृष्ठ|पेज|หน้า|页面|頁面",
-    r"网页|網頁|ページ|페이지|\bfile\b",
+    r"网页|網頁|ページ|페이지",
 )
 _FILLER = _any_of(
     r"\b(sorry|w?h?o+ps|error|erreur|errore?|fehler|ошибка|requested|looking|could|seems?|we're)\b",
@@ -134,9 +137,17 @@ def is_wall_notice(sentence: str) -> bool:
     return bool(_CHECKING.search(own) and (browser or _NO_ROBOT.search(own)))
 
 
+def mentions_not_found(sentence: str) -> bool:
+    return bool(re.search(r"\b404\b", sentence) or _NOT_FOUND.search(sentence))
+
+
+def mentions_missing_page(sentence: str) -> bool:
+    return mentions_not_found(sentence) and bool(_PAGE.search(sentence))
+
+
 def says_not_found(heading: str) -> bool:
     """Whether that is all that it says, unlike "Page not found after a deploy"."""
-    if not ("404" in heading or _NOT_FOUND.search(heading)):
+    if not mentions_not_found(heading):
         return False
     rest = _FILLER.sub(" ", _NOT_FOUND.sub(" ", heading))
     words = re.findall(r"\w+", _PAGE.sub(" ", rest))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from researchpack.read.html.nesting import bound_nesting
-from researchpack.read.notices import ACCEPT, COOKIES
+from researchpack.read.notices import ACCEPT, COOKIES, TRACKING
 from researchpack.read.types import Sign
 from researchpack.text.size import byte_size
 
@@ -38,7 +38,7 @@ _NOT_FOUND = re.compile(r"(^|\s)((error|page|template|is)[-_]*(404|not-?found)|4
 _APP_ROOT = "app-root, :is(div, main):is(#root, #app, #react-root, #__next, #__nuxt, #___gatsby)"
 _WIDGET = (
     "[data-sitekey], altcha-widget, [class*=captcha i], [id*=captcha i], [class*=turnstile i],"
-    " :is(iframe, img)[src*=captcha i], input[name*=captcha i]"
+    " :is(iframe, img)[src*=captcha i], input[name*=captcha i], iframe[src*=turnstile]"
 )
 # Beside one of these, a captcha guards only its form.
 _FIELD = "textarea, input:is([type=email], [type=search], [type=tel], [name*=mail i])"
@@ -47,7 +47,8 @@ _FURNITURE = "header, nav, aside, footer, [role=navigation], [class*=sidebar i],
 _HIDDEN = '[hidden], .hidden, [id^=hidden], [style*="display:none"], [style*="display: none"]'
 _OVERLAY = (
     "body :is(dialog, [role$=dialog], [aria-modal], [class*=modal i], [id*=cookie i],"
-    " [class*=cookie i], [id*=consent i], [class*=consent i], [id*=onetrust], [id^=sp_message])"
+    " [class*=cookie i], [id*=consent i], [class*=consent i], [id*=onetrust], [id^=sp_message],"
+    " [id*=gdpr i], [class*=gdpr i], [style*=fixed])"
 )
 
 
@@ -130,6 +131,8 @@ def _is_marked_missing(tree: LexborHTMLParser) -> bool:
 def _in_main_part(tree: LexborHTMLParser, *, is_bare: bool) -> Iterator[Sign]:
     """Signs that count only where the content should be. It takes the tree apart."""
     unlisted = tree.css_first("meta[name=robots i][content*=noindex i]")
+    if unlisted:
+        yield Sign.UNLISTED
     tree.strip_tags(["script", "style", "template"])
     _remove(tree, f"{_FURNITURE}, {_HIDDEN}")
     covered = any(COOKIES.search(node.text()) and _accepts(node) for node in tree.css(_OVERLAY))
@@ -143,8 +146,8 @@ def _in_main_part(tree: LexborHTMLParser, *, is_bare: bool) -> Iterator[Sign]:
             yield Sign.CONSENT
     if body.css_first("article"):
         return
-    asks = _accepts(body) or (unlisted and body.css_first(_BUTTON))
-    if asks and COOKIES.search(text) and (is_bare or unlisted):
+    hints = (COOKIES.search(text), TRACKING.search(text), _accepts(body), unlisted)
+    if body.css_first(_BUTTON) and sum(map(bool, hints)) >= (2 if is_bare else 4):
         yield Sign.CONSENT
     if body.css_first("input[type=password]"):
         yield Sign.LOGIN

@@ -36,6 +36,7 @@ class Sign(StrEnum):
     LOGIN = auto()  # a password field where the content should be
     CONSENT = auto()  # a request to accept cookies where the content should be
     MISSING = auto()  # the site marks it as its "not found" page
+    UNLISTED = auto()  # it asks search engines to leave it out
     LEAVES = auto()  # it sends its visitor elsewhere
     SCRIPT = auto()
     HEAVY_SCRIPT = auto()

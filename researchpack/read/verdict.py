@@ -21,6 +21,7 @@ _PAGE_FORMATS = {"html", "markdown", "text"}
 
 # Sizes are of visible text in UTF-8 bytes, which weighs a Chinese character like a short word.
 _LONGEST_WALL = 2500  # a wall that explains itself at length
+_AN_EXPLANATION = 1500
 _AN_APOLOGY = 1000
 _LITTLE = 500
 _NEXT_TO_NOTHING = 200
@@ -28,9 +29,11 @@ _ONE_NOTICE = 80  # such as "The page is loading, please wait", in any script
 _LONGEST_MARKDOWN = 20_000  # a wall's links can be far longer than its text
 
 # In the address that a redirect ended at.
+_CONSENT = r"\b(\w*consent|zustimmung|cookie-?wall|privacy-?gate)(\.\w+)?(/|$)|^consent\."
+_CONSENT_ADDRESS = re.compile(_CONSENT, re.IGNORECASE)
 _GATE_ADDRESS = re.compile(
-    r"\b(\w*consent|zustimmung|cookie-?wall|privacy-?gate|\w*captcha|challenge|authwall|sso"
-    r"|\w*log[-_]?in|sign[-_]?in)(\.\w+)?(/|$)|^(consent|login)\.",
+    _CONSENT
+    + r"|\b(\w*captcha|challenge|authwall|sso|\w*log[-_]?in|sign[-_]?in)(\.\w+)?(/|$)|^login\.",
     re.IGNORECASE,
 )
 _MISSING_ADDRESS = re.compile(r"\b404\b|not[-_]?found", re.IGNORECASE)
@@ -47,6 +50,8 @@ def judge(
     if fetched.status in _MISSING_STATUSES:
         return Verdict.MISSING
     if fetched.status in _WALL_STATUSES:
+        return Verdict.WALL
+    if _was_sent_to_consent(fetched, document, asked or fetched.url):
         return Verdict.WALL
     page = _ShortPage.of(fetched, document, asked or fetched.url)
     brief = page if page and byte_size(*page.sentences) <= _LONGEST_WALL else None  # links too
@@ -69,7 +74,17 @@ def is_short(document: Document) -> bool:
     return len(text) <= _LONGEST_MARKDOWN and byte_size(LINK.sub("", text)) <= _LONGEST_WALL
 
 
-def went_home(asked: str, final: str) -> bool:
+def doubts(fetched: Fetched, document: Document, asked: str) -> tuple[str, ...]:
+    """Notes for a good copy that may yet not be the page."""
+    if _went_home(asked, fetched.url):
+        return ("the site redirected this address to its home page, so the page may be gone",)
+    page = _ShortPage.of(fetched, document, asked)
+    if page and _may_be_missing(page) and not _MISSING_ADDRESS.search(page.asked):
+        return ("this may be the site's page for addresses that are not found",)
+    return ()
+
+
+def _went_home(asked: str, final: str) -> bool:
     """Whether a deep link ended at its site's home page, as dead ones often do."""
     site = host_of(asked).removeprefix("www.")
     start, end = urlsplit(asked), urlsplit(final)
@@ -134,9 +149,11 @@ def _is_wall(page: _ShortPage) -> bool:
     """A test of whether the visitor is a person, or a plain refusal."""
     if notices.WALL_TITLE.fullmatch(page.title):
         return True
+    if Sign.CHALLENGE in page.signs and page.size < _AN_EXPLANATION:
+        return True
     if page.size >= _LITTLE:
         return False
-    if page.challenged or Sign.CHALLENGE in page.signs:
+    if page.challenged:
         return True
     refuses = page.is_titled(notices.REFUSAL_TITLE.fullmatch) or page.is_titled(
         notices.is_wall_notice
@@ -166,7 +183,13 @@ def _is_gate(page: _ShortPage) -> bool:
     # A notice under a cookie banner is still a page.
     topics = (notices.COOKIES, notices.TRACKING, notices.ACCEPT)
     others = [s for s in page.prose if not any(topic.search(s) for topic in topics)]
-    return Sign.CONSENT in page.signs or byte_size(*others) < _ONE_NOTICE
+    return byte_size(*others) <= (page.size / 2 if Sign.CONSENT in page.signs else _ONE_NOTICE)
+
+
+def _was_sent_to_consent(fetched: Fetched, document: Document, asked: str) -> bool:
+    """Such a page may list its partners at any length."""
+    was_sent = _CONSENT_ADDRESS.search(_address(fetched.url)) and not _CONSENT_ADDRESS.search(asked)
+    return bool(was_sent and notices.TRACKING.search(document.text[:_LONGEST_WALL]))
 
 
 def _repeats(page: _ShortPage, wall: Document) -> bool:
@@ -210,7 +233,17 @@ def _is_missing(page: _ShortPage) -> bool:
     if Sign.MISSING in page.signs or page.was_sent_to(_MISSING_ADDRESS):
         return True
     says_so = page.is_titled(notices.says_not_found) or notices.says_not_found(page.heading)
-    return says_so and page.size < _AN_APOLOGY
+    return (says_so and page.size < _AN_APOLOGY) or (
+        Sign.UNLISTED in page.signs and _may_be_missing(page)
+    )
+
+
+def _may_be_missing(page: _ShortPage) -> bool:
+    """It could as well be a short question about such an error."""
+    return page.size < _AN_APOLOGY and (
+        any(map(notices.mentions_not_found, (page.title, page.heading)))
+        or any(map(notices.mentions_missing_page, page.sentences[:3]))
+    )
 
 
 def _address(url: str) -> str:

@@ -73,3 +73,18 @@ async def test_stubs_are_followed_whatever_script_they_carry(web, connect):
         url = web.site.add(f"{refresh}<p>Redirecting</p><script>{'track();' * 2000}</script>")
     async with connect(scrape_chain="direct") as pack:
         assert "40 seats" in str(await pack.raw_scrape_links(url))
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<h1>Oops!</h1><p>The page you requested could not be found.</p>",
+        "<h1>Product not found</h1>",
+        "<h1>Kosa 404 limetokea</h1>",
+    ],
+)
+async def test_a_page_that_may_be_missing_is_shown_with_a_note(web, connect, start):
+    url = web.site.add(f"{start}<p>Try the search box at the top.</p>")
+    async with connect() as pack:
+        reply = str(await pack.raw_scrape_links(url))
+    assert "search box" in reply and "Note: this may be the site's page for" in reply

@@ -84,6 +84,10 @@ CASES = {
         "notice under a cookie banner": page(f'{NOTICE}<div role="dialog">{CONSENT}</div>'),
         "notice and banner as Markdown": markdown(f"{NOTICE[3:-4]}\n\n{COOKIES}\n\nAccepter"),
         "table of contents with heavy script": page(f"<h1>Index</h1>{MENU * 6}", head=BUNDLES),
+        "notice above an unmarked banner": page(
+            f"{NOTICE}<div><p>We use cookies.</p><button>Accept</button></div>"
+        ),
+        "question titled with an error": framed(NOTICE, title="File not found - Forum"),
         "recipe": page("<p>Bake the cookies for twelve minutes.</p><button>Print</button>"),
         "question about a 404": framed(NOTICE, title="Page not found after a deploy"),
         "question about an error": framed(f"<h1>npm: command not found</h1>{NOTICE}"),
@@ -130,6 +134,9 @@ CASES = {
     Verdict.MISSING: {
         **{f"titled {title}": framed(APOLOGY, f"{title} | Harbour") for title in NOT_FOUND},
         **{f"headed {text}": markdown(f"# {text}\n\n{APOLOGY}") for text in NOT_FOUND[:-1]},
+        "unlisted, with 404 in its title": framed(
+            APOLOGY, "Kosa 404 limetokea", '<meta name="robots" content="noindex">'
+        ),
         "marked as the error page": framed(f'<div class="error-404">{APOLOGY}</div>'),
         "status given in the head": framed(
             APOLOGY, head='<meta name="prerender-status-code" content="404">'
@@ -147,6 +154,9 @@ CASES = {
         "login form in any language": framed(f'{WAIT}<form><input type="password"></form>'),
         "sent to log in": markdown("Karibu tena, rafiki yetu.", url=f"{URL}/login?next=/x"),
         "consent in any language": page(f"<main>{CONSENT}</main>"),
+        "consent at length": markdown(COOKIES * 50, url="https://consent.example.com/?next=x"),
+        "consent with an unknown button": page(f"<p>{COOKIES}</p><button>Sawa</button>"),
+        "challenge that explains itself": page(WAIT * 12 + CHALLENGES["script"]),
         "consent over nothing": framed(f'<div role="dialog">{CONSENT}</div>'),
         "consent as Markdown": markdown(f"{COOKIES}\n\nAccepter et continuer"),
         **{str(status): page(ARTICLE, status=status) for status in (401, 403, 429)},
