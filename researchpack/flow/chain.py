@@ -104,7 +104,8 @@ class _Attempt(Generic[T]):
             if not self.ended.is_set() and self._hedge(link.hedges_when_doubtful):
                 return
         while not self.ended.is_set():
-            remaining = since + link.patience - anyio.current_time()
+            patience = link.patience * (2 if self.step.favoured else 1)
+            remaining = since + patience - anyio.current_time()
             if remaining <= 0 and (link.breaker.resting or self._hedge(link.hedges_when_slow)):
                 return
             await self._wait(max(remaining, HEDGE_POLL))

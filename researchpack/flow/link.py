@@ -41,6 +41,7 @@ class Step(Generic[T]):
     link: "Link[object]"
     run: Callable[[OnStart], Awaitable[T]]
     doubtful: Callable[[], bool] = lambda: False  # likely to fail, so hedged almost at once
+    favoured: bool = False  # the steps after it are likely to fail, so it is given twice as long
 
 
 class Link(Generic[P_co]):

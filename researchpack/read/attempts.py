@@ -57,7 +57,11 @@ class Attempts:
 
         read = partial(self._read, url, can_hand_on=first_hosted is not None)
         steps = [Step(link, partial(self._read_site, link, url)) for link in sites]
-        steps += [Step(link, partial(read, link), partial(doubtful, link)) for link in readers]
+        favourite = self._shortcut and self._shortcut.reader
+        steps += [
+            Step(link, partial(read, link), partial(doubtful, link), link.name == favourite)
+            for link in readers
+        ]
         try:
             page = await run_chain(steps, self.failures)
         finally:

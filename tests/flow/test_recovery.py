@@ -1,5 +1,6 @@
 """How long a failing provider rests, and which failures are worth another try."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import anyio
@@ -75,3 +76,10 @@ async def test_a_long_calm_does_not_save_up_hedges_for_a_whole_batch(scripted):
     first.takes = 6
     await anyio.amap(lambda _: ask(first, paid), range(30))
     assert 0 < len(paid.starts) <= 3
+
+
+@pytest.mark.parametrize(("favoured", "hedged_at"), [(False, 4), (True, 8)])
+async def test_a_favoured_step_runs_alone_for_twice_as_long(favoured, hedged_at):
+    slow, spare = Scripted("slow", takes=12), Scripted("spare")
+    await run_chain([replace(slow.step, favoured=favoured), spare.step])
+    assert spare.starts == [pytest.approx(slow.starts[0] + hedged_at, abs=0.11)]
