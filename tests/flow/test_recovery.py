@@ -79,7 +79,7 @@ async def test_a_long_calm_does_not_save_up_hedges_for_a_whole_batch(scripted):
 
 
 @pytest.mark.parametrize(("favoured", "hedged_at"), [(False, 4), (True, 8)])
-async def test_a_favoured_step_runs_alone_for_twice_as_long(favoured, hedged_at):
-    slow, spare = Scripted("slow", takes=12), Scripted("spare")
+async def test_a_favoured_step_runs_alone_for_twice_as_long(scripted, favoured, hedged_at):
+    slow, spare = scripted("slow", takes=12), scripted("spare")
     await run_chain([replace(slow.step, favoured=favoured), spare.step])
     assert spare.starts == [pytest.approx(slow.starts[0] + hedged_at, abs=0.11)]
