@@ -11,8 +11,8 @@ from anyio.lowlevel import RunVar
 from researchpack.flow.call import current_call
 from researchpack.flow.timeout import queueing
 
-SHARED_BYTES = 56 * 2**20
-CALL_BYTES = 40 * 2**20  # of those, so that one call's files leave room for another's
+SHARED_BYTES = 40 * 2**20
+CALL_BYTES = 24 * 2**20  # of those, so that one call's files leave room for another's
 SMALL_BYTES = 2**19  # most pages are smaller, and they never wait
 
 

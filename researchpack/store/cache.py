@@ -129,16 +129,19 @@ class Cache:
             self._remember(key, entry)
             return found
         self.events["misses"] += 1
-        value = await work()
-        text = kind.json.dump_json(value).decode()
-        if (clean := self._redact(text)) != text:  # a service echoed a key
-            value = kind.json.validate_json(clean)
+        value, data = self._encode(kind, await work())
         if kind.worth_keeping(value):
-            entry = _SAVED_AT.pack(time.time()) + clean.encode()
+            entry = _SAVED_AT.pack(time.time()) + data
             self._remember(key, entry)
             if kind.may_store(value):
                 self._background.start_soon(self._save, key, entry, kind.ttl)
         return value, None
+
+    def _encode(self, kind: Kind[T], value: T) -> tuple[T, bytes]:
+        """The value and its JSON, both without any key that a service echoed."""
+        text = kind.json.dump_json(value).decode()
+        clean = self._redact(text)
+        return value if clean == text else kind.json.validate_json(clean), clean.encode()
 
     def _remember(self, key: str, entry: bytes) -> None:
         self._memory.pop(key, None)

@@ -92,7 +92,7 @@ async def test_a_hung_store_holds_up_neither_the_answer_nor_the_exit(anyio_backe
 
     async with anyio.create_task_group() as background:
         pages = cache.Cache(HungStore(), background, "", lambda text: text)
-        kind = replace(PAGES, type=str, worth_keeping=bool)
+        kind = replace(PAGES, type=str, worth_keeping=bool, may_store=bool)
         assert await pages.get(kind, "name", work) == ("answer", None)
         assert anyio.current_time() < 5
     assert anyio.current_time() < 15
