@@ -66,6 +66,11 @@ class Clients:
         """For base URLs from the settings. It follows no redirect; a link's timeout bounds it."""
         return self._build(httpx2.Timeout(None, connect=5))
 
+    def warm_up(self) -> None:
+        """Load the certificates and protocols, so that the first request need not."""
+        _ = self.services
+        self._idle[self._build_guarded()] = b""
+
     async def fetch(
         self,
         url: str,
@@ -74,8 +79,9 @@ class Clients:
         screen: Screen | None = None,
     ) -> httpx2.Response:
         """GET any page, through the guard and the host's slot at every redirect."""
+        usual = {"User-Agent": self.user_agent, "Accept": "*/*", "Accept-Encoding": "gzip, br"}
         with network_errors():
-            request = self.services.build_request("GET", url, headers=headers, timeout=PAGE_TIMEOUT)
+            request = httpx2.Request("GET", url, headers={**usual, **headers})
         cookies = httpx2.Cookies()  # some sites redirect until theirs comes back
         for _ in range(MOST_REDIRECTS + 1):
             response = await self.send_guarded(request, limit, screen)

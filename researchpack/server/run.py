@@ -81,4 +81,4 @@ async def _warm_up(runtime: Runtime) -> None:
     await anyio.sleep(SETTLE)
     await anyio.to_thread.run_sync(warm_up)
     with suppress(ProviderError):  # such as a bad proxy variable, which each request will report
-        _ = runtime.clients.services
+        runtime.clients.warm_up()
