@@ -12,6 +12,8 @@ AROUND_CHARS = 120  # shown on each side of a match, within its line
 MOST_EXCERPTS = 1000  # more than a reply can show; the rest are counted
 
 _MARKS = "*`~[]\\"
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")  # beside these, a space means nothing
 _ALIKE = str.maketrans("’‘“”‐‑–—−İ", "''\"\"-----i")
 _LINE_REACH = 2000
 
@@ -53,8 +55,9 @@ def _spans(text: str, literal: str) -> Iterator[tuple[int, int]]:
     # A mark that is asked for, as in `*args`, is text. A backslash may still escape another.
     marks = re.escape("".join(mark for mark in _MARKS if mark not in literal))
     space = r"\s" if "|" in literal else r"\s|"
-    unseen = rf"\]{LINK_TARGET}|\\(?=[^\w\s\\])" + (f"|[{marks}]" if marks else "")
-    skipped = re.compile(rf"(?:{unseen}|[{space}])++(?<!\w )")
+    unseen = rf"\]{LINK_TARGET}|\\(?=[^\w\s\\])" + f"|[{marks}{_INVISIBLE}]"
+    lone_space = f" (?:(?={_UNSPACED.pattern})|(?<={_UNSPACED.pattern} ))"
+    skipped = re.compile(rf"(?:{unseen}|[{space}])++(?<!\w )|{lone_space}")
     wanted = _plain(literal, skipped)[0].strip()
     plain, starts, shifts = _plain(text, skipped)
     at = plain.find(wanted) if wanted else -1
@@ -70,7 +73,8 @@ def _plain(text: str, skipped: re.Pattern[str]) -> tuple[str, list[int], list[in
     shifts = [0]
 
     def gap(found: re.Match[str]) -> str:
-        space = " " if re.search(r"[\s|]", found[0]) else ""
+        beside = text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
+        space = " " if re.search(r"[\s|]", found[0]) and not _UNSPACED.search(beside) else ""
         shifts.append(shifts[-1] + len(found[0]) - len(space))
         starts.append(found.end() - shifts[-1])
         return space

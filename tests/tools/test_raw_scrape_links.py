@@ -162,6 +162,8 @@ async def test_a_name_in_code_stands_for_the_anchor_that_spells_it_out(read, web
         ("*args", 1),
         ("args", 2),
         ("a | b", 1),
+        ("使用UUID挂载", 1),
+        ("at https://a.example/log now", 1),
         ("secret-path", 0),
         ("unseen", 0),
     ],
@@ -170,7 +172,8 @@ async def test_find_looks_in_the_text_as_it_is_seen(read, web, literal, count):
     url = web.site.add(
         article("""<table><tr><th>Status:</th><td>Trial</td></tr><tr><th>Use</th><td>a | b</td></tr>
         </table><p>By <b>the</b> <a href="/secret-path">north</a>\npier’s light, pass
-        <code>*args</code> or args.</p><p hidden>Unseen</p>""")
+        <code>*args</code> or args.</p><p hidden>Unseen</p><p>使用 <b>UUID</b> 挂载,
+        at <a href="https://a.example/log">https://a.example/log</a> now</p>""")
     )
     reply = await read([url], find=literal)
     assert reply.found[url].count == count

@@ -193,7 +193,7 @@ class _Writer:
                 return html
             return f'<div><a href="{address}">{html}</a></div>' if element.text().strip() else html
         html = self.contents(element)
-        if address and element.text().strip():
+        if address and html != address and element.text().strip():  # an address shows itself
             html = f'<a href="{address}">{html}</a>'
         return (
             self._styled(element, html) if html and element.attributes.keys() - {"href"} else html
@@ -303,6 +303,8 @@ def _holds_blocks(element: Element) -> bool:
 def _stand_apart(before: str, after: str) -> bool:
     """Whether touching elements are separate words that a style sheet spaces out."""
     if before.endswith(("</a>", "</del>")) or after.startswith(("<a ", "<del>")):
+        return True
+    if before.endswith("</b>") and after.startswith("<i>") and after[3].isupper():
         return True
     last, first = before[-1], after[0]
     if len(before) == 1 or len(after) == 1 or not (last.isalnum() or last in ":)%"):
