@@ -90,7 +90,7 @@ def left_out_note(document: Document) -> str | None:
 
 
 def section_note(document: Document, section: str) -> str:
-    return f"Only {one_line(section, 100)}, of a page of {len(document.text):,} characters."
+    return f"Only {one_line(section, 100)}; the whole has {len(document.text):,} characters."
 
 
 def no_section_note(section: str) -> str:

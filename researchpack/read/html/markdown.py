@@ -12,7 +12,7 @@ from researchpack.read.html.code import code_language, code_text, is_gutter
 from researchpack.read.html.formulas import formula, pictured_formula
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
 from researchpack.read.html.lists import item_numbers, marker
-from researchpack.read.html.marks import inline_note, is_note, scripted, struck
+from researchpack.read.html.marks import carried_note, inline_note, is_note, scripted, struck
 from researchpack.read.html.tables import data_rows, grid, is_ragged, without_empty_columns
 from researchpack.read.html.tabs import LABEL
 from researchpack.read.html.typography import Typography
@@ -158,12 +158,15 @@ class _Writer:
         return f"<p><b>{_text(label)}</b></p>"
 
     def _styled(self, element: Element, html: str) -> str:
+        has_note = element.tag not in BLOCK_TAGS and is_note(element.classes)
+        if has_note and len(html) < 5 and (words := carried_note(element.attributes)):
+            return f"^{html.strip('^ ')}{inline_note(_text(words))}"
         effect = element.tag if element.tag in _SCRIPT_MARKS else self._typography.effect(element)
         if effect in _SCRIPT_MARKS and element.tag not in BLOCK_TAGS:
             return scripted(html, _SCRIPT_MARKS[effect], by_style=effect != element.tag)
         if effect == "del" and _INLINE_TAGS.get(element.tag) != "del":
             html = struck(html, has_blocks=_holds_blocks(element))
-        elif element.tag in ("span", "small") and is_note(element.classes):
+        elif has_note and element.tag in ("span", "small"):
             html = inline_note(html)
         return _wrapped(element, html)
 

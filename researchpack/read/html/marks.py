@@ -2,8 +2,9 @@
 
 import re
 from functools import lru_cache
+from html import unescape
 
-from researchpack.read.html.hidden import NOTE
+from researchpack.read.html.hidden import NOTE, Attributes
 
 # Raised text that reads as well on the line: an ordinal's ending, a sign, a bracketed reference.
 _AS_IT_IS = re.compile(r"st|nd|rd|th|ère|ème|er|re|TM|SM|[^\w+−-]+|[.,]\d\d|[\[(].*[\])]")
@@ -11,6 +12,7 @@ _WORD = re.compile(r"[A-Za-z]{3}")
 _LONGEST_SCRIPT = 20
 _TAG = re.compile("<[^<>]*>")
 _LINE = re.compile(r"(?<![^>])(?:[^<>]|</?(?:a|b|i|q)\b[^<>]*>)++")
+_NOTE_ATTRIBUTES = ("title", "data-footnote", "data-note", "data-content", "data-tooltip")
 _NOTE_CHARS = 15  # less is only a note's number
 
 
@@ -38,6 +40,14 @@ def struck(html: str, *, has_blocks: bool) -> str:
 @lru_cache(1024)
 def is_note(classes: str) -> bool:
     return bool(NOTE.search(classes))
+
+
+def carried_note(attributes: Attributes) -> str:
+    """The words that a note's mark keeps for a script to show, unless it links to them."""
+    if len(attributes.get("href") or "") > 1:
+        return ""
+    words = max((attributes.get(name) or "" for name in _NOTE_ATTRIBUTES), key=len)
+    return unescape(_TAG.sub("", words)) if len(words) > 2 * _NOTE_CHARS else ""
 
 
 def inline_note(html: str) -> str:

@@ -101,6 +101,11 @@ CASES = {
         "some say.</span></span>",
         "In 1921^3 [note: Or a year later, some say.]",
     ),
+    "a note in an attribute": (
+        '<p>In 1921<a class="footnote" href="#" '
+        'data-note="The ledger itself gives a year later.">3</a>',
+        "In 1921^3 [note: The ledger itself gives a year later.]",
+    ),
     "a shadow root": (
         '<x-fee><template shadowrootmode="open"><p>Pay <slot name="sum">nothing</slot> by <slot '
         'name="day">Friday</slot>.</p><template>Unseen</template></template><b slot="sum">£4</b>'
