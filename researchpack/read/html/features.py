@@ -86,7 +86,7 @@ class _Features:
             for block in outline.blocks
         ]
         self._prose_before = [0, *accumulate(self._prose)]
-        self._label_scores = {x: lexicon.label_scores(x) for x in set(outline.labels.values())}
+        self._label_scores = {x: lexicon.label_scores(x) for x in outline.distinct_labels}
 
         self._own = own = self._text_columns() | self._label_columns()
         images = bytearray(len(outline.blocks) + 1)  # just before each block, or in it

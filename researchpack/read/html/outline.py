@@ -73,6 +73,7 @@ class Outline:
         # Of the elements that hold whole blocks, parents first.
         self.labels = {index: _label(self.elements[index]) for index in sorted(holders)}
         self.labels[0] = ("body", "")
+        self.distinct_labels = set(self.labels.values())
 
         self.groups = [Group(0, len(self.blocks), 0, [0])]
         self.group_of: list[int] = []  # each block's innermost group
@@ -122,7 +123,7 @@ class Outline:
 
     def furniture(self) -> list[bool]:
         """Whether each block lies in what the page calls a menu, a footer or the like."""
-        marked = {x for x in set(self.labels.values()) if _is_furniture(x)}
+        marked = {x for x in self.distinct_labels if _is_furniture(x)}
         flags = [False] * len(self.blocks)
         for index, label in self.labels.items():
             if label in marked:

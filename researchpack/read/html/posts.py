@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
 from operator import mul
 
@@ -107,6 +108,18 @@ def _drop_signatures(outline: Outline, kept: list[bool]) -> None:
             kept[part.start : part.end] = [False] * (part.end - part.start)
 
 
+@lru_cache(maxsize=1024)
+def _marks(classes: str, itemprop: str) -> tuple[bool, bool]:
+    """Whether these name a date, and an author."""
+    names = f"{classes} {itemprop}".lower()
+    return bool(_DATE.search(names)), bool(_AUTHOR.search(names))
+
+
+@lru_cache(maxsize=1024)
+def _is_other_people(classes: str) -> bool:
+    return bool(_OTHER_PEOPLE.search(classes))
+
+
 class _Finder:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
@@ -132,11 +145,11 @@ class _Finder:
         dates: list[int] = []
         for element in self._short_elements(post):
             block, get = element.start, element.attributes.get
-            names = f"{element.classes[:100]} {get('itemprop', '')}".lower()
-            if element.tag == "time" or _DATE.search(names):
+            names_date, names_author = _marks(element.classes[:100], (get("itemprop") or "")[:50])
+            if element.tag == "time" or names_date:
                 if not self._is_joining(block):
                     (times if element.tag == "time" else dates).append(block)
-            elif not authors and (_AUTHOR.search(names) or _PROFILE.search(get("href") or "")):
+            elif not authors and (names_author or _PROFILE.search(get("href") or "")):
                 authors += [block] * self._is_name(element)
             if authors and times:
                 break
@@ -166,7 +179,7 @@ class _Finder:
                 break
             if block < resume or not (element.attributes or element.tag in ("time", "blockquote")):
                 continue
-            if element.tag == "blockquote" or _OTHER_PEOPLE.search(element.classes):
+            if element.tag == "blockquote" or _is_other_people(element.classes[:200]):
                 resume = element.end
             elif element.end - block == 1 and outline.sizes[block] <= _BYLINE_SIZE:
                 yield element

@@ -24,7 +24,7 @@ _CONTROL = re.compile(
     re.IGNORECASE,
 )
 _CONSENT = re.compile(
-    r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|notice|dialog|modal|popup|overlay|consent)\b", re.I
+    r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|notice|dialog|modal|popup|overlay|consent)\b"
 )
 _TINY_PAGE = 400
 _LEAST_TEXT = 300
@@ -74,7 +74,7 @@ def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
 
 def _without_consent(outline: Outline, chances: bytes) -> bytes:
     """A request for consent reads like prose, and may be longer than the page behind it."""
-    marked = {label for label in set(outline.labels.values()) if _CONSENT.search(label[1])}
+    marked = {label for label in outline.distinct_labels if _CONSENT.search(label[1].lower())}
     rest = bytearray(chances)
     for index, label in outline.labels.items() if marked else ():
         start, end = outline.elements[index].start, outline.elements[index].end

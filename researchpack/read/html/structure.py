@@ -15,7 +15,8 @@ _MOSTLY_LINKS = 0.5
 _ITEM_TAGS = frozenset({"li", "dt", "dd", "td", "th"})
 _TEXT_TAGS = _FLOW_TAGS | _ITEM_TAGS
 _TERM_SIZE = 300
-_LONG_TEXT = 30_000
+_SHORT_PAGE = 1500
+_LONG_TEXT = 20_000
 _MANY_ENTRIES = 20
 _LEAD_SIZE = 80
 _LEAD_REACH = 8  # blocks
@@ -32,6 +33,8 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
     if not _is_manual(outline, metadata, kept, before[-1]):
         return
     box, furniture = outline.groups[outline.holder(before, 0.9)], outline.furniture()
+    if sum(x.size * x.linked for x in compress(outline.blocks, kept)) > _MOSTLY_LINKS * before[-1]:
+        box = outline.groups[0]  # a table of contents, whose lists the model cannot tell from menus
     inside = range(outline.headed_from(box.start), box.end)
     title = metadata.title or ""
 
@@ -49,7 +52,7 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
         return number >= box.start and not furniture[number] and not is_control
 
     text = list(filter(is_text, range(len(kept))))
-    if 2 * before[-1] >= sum(map(outline.sizes.__getitem__, text)):
+    if 3 * before[-1] >= sum(map(outline.sizes.__getitem__, text)):
         for block in text:
             kept[block] = True
 
@@ -60,7 +63,8 @@ def _is_manual(outline: Outline, metadata: Metadata, kept: list[bool], size: int
     entries = sum(tag in ("pre", "dt") for tag in compress(outline.tags, kept))
     if metadata.published:
         return entries > _MANY_ENTRIES
-    is_bare = is_plain(metadata) and size > _PLAIN_SHARE * outline.size_before[-1]
+    page_size = outline.size_before[-1]
+    is_bare = is_plain(metadata) and (size > _PLAIN_SHARE * page_size or page_size < _SHORT_PAGE)
     return entries > 2 or size > _LONG_TEXT or is_bare
 
 
