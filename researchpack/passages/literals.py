@@ -25,7 +25,8 @@ class Term:
     @property
     def is_strict(self) -> bool:
         """Whoever asks for one of these wants it and nothing like it."""
-        return self.kind in ("phrase", "identifier")
+        is_brand = self.text[0].isupper() and "_" not in self.text  # GitHub, Node.js
+        return self.kind == "phrase" or (self.kind == "identifier" and not is_brand)
 
     def pattern(self) -> re.Pattern[str]:
         """Finds the term in text that has been through `comparable`."""
@@ -34,9 +35,9 @@ class Term:
             return re.compile(rf"{re.escape(text)}(?<![\d.].{{{len(text)}}})(?!\d)")
         if self.kind == "name":  # also in the plural or the possessive, or with a hyphen
             return re.compile(_from_word_start(re.split(r"\W+", text.removesuffix("s")), r"\W?"))
-        parts = words(text) if self.kind == "phrase" and " " in text else [text]
+        parts = words(text) if self.kind == "phrase" else [text]
         end = "" if _UNSPACED.search(text) else "(?![a-z0-9])"
-        if len(parts) > 1 and ("+" in text or "#" in text):  # `words` respells C++ and C#
+        if "+" in text or "#" in text:  # `words` respells C++ and C#
             parts = text.split()
         return re.compile(_from_word_start(parts or [text], r"[\W_]{0,8}") + end)
 
@@ -47,7 +48,8 @@ def comparable(text: str) -> str:
 
 
 def literal_terms(query: str) -> list[Term]:
-    terms = [Term(phrase.strip(), "phrase") for phrase in _QUOTED.findall(query) if phrase.strip()]
+    quoted = filter(None, map(str.strip, _QUOTED.findall(query)))
+    terms = [Term(text, "identifier" if _is_identifier(text) else "phrase") for text in quoted]
     rest = _QUOTED.sub(" ", query)
     # In a title, in German or when shouting, a capital does not mark a name.
     capitals_tell = any(word.islower() and word in FILLER for word in rest.split())
@@ -57,7 +59,7 @@ def literal_terms(query: str) -> list[Term]:
             continue  # the start of a word with an accent
         is_capital = token[0].isupper() and len(token) > 2 and token.lower() not in FILLER
         is_first = _FIRST_WORD.search(rest, max(found.start() - 5, 0), found.start())
-        if _IDENTIFIER.search(token) and token.strip("_"):
+        if _is_identifier(token):
             terms.append(Term(token, "identifier"))
         elif _NUMBER.fullmatch(token):
             terms.append(Term(token, "number"))
@@ -69,6 +71,10 @@ def literal_terms(query: str) -> list[Term]:
 def is_only(terms: list[Term], query: str) -> bool:
     """Whether the query asks for nothing but these terms."""
     return set(keywords(query)) <= {word for term in terms for word in words(term.text)}
+
+
+def _is_identifier(text: str) -> bool:
+    return bool(_IDENTIFIER.search(text) and text.strip("_") and " " not in text)
 
 
 def _from_word_start(parts: list[str], between: str) -> str:

@@ -44,14 +44,7 @@ WEIGHTS = {
     "like the best": 0.07,
 }
 # Where the word vectors do not apply. Set by judgement, as are the weights below.
-WORD_WEIGHTS = {
-    "words": 0.25,
-    "passage words": 0.7,
-    "nearby words": 0.3,
-    "heading words": 0.1,
-    "pairs": 0.15,
-    "length": 1.0,
-}
+WORD_WEIGHTS = {"words": 0.2, "passage words": 0.7, "nearby words": 0.35, "heading words": 0.1}
 STRICT_TERM, OTHER_TERM = 6.0, 1.0  # for holding a literal term that few sentences have
 TITLE = 1.5  # for being on a page whose title has all of the question's words
 POINTER = -2.0  # for a sentence that only leads elsewhere
@@ -104,8 +97,8 @@ class Scorer:
             matches |= (added > 0) & (english <= 0.5)  # another language shares no word
         if not matches.any():
             return Scores([], [], [0.0] * len(self._passages), is_weak=True)
-        # Room is paid for by the character.
-        worth = odds - self.features.cost
+        # Room is paid for by the character. Only the fitted weights favour length to match.
+        worth = odds - english * self.features.cost
         by_passage = self._by_passage(np.where(matches, odds, -np.inf))
         floor = worth[matches].max() - MARGIN
         if exact.max() < STRICT_TERM / 2:  # nothing is certain, so the runners-up stay

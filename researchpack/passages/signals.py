@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,8 +32,8 @@ ALIKE = 0.6  # and from which it counts as the same
 _FIGURE = re.compile(r"\d(?<![A-Za-z\d]\d)")
 _NAME = re.compile(r" [A-Z](?<=[a-z,] .)")
 _ASKS_FOR_FIGURE = re.compile(
-    r"\bhow (many|much|long|large|big|often|old|wide|far|fast)\b|^when\b|\b(what (year|date)|size"
-    r"|number of|maximum|minimum|largest|percent(age)?|amount|ratio|price|cost|total)\b"
+    r"(?i)\bhow (many|much|long|large|big|often|old|wide|far|fast)\b|^when\b|\b(what (year|date)"
+    r"|size|number of|maximum|minimum|largest|percent(age)?|amount|ratio|price|cost|total)\b"
 )
 _ASKS_FOR_NAME = re.compile(r"(?i)(who|where|which)\b")
 _YEAR_IN_WORD = re.compile(r"(?i)\b([a-z]{1,3})((?:19|20)\d\d)\b")  # FY2018
@@ -44,6 +46,12 @@ class Signals:
     english: float  # from 0 to 1: how far the word vectors apply to this question and these pages
     coverage: Floats  # from 0 to 1: how much of the question the sentence's passage touches on
     shares_a_word: Floats  # above 0 if its passage does
+
+
+class _Vectors(NamedTuple):
+    words: Floats
+    rows: Floats
+    passages: Floats
 
 
 class Features:
@@ -78,18 +86,13 @@ class Features:
         ]
 
         self._ids: dict[str, int] = defaultdict(count().__next__)
-        rows = [list(map(self._ids.__getitem__, text.split())) for text in texts]
-        self._words = Groups(rows)
-        self._vectors = word_vectors(list(self._ids))
-        self._rows = self._words.sums(self._vectors)
-        self._passages = to_unit(self._parts.sums(self._rows))
-        to_unit(self._rows), to_unit(self._vectors)
+        self._words = Groups([list(map(self._ids.__getitem__, text.split())) for text in texts])
         self._sizes = self._parts.reduce(np.add, self._words.sizes.astype(np.float32))
-        self._lettered = np.array([word.isalpha() for word in self._ids], np.float32)
-        digits = np.array([word.isdigit() for word in self._ids], np.float32)
-        numbers = self._words.reduce(np.add, digits)[: self._count]
+        numbers = self._tally(str.isdigit)[: self._count]
         self.is_figures = numbers > np.maximum(0.25 * self._words.sizes[: self._count], 2)
-        self._english = self._english_share()
+        # Nine in ten words of an English page are in the table, and half of a German one's.
+        known, lettered = self._tally(known_words().__contains__), self._tally(str.isalpha)
+        self._english = _ramp(float(known.sum() / (lettered.sum() + 1e-6)), 0.65, 0.8)
         self._nearness = _nearness(passages)
         self._priors = _priors(passages, sentences)
         self.cost = np.log(np.array([len(s.text) + 40 for s in sentences], np.float32))
@@ -97,68 +100,83 @@ class Features:
 
     def signals(self, question: str) -> Signals:
         question = _YEAR_IN_WORD.sub(r"\g<0> \2", question)
-        asked = keywords(question)[:MOST_KEYWORDS]
+        asked, owner = keywords(question)[:MOST_KEYWORDS], self.owner
         # All of a page is about its title, so the question's other words must tell where to look.
         subject = set.intersection(*self._titles).intersection(asked)
         subject = subject if len(subject) < len(asked) else set()
         rest = " ".join(word for word in asked if word not in subject) if subject else question
-        vectors = word_vectors(asked)
-        telling = np.maximum(lengths(vectors), 1e-6)
-        telling = np.where(telling > 1e-6, telling, telling.max()) / telling.max()
-        likeness = [self._likeness(w, v) for w, v in zip(asked, to_unit(vectors), strict=True)]
-        nearest = np.array([self._words.reduce(np.maximum, each) for each in likeness])
-        in_passage = np.array([self._parts.reduce(np.maximum, each) for each in nearest])
-        weights = telling * np.minimum(self._rarity((in_passage > ALIKE).sum(axis=1)), 3)
-        emphasis = np.array([SUBJECT if word in subject else 1 for word in asked], np.float32)
-        weights *= emphasis
-        weights /= weights.sum()
-        gist = to_unit(dot(vectors.T, weights))
-
-        count, owner = self._count, self.owner
-        head = self._head_of[owner]
-        cosine, passage_cosine = dot(self._rows, gist), _standard(dot(self._passages, gist))
-        related = _standard(
-            np.sum(list(map(self._related, likeness, emphasis * telling**0.5)), axis=0)
-        )
         own, around, above = (
             SUBJECT * np.array(ranker.scores(question), np.float32)
             + (1 - SUBJECT) * np.array(ranker.scores(rest), np.float32)
             for ranker in self._by_words
         )
-        wants_figure = _ASKS_FOR_FIGURE.search(question.lower()) is not None
-        wants_name = _ASKS_FOR_NAME.match(question) is not None
-        whole = to_unit(word_vectors(words(question)[: 4 * MOST_KEYWORDS]).sum(axis=0))
-        is_flat = len(self._rows) - count < 4
+        pairs = np.minimum(self._pairs(question, subject), 4)
+        shares = [len(title.intersection(asked)) / len(asked) for title in self._titles]
+        title = np.array(shares, np.float32).take(self.source)
         found = {
             "words": _standard(own),
             "passage words": _standard(around)[owner],
             "nearby words": self._nearby(_standard(around))[owner],
             "heading words": _standard(above[self._head_of])[owner],
-            "meaning": _standard(cosine[:count]),
-            "next meaning": np.append(_standard(cosine[:count])[1:], 0),
-            "nearby meaning": self._nearby(passage_cosine)[owner],
-            "whole meaning": _standard(dot(self._passages, whole))[owner],
-            # Headings would tell where a subject ends. Without them, its neighbours must.
-            "unsectioned": self._nearby(self._nearby(passage_cosine + related))[owner] * is_flat,
-            "name asked for": self._priors["names"] * wants_name,
+            "pairs": pairs,
+            "several pairs": pairs**2,
+            "opening": 3 * self._opening * title,
+            "figure asked for": self._priors["figure"] * bool(_ASKS_FOR_FIGURE.search(question)),
+            "name asked for": self._priors["names"] * bool(_ASKS_FOR_NAME.match(question)),
+            **self._priors,
+        }
+        known = np.mean([word in known_words() or word in self._ids for word in words(question)])
+        english = _ramp(float(known), 0.45, 0.75) * self._english
+        coverage = np.zeros_like(title)
+        if english:
+            by_meaning, coverage = self._by_meaning(question, asked, subject)
+            found |= by_meaning
+        return Signals(found, title, english, coverage, around[owner])
+
+    @cached_property
+    def _vectors(self) -> _Vectors:
+        of_words = word_vectors(list(self._ids))
+        rows = self._words.sums(of_words)
+        passages = self._parts.sums(rows)
+        return _Vectors(to_unit(of_words), to_unit(rows), to_unit(passages))
+
+    def _by_meaning(
+        self, question: str, asked: list[str], subject: set[str]
+    ) -> tuple[dict[str, Floats], Floats]:
+        """The signals that need word vectors, and the coverage."""
+        vectors = word_vectors(asked)
+        telling = np.maximum(lengths(vectors), 1e-6)  # a word with no vector tells as much as any
+        telling = np.where(telling > 1e-6, telling, telling.max()) / telling.max()
+        likeness = list(map(self._likeness, asked, to_unit(vectors)))
+        nearest = np.array([self._words.reduce(np.maximum, each) for each in likeness])
+        in_passage = np.array([self._parts.reduce(np.maximum, each) for each in nearest])
+        emphasis = np.array([SUBJECT if word in subject else 1 for word in asked], np.float32)
+        weights = emphasis * telling * np.minimum(self._rarity((in_passage > ALIKE).sum(axis=1)), 3)
+        weights /= weights.sum()
+        gist = to_unit(dot(vectors.T, weights))
+        whole = to_unit(word_vectors(words(question)[: 4 * MOST_KEYWORDS]).sum(axis=0))
+
+        count, owner, head = self._count, self.owner, self._head_of[self.owner]
+        cosine = dot(self._vectors.rows, gist)
+        own, around = _standard(cosine[:count]), _standard(dot(self._vectors.passages, gist))
+        by_word = list(map(self._related, likeness, emphasis * telling**0.5))
+        related = _standard(np.sum(by_word, axis=0))
+        is_flat = len(cosine) - count < 4
+        found = {
+            "meaning": own,
+            "next meaning": np.append(own[1:], 0),
+            "nearby meaning": self._nearby(around)[owner],
+            "whole meaning": _standard(dot(self._vectors.passages, whole))[owner],
             "heading meaning": 4 * cosine[count:][head],
             "nearest words": _standard(dot(nearest[:, :count].T, weights)),
             "heading's nearest words": 4 * dot(nearest[:, count:].T ** 2, weights)[head],
             "related words": related[owner],
             "nearby related words": self._nearby(related)[owner],
-            "figure asked for": self._priors["figure"] * wants_figure,
-            "opening": 3 * self._opening * self._about_title(asked),
-            **self._priors,
+            # Headings would tell where a subject ends. Without them, its neighbours must.
+            "unsectioned": self._nearby(self._nearby(around + related))[owner] * is_flat,
+            "like the best": self._like_best((related + around)[owner] + own / 2),
         }
-        pairs = np.minimum(self._pairs(question, subject), 4)
-        found["pairs"], found["several pairs"] = pairs, pairs**2
-        found["like the best"] = self._like_best(
-            found["related words"] + passage_cosine[owner] + found["meaning"] / 2
-        )
-        known = np.mean([word in known_words() or word in self._ids for word in words(question)])
-        english = _ramp(float(known), 0.45, 0.75) * self._english
-        coverage = dot(in_passage.T, telling / telling.sum())[owner]
-        return Signals(found, self._about_title(asked), english, coverage, around[owner])
+        return found, dot(in_passage.T, telling / telling.sum())[owner]
 
     def share_found(self, question: str) -> float:
         asked = keywords(question)[:MOST_KEYWORDS]
@@ -166,7 +184,7 @@ class Features:
 
     def _likeness(self, word: str, vector: Floats) -> Floats:
         """How like the word each of the page's is. A number is like nothing but itself."""
-        likeness = np.maximum(dot(self._vectors, vector), 0) * (not word.isdigit())
+        likeness = np.maximum(dot(self._vectors.words, vector), 0) * (not word.isdigit())
         if word in self._ids:
             likeness[self._ids[word]] = 1
         return likeness
@@ -199,7 +217,7 @@ class Features:
 
     def _like_best(self, first_guess: Floats) -> Floats:
         """The best sentences tell in which words the page speaks of the subject."""
-        rows = self._rows[: self._count]
+        rows = self._vectors.rows[: self._count]
         best = rows[np.argsort(-first_guess)[:5]].mean(axis=0)
         return _standard(dot(rows, best - rows.mean(axis=0)))
 
@@ -213,17 +231,9 @@ class Features:
             weight[:-step] += near
         return total / weight
 
-    def _about_title(self, asked: list[str]) -> Floats:
-        shares = [len(title.intersection(asked)) / len(asked) for title in self._titles]
-        return np.array(shares, np.float32).take(self.source)
-
-    def _english_share(self) -> float:
-        """Nine in ten words of an English page are in the table, and half of a German one's."""
-        known = self._lettered * np.array(
-            list(map(known_words().__contains__, self._ids)), np.float32
-        )
-        totals = [self._words.reduce(np.add, each).sum() for each in (known, self._lettered)]
-        return _ramp(float(totals[0] / (totals[1] + 1e-6)), 0.65, 0.8)
+    def _tally(self, counts: Callable[[str], bool]) -> Floats:
+        """How many such words each row has."""
+        return self._words.reduce(np.add, np.array(list(map(counts, self._ids)), np.float32))
 
 
 def _heading(passage: Passage, first: Sentence) -> str:

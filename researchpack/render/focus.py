@@ -12,15 +12,17 @@ from researchpack.text.size import weigh
 MOST_NAMED = 5
 
 
-def closest_body(document: Document, closest: Closest, budget: int) -> Body:
-    """It takes no more than `budget`, whatever room it is given."""
+def closest_body(
+    document: Document, closest: Closest, budget: int, where: str = "the text"
+) -> Body:
+    """It takes no more than `budget`, whatever room it is given. `where` is what was ranked."""
     size = f"{len(document.text):,} characters"
-    status = lines(f"Closest passages, of {size}:", *cautions(closest, "the text"))
+    status = lines(f"Closest passages, of {size}:", *cautions(closest, where))
 
     @cache
     def within(room: int) -> str:
         if not closest.sentences:
-            return lines(f"No passage matches, in {size}.", *cautions(closest, "the text"))
+            return lines(f"No passage matches, in {size}.", *cautions(closest, where))
         packed = pack(closest.sentences, room - weigh(lines(status, fence(""))))
         if not packed:
             return f"{size}; max_chars is too small to show any"

@@ -75,9 +75,10 @@ class PagesReply(ScrapeReply):
             found = [heading for heading in outline if heading.offset >= self.offset]
             return _outline_body(text, found, self.report.budget)
         if closest := self.closest.get(url):
+            where = "the text from this offset on" if self.offset else "the text"
             if closest.sentences:
-                return closest_body(page.document, closest, self.report.budget)
-            lead = " ".join([*cautions(closest, "the text"), NO_MATCH])
+                return closest_body(page.document, closest, self.report.budget, where)
+            lead = " ".join([*cautions(closest, where), NO_MATCH])
             return glimpse(text, lead, self.offset, OPENING_CHARS)
         is_late = url in self.outlines or url in self.focused
         return text_body(text, self.offset, LATE if is_late else "")

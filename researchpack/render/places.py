@@ -2,7 +2,6 @@
 
 import re
 
-from researchpack.passages.cut import Passage
 from researchpack.text.escape import one_line
 from researchpack.text.words import words
 
@@ -15,10 +14,3 @@ def below_title(place: str, title: str | None) -> str:
     title = one_line(title or "", 300)
     names = [words(name) for name in (title, *_BEFORE_SITE_NAME.split(title))]
     return rest if title and words(first) in names else place
-
-
-def label(passage: Passage, title: str | None, above: Passage | None = None, note: str = "") -> str:
-    """The line over a passage. It names no place if the passage `above` it has the same."""
-    place = "" if above and above.place == passage.place else below_title(passage.place, title)
-    parts = (f"offset={passage.start}", one_line(place, 100), note)
-    return f"[{', '.join(filter(None, parts))}]"

@@ -71,6 +71,27 @@ def test_an_absent_name_is_named_while_the_rest_is_still_sought():
     assert closest("Where Is The Nearest Harbour").absent == []
 
 
+@pytest.mark.parametrize("query", ['"don\'t"', '"C++ code"', "1200", "`--force`", '"价格上限"'])
+def test_a_literal_is_not_called_absent_for_its_typography(query):
+    assert (
+        closest(
+            query, "Don’t use C\\+\\+\ncode on 1,200 \\--force runs. 产品价格上限是四十。"
+        ).absent
+        == []
+    )
+
+
+def test_rows_of_figures_are_ranked_together():
+    names = ["Wages", "Rent", "Freight", "Dividends", "Interest", "Taxes"]
+    rows = "".join(f"{name} {'1,204 ' * 13}\n" for name in names)
+    prose = "Shareholders may ask the board about payments at the meeting that is held each spring."
+    found = closest(
+        "dividends", f"{prose}\n\n# Accounts\n\n| Item |\n|---|\n" + rows.replace("\n", " |\n| ")
+    )
+    assert "Dividends" in found.sentences[0].text
+    assert all("1,204" in sentence.text for sentence in found.sentences[:6])
+
+
 def test_matches_are_called_weak_only_when_they_are():
     found = closest("volcanic eruptions near the office | subscription cost")
     assert (found.weak, found.is_weak) == (["volcanic eruptions near the office"], False)
