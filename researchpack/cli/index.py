@@ -15,6 +15,7 @@ from researchpack.flow.errors import BadKey, NotFound, ProviderError, Skipped, T
 from researchpack.github.index import GithubIndex
 from researchpack.github.types import repo_name
 from researchpack.github.update import COMMITS
+from researchpack.passages.models import LocalModels, has_extra
 from researchpack.render.github import freshness
 from researchpack.runtime import connect
 
@@ -27,6 +28,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     action.add_argument("--list", action="store_true", help="Show what is indexed.")
     action.add_argument("--remove", action="store_true", help="Delete these from the index.")
     action.add_argument("--full", action="store_true", help="List everything again.")
+    action.add_argument("--models", action="store_true", help="Only fetch the optional models.")
     parser.add_argument("--wait", action="store_true", help="Sleep through a spent rate limit.")
     parser.add_argument(
         "--commits", type=int, metavar="N", help=f"Keep the newest N commits. Default: {COMMITS}."
@@ -50,6 +52,8 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 async def _run(options: argparse.Namespace) -> int:
     async with connect(load_settings(options)) as pack:
         github = pack.engine.github
+        if options.models:
+            return await _fetch_models(github.models)
         if options.remove:
             return max([await _remove(github, repo) for repo in options.repos])
         indexed = await github.repos()
@@ -68,6 +72,15 @@ async def _run(options: argparse.Namespace) -> int:
             for problem in problems:
                 _say(f"note: {problem}")
         return status
+
+
+async def _fetch_models(models: LocalModels) -> int:
+    if not has_extra():
+        _say("The models need an extra: pip install 'researchpack[embeddings]'")
+        return 2
+    problems = await anyio.to_thread.run_sync(models.download)
+    _say("\n".join(problems) or "The models are ready.")
+    return int(bool(problems))
 
 
 async def _update(github: GithubIndex, repo: str, options: argparse.Namespace) -> int:

@@ -10,7 +10,7 @@ from researchpack.settings import Settings
 if TYPE_CHECKING:
     from researchpack.passages.embeddings import CrossEncoder, Embedder
 
-_EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "threadpoolctl", "tokenizers")
+_EXTRA = ("huggingface_hub", "onnxruntime", "threadpoolctl", "tokenizers")
 
 
 class LocalModels:
@@ -64,5 +64,9 @@ class LocalModels:
         return Refiner(self) if rankings <= MOST_RANKINGS else None
 
 
+def has_extra() -> bool:
+    return all(map(find_spec, _EXTRA))
+
+
 def _wanted(name: str) -> bool:
-    return name.lower() != "none" and all(map(find_spec, _EXTRA))
+    return name.lower() != "none" and has_extra()
