@@ -12,7 +12,7 @@ _QUOTED = re.compile(r'["“„«「`]([^"“”„«»「」`]{2,200})["”“�
 _TOKEN = re.compile(r"(?<![\w-])-{0,2}\w+(?:[.,/-]\w+)*", re.ASCII)
 _IDENTIFIER = re.compile(r"^--?[a-zA-Z]|_|[a-z]{2}[A-Z][a-z]|^[a-zA-Z]{2,}\.[a-zA-Z]{2}")
 _NUMBER = re.compile(r"\d[\d.,]*\d")
-_GROUPING = re.compile(r"(?<=\d)[, \u202f'](?=\d{3}\b)")
+_GROUPING = re.compile(r"([0-9])[, '](?=\d{3}\b)")
 _FIRST_WORD = re.compile(r"(?:^|[.?!:] )\W*$")
 _UNSPACED = re.compile(f"[{CJK}{UNSPACED}]")
 
@@ -44,7 +44,7 @@ class Term:
 
 def comparable(text: str) -> str:
     """Without case, accents, Markdown's escapes and the separators of thousands."""
-    return _GROUPING.sub("", fold(text).replace("\\", ""))
+    return _GROUPING.sub(r"\1", fold(text).replace("\\", ""))
 
 
 def literal_terms(query: str) -> list[Term]:

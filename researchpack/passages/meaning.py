@@ -15,7 +15,7 @@ Ints = NDArray[np.intp]
 
 FOLDER = Path(__file__).with_name("vectors")
 LONGEST_WORD, LONGEST_PIECE = 30, 14
-_ROWS_AT_ONCE = 256  # keeps the memory of a sum small, and in the processor's cache
+_ROWS_AT_ONCE = 400  # keeps the memory of a sum small, and in the processor's cache
 
 
 @cache
@@ -87,8 +87,9 @@ class Groups:
         sums = np.zeros((len(self.sizes), vectors.shape[1]), np.float32)
         for size in set(self.sizes.tolist()) - {0}:
             alike = np.flatnonzero(self.sizes == size)
-            for at in range(0, len(alike), _ROWS_AT_ONCE):
-                some = alike[at : at + _ROWS_AT_ONCE]
+            step = _ROWS_AT_ONCE // size + 1
+            for at in range(0, len(alike), step):
+                some = alike[at : at + step]
                 members = self._members[self._starts[some, None] + np.arange(size)]
                 sums[some] = vectors[members].sum(axis=1, dtype=np.float32)
         return sums

@@ -10,6 +10,7 @@ from researchpack.passages.cut import Passage
 from researchpack.passages.literals import Term, comparable, is_only, literal_terms
 from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence, cut_sentences, without_title
+from researchpack.text.markdown import without_links
 from researchpack.text.words import words
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ class Ranker:
             headings = dict.fromkeys(h for passage in self.passages for h in passage.headings)
             texts = [*headings, *(passage.text for passage in self.passages)]
             # Also as it is shown: a link's target may stand in the middle of a phrase.
-            texts += [sentence.text for sentence in self.sentences]
+            texts += [without_links(text) for text in texts if "](" in text]
             self._whole_text = comparable("\n".join(texts))
         return term.pattern().search(self._whole_text) is not None
 

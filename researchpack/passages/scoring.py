@@ -43,15 +43,15 @@ WEIGHTS = {
     "several pairs": 0.11,
     "like the best": 0.07,
 }
-# Where the word vectors do not apply. Set by judgement, as are the weights below.
-WORD_WEIGHTS = {"words": 0.2, "passage words": 0.7, "nearby words": 0.35, "heading words": 0.1}
+# Where the word vectors do not apply. Chosen on XQuAD; the weights below, by judgement.
+WORD_WEIGHTS = {"words": 0.15, "passage words": 0.35, "nearby words": 1.0, "heading words": 0.1}
 STRICT_TERM, OTHER_TERM = 6.0, 1.0  # for holding a literal term that few sentences have
 TITLE = 1.5  # for being on a page whose title has all of the question's words
 POINTER = -2.0  # for a sentence that only leads elsewhere
-TABLE_SHARE = 0.5
+TABLE_SHARE = 0.5  # of the way to the best row
 
 MARGIN = 6.0  # a sentence that scores this far below the best is padding
-RUNNERS_UP = 30
+RUNNERS_UP = 80
 # Shares of the question that a passage touches on.
 LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.57
 WEAK_SHARE_OF_WORDS = 0.34  # that occur anywhere, where the word vectors do not apply
@@ -85,7 +85,7 @@ class Scorer:
 
     def score(self, question: str) -> Scores:
         signals = self.features.signals(question)
-        english, exact = signals.english, self._exact(question)
+        english, exact = signals.english, self._exact(question, signals.english)
         odds = english * _total(signals, WEIGHTS) + (1 - english) * _total(signals, WORD_WEIGHTS)
         odds += TITLE * signals.title
         odds = self._with_figures(odds) + exact + POINTER * self._points
@@ -131,7 +131,7 @@ class Scorer:
             longer += [at, at + 1] if announces else [at]
         return list(dict.fromkeys(longer))
 
-    def _exact(self, question: str) -> Floats:
+    def _exact(self, question: str, english: float) -> Floats:
         bonus, owner = np.zeros(len(self._sentences), np.float32), self.features.owner
         for term in literal_terms(question):
             search = term.pattern().search
@@ -139,6 +139,7 @@ class Scorer:
             rarity = 1 - np.log(max(holds.sum(), 1)) / np.log(len(holds) + 1)
             beside = np.isin(owner, owner[holds])
             weight = STRICT_TERM if term.is_strict else OTHER_TERM
+            weight *= english if term.kind == "name" else 1  # other languages inflect names
             bonus += weight * rarity**2 * (holds / 2 + beside / 2)
         return bonus
 

@@ -59,7 +59,9 @@ def cut_sentences(passages: Sequence[Passage], source: int = 0, first: int = 0) 
         assert passage
         if not last or last.number + 1 != passage.number or passage.kind == "byline":
             number, last = number + 1, None
-        place, last_place = _place(passage), place
+        last_place = place
+        if not last or last.place != passage.place:
+            place = _place(passage)
         is_turned = last and last.page != passage.page and passage.text[0].islower()
         if not last or place != last_place:
             context, last = _Context(), None

@@ -81,13 +81,11 @@ def test_a_literal_is_not_called_absent_for_its_typography(query):
     )
 
 
-def test_rows_of_figures_are_ranked_together():
-    names = ["Wages", "Rent", "Freight", "Dividends", "Interest", "Taxes"]
-    rows = "".join(f"{name} {'1,204 ' * 13}\n" for name in names)
-    prose = "Shareholders may ask the board about payments at the meeting that is held each spring."
-    found = closest(
-        "dividends", f"{prose}\n\n# Accounts\n\n| Item |\n|---|\n" + rows.replace("\n", " |\n| ")
-    )
+def test_rows_of_figures_follow_the_best_of_them_sooner_than_loose_prose():
+    names = ["Wages", "Rent", "Freight", "Dividends paid", "Fuel", "Taxes"]
+    rows = "".join(f"| {name} |{' 1,204 |' * 9}\n" for name in names)
+    prose = "The board may discuss dividends at the meeting that is held in the spring."
+    found = closest("dividends paid", f"{PAGE}## Notes\n\n{prose}\n\n## Accounts\n\n{rows}")
     assert "Dividends" in found.sentences[0].text
     assert all("1,204" in sentence.text for sentence in found.sentences[:6])
 
