@@ -1,6 +1,8 @@
 """The public names. `__init__.py` reads this list, and imports each on first use."""
 
 from .flow.errors import ProviderError as ProviderError
+from .library.ranking import LibraryHit as LibraryHit
+from .library.ranking import LibraryPage as LibraryPage
 from .pack import Pack as Pack
 from .papers.types import Paper as Paper
 from .papers.types import Patent as Patent
@@ -15,6 +17,7 @@ from .render.context import ContextReply as ContextReply
 from .render.evidence import EvidenceReply as EvidenceReply
 from .render.github import GithubReply as GithubReply
 from .render.images import ImageReply as ImageReply
+from .render.library import LibraryReply as LibraryReply
 from .render.log import Deleted as Deleted
 from .render.log import LogList as LogList
 from .render.log import LogReply as LogReply

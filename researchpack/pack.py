@@ -16,6 +16,7 @@ from researchpack.tools.base import Fetching, Tool
 from researchpack.tools.engine import Engine
 from researchpack.tools.github_search import GithubSearch
 from researchpack.tools.image_search import ImageSearch
+from researchpack.tools.library_search import LibrarySearch
 from researchpack.tools.paper_search import PaperSearch
 from researchpack.tools.parameters import Natural
 from researchpack.tools.patent_search import PatentSearch
@@ -72,6 +73,7 @@ class Pack:
     image_search = _method(ImageSearch)
     github_search = _method(GithubSearch)
     research_log = _method(ResearchLog)
+    library_search = _method(LibrarySearch)
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine

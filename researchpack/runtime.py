@@ -12,6 +12,7 @@ import anyio
 from researchpack import __version__
 from researchpack.github.index import GithubIndex
 from researchpack.library.collections import Collections
+from researchpack.library.search import Library
 from researchpack.library.sqlite import SqliteCollections
 from researchpack.library.types import CollectionStore
 from researchpack.llm.models import Models
@@ -100,6 +101,8 @@ async def _build(
     resources.push_async_callback(github.aclose)
     models = [registry.link("llm", name, Completer, name) for name in registry.model_chain]
     guide = PaperGuide(Catalogues(registry, background), published, settings)
+    logbook = Logbook(logs, settings.redact_content)
+    collections = Collections(kept, settings.library_max_mb, settings.redact_content)
     engine = Engine(
         settings,
         background,
@@ -110,9 +113,10 @@ async def _build(
         PaperSources(registry, cache, background, published),
         PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),
-        Logbook(logs, settings.redact_content),
+        logbook,
         github,
-        Collections(kept, settings.library_max_mb, settings.redact_content),
+        collections,
+        Library(collections, logbook, settings.data_folder / "library", github.models, background),
         LongWork(leases, background),
     )
     return Runtime(Pack(engine), replicas, clients)

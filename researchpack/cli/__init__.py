@@ -23,6 +23,8 @@ COMMANDS = {
     "github-search": ("tools", "search a repository's issues, pull requests, docs and commits"),
     "index": ("index", "build or update the local index of a GitHub repository"),
     "research-log": ("tools", "keep, export, list or delete research logs"),
+    "library-search": ("tools", "search your crawls, research logs and folders, offline"),
+    "library-add": ("folder", "add a folder of documents to the library, or update it"),
     "config": ("config", "print the entry that adds this server to an MCP client"),
     "doctor": ("doctor", "show each chain, and what a missing or refused key costs"),
 }

@@ -12,22 +12,29 @@ SCORED = 5000  # about how many passages are scored, if the query's rarer terms 
 
 
 def by_keywords(db: Connection, query: str, scope: Scope, limit: int) -> list[int]:
-    """Scoring costs by the passage, so common terms add to a score but bring in no passages."""
+    return list(keyword_scores(db, query, scope, limit))
+
+
+def keyword_scores(db: Connection, query: str, scope: Scope | None, limit: int) -> dict[int, float]:
+    """The best passages in order, each with its score. Lower is better.
+
+    Scoring costs by the passage, so common terms add to a score but bring in no passages.
+    """
     counts = {term: _count(db, term) for term in query_terms(query)}
     terms = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
     if not terms:
-        return []
-    most = SCORED * (3 if scope.is_narrow else 1)  # few passages then get as far as scoring
+        return {}
+    most = SCORED * (3 if scope and scope.is_narrow else 1)  # few then get as far as scoring
     cut = max(1, sum(total <= most for total in accumulate(counts[term] for term in terms)))
     rare, common = " OR ".join(terms[:cut]), " OR ".join(terms[cut:])
     if not common:
-        return list(_scores(db, rare, scope, limit))
+        return _scores(db, rare, scope, limit)
     # FTS5 has no optional terms, so those with a common term and those without are asked apart.
     scores = _scores(db, f"({rare}) AND ({common})", scope, limit)
     scores |= _scores(db, f"({rare}) NOT ({common})", scope, limit)
     if len(scores) < limit:
         scores = _scores(db, f"{rare} OR {common}", scope, limit)
-    return sorted(scores, key=scores.__getitem__)[:limit]
+    return dict(sorted(scores.items(), key=lambda scored: scored[1])[:limit])
 
 
 def _count(db: Connection, term: str) -> int:
@@ -35,10 +42,9 @@ def _count(db: Connection, term: str) -> int:
     return int(db.execute(query, (term,)).fetchone()[0])
 
 
-def _scores(db: Connection, expression: str, scope: Scope, limit: int) -> dict[int, float]:
-    """Lower is better."""
+def _scores(db: Connection, expression: str, scope: Scope | None, limit: int) -> dict[int, float]:
     join, where, values = "", "TRUE", []
-    if not scope.is_everything(db):
+    if scope and not scope.is_everything(db):
         join = f"CROSS JOIN {scope.table} ON id = passages.rowid >> {PASSAGE_BITS}"
         where, values = scope.where, scope.values
     query = f"""

@@ -30,10 +30,16 @@ SCHEMA = """
 
 def add_passages(db: Connection, document: int, title: str, text: str) -> None:
     places = [(" ".join(p.headings), p.start, p.end) for p in cut_passages(text)]
-    insert = "INSERT INTO passages (rowid, heading, terms, start, stop) VALUES (?, ?, ?, ?, ?)"
     for number, (headings, start, stop) in enumerate(places or [("", 0, 0)]):
-        heading, terms = index_terms(f"{title}\n{headings}"), index_terms(text[start:stop])
-        db.execute(insert, ((document << PASSAGE_BITS) + number, heading, terms, start, stop))
+        passage = (document << PASSAGE_BITS) + number
+        add_passage(db, passage, f"{title}\n{headings}", text[start:stop], (start, stop))
+
+
+def add_passage(
+    db: Connection, passage: int, heading: str, text: str, span: tuple[int, int]
+) -> None:
+    insert = "INSERT INTO passages (rowid, heading, terms, start, stop) VALUES (?, ?, ?, ?, ?)"
+    db.execute(insert, (passage, index_terms(heading), index_terms(text), *span))
 
 
 def load_passage(db: Connection, passage: int) -> tuple[str, str]:

@@ -2,11 +2,11 @@
 
 import re
 
-from researchpack.text.words import CJK, FILLER, UNSPACED, words
+from researchpack.text.words import CJK, FILLER, UNSPACED, normalise, words
 
 MOST_QUERY_TERMS = 64
 
-_HAS_NO_SPACES = re.compile(f"[{CJK}{UNSPACED}]").match
+_HAS_NO_SPACES = re.compile(f"[{CJK}{UNSPACED}]").search
 _IDENTIFIER = re.compile(r"\b[A-Za-z0-9]{3,60}\b")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _QUOTED_OR_UNSPACED = re.compile(r'["“`][^"“”`]+["”`]|\S+')
@@ -32,6 +32,8 @@ def query_terms(query: str) -> list[str]:
 
 def _terms(text: str) -> list[str]:
     """In a script without spaces, each pair of characters stands as a word."""
+    if (plain := normalise(text)).isascii() or not _HAS_NO_SPACES(plain):
+        return list(filter(None, plain.split(" ")))
     terms = []
     for word in words(text):
         if _HAS_NO_SPACES(word):
@@ -42,6 +44,6 @@ def _terms(text: str) -> list[str]:
 
 
 def _parts_of_names(text: str) -> list[str]:
-    mixed = (name for name in _IDENTIFIER.findall(text) if not name[1:].islower())
-    splits = (_HUMP.split(name) for name in mixed)
+    mixed = " ".join([run for run in text.split() if not run[1:].islower()])
+    splits = map(_HUMP.split, _IDENTIFIER.findall(mixed))
     return [part.lower() for parts in splits if len(parts) > 1 for part in parts]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from researchpack.passages.cut import headings
-from researchpack.text.markdown import LINK_TARGET, without_links
+from researchpack.text.markdown import LINK_TARGET, without_links, without_targets
 
 AROUND_CHARS = 120  # shown on each side of a match, within its line
 MOST_EXCERPTS = 1000  # more than a reply can show; the rest are counted
@@ -15,6 +15,8 @@ _MARKS = "*`~[]\\"
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")  # beside these, a space means nothing
 _ALIKE = str.maketrans("’‘“”‐‑–—−İ", "''\"\"-----i")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+_ODD_MARKS = re.compile(r"[^\x00-\x7f\w]+")
 _LINE_REACH = 2000
 
 
@@ -49,6 +51,12 @@ def find_literal(text: str, literal: str, offset: int = 0) -> Occurrences:
         if len(excerpts) == MOST_EXCERPTS:
             break
     return Occurrences(len(spans), list(excerpts.values()))
+
+
+def letters(text: str) -> bytes:
+    """A text can hold a literal only if its letters hold the literal's. They are quick to scan."""
+    shown = _ODD_MARKS.sub("", without_targets(text).replace("İ", "i"))
+    return shown.casefold().encode(errors="replace").translate(None, _NOT_LETTERS)
 
 
 def _spans(text: str, literal: str) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Rank a page's sentences and passages against a question, by words and meaning together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -34,9 +34,15 @@ class Ranker:
     """Ranks the passages of one page, or of several together, against any number of queries.
 
     A page may be given in part, such as the passages that an index found, in the page's order.
+    `priors` then holds, by facet, what the index adds to each passage's score.
     """
 
-    def __init__(self, *pages: Sequence[Passage], refiner: Refiner | None = None) -> None:
+    def __init__(
+        self,
+        *pages: Sequence[Passage],
+        refiner: Refiner | None = None,
+        priors: Mapping[str, Sequence[float]] | None = None,
+    ) -> None:
         from researchpack.passages.scoring import Scorer  # NumPy is slow to import
 
         self.passages = [passage for page in pages for passage in page]
@@ -49,6 +55,7 @@ class Ranker:
             untitled += passages
         self._scorer = Scorer(untitled, self.sentences, titles, refiner) if untitled else None
         self._scores: dict[str, Scores] = {}
+        self._priors = priors or {}
         self._whole_text: str | None = None
 
     def closest(self, query: str) -> Closest:
@@ -81,7 +88,7 @@ class Ranker:
 
     def _score(self, facet: str) -> "Scores | None":
         if facet not in self._scores and self._scorer and words(facet):
-            self._scores[facet] = self._scorer.score(facet)
+            self._scores[facet] = self._scorer.score(facet, self._priors.get(facet))
         return self._scores.get(facet)
 
     def _occurs(self, term: Term) -> bool:

@@ -83,11 +83,13 @@ class Scorer:
         self.features = Features(passages, sentences, titles)
         self._points = np.array([_only_points(s, passages[s.passage]) for s in sentences])
 
-    def score(self, question: str) -> Scores:
+    def score(self, question: str, priors: Sequence[float] | None = None) -> Scores:
         signals = self.features.signals(question)
         english, exact = signals.english, self._exact(question, signals.english)
         odds = english * _total(signals, WEIGHTS) + (1 - english) * _total(signals, WORD_WEIGHTS)
         odds += TITLE * signals.title
+        if priors:
+            odds += np.array(priors, np.float32).take(self.features.owner)
         odds = self._with_figures(odds) + exact + POINTER * self._points
         coverage = signals.coverage * (english > 0.5)
         matches = (signals.shares_a_word > 0) | (coverage >= LEAST_COVERAGE) | (exact > 0)

@@ -18,7 +18,7 @@ def found_body(found: Occurrences, budget: int) -> Body:
             )
         return lines(status, fence(lines(*shown)) if shown else None)
 
-    entries = leading(map(_entry, found.excerpts), budget, "")
+    entries = leading(map(excerpt_line, found.excerpts), budget, "")
     need = weigh(frame(entries)) if len(entries) == len(found.excerpts) else UNLIMITED
     return Body(need, lambda room: fit(entries, frame, room).text)
 
@@ -40,7 +40,7 @@ def absent_line(urls: list[str], budget: int) -> str:
     return next((form for form in forms if weigh(form) <= budget), frame([]))
 
 
-def _entry(excerpt: Excerpt) -> str:
+def excerpt_line(excerpt: Excerpt) -> str:
     place = (f"offset={excerpt.offset}", one_line(excerpt.heading, 60))
     again = f" (and {excerpt.repeats} more like it)" if excerpt.repeats else ""
     return f"[{', '.join(filter(None, place))}] {excerpt.text}{again}"

@@ -6,6 +6,7 @@ from anyio.abc import TaskGroup
 
 from researchpack.github.index import GithubIndex
 from researchpack.library.collections import Collections
+from researchpack.library.search import Library
 from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
 from researchpack.papers.patents import PatentSources
@@ -33,6 +34,7 @@ class Engine:
     logs: Logbook
     github: GithubIndex
     collections: Collections
+    library: Library
     long_work: LongWork
 
     @property

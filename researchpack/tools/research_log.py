@@ -120,6 +120,7 @@ class ResearchLog(Tool[LogReply]):
         if self.action == "delete":
             if not (entries := await engine.logs.delete(address)):
                 raise await _no_such_log(engine.logs, address)
+            await engine.library.prune(address.owner)  # its index holds its pages too
             return Deleted(report=Report.of(call), log=address.name, entries=entries)
         log = await engine.logs.open(address)
         if self.action != "start" and not log.entries:

@@ -1,0 +1,104 @@
+"""The passages of one index that are worth ranking for a facet, chosen by words alone."""
+
+import json
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from researchpack.index.keywords import keyword_scores
+from researchpack.index.store import PASSAGE_BITS
+from researchpack.index.terms import query_terms
+from researchpack.library import index
+from researchpack.library.ranking import Candidate
+from researchpack.text.markdown import LINK
+
+POOL = 300  # passages by BM25, which alone favours short ones that repeat one of the words
+WITH_NEIGHBOURS = 10  # of the best, since an answer often follows the passage that names it
+LINK_LIST = 0.1  # taken from the score of a passage that is mostly links, as in a site's index
+MOST_COPIES = 500  # of a repeated passage, among which the one to cite is chosen
+
+_PAGE_SIZES = "SELECT group_concat(id), group_concat(passages) FROM pages"
+_HAVING = "SELECT group_concat(rowid) FROM passages WHERE passages MATCH ?"
+
+Ids = NDArray[np.int64]
+Shares = NDArray[np.float64]
+
+
+class _Coverage(NamedTuple):
+    """How much of a facet's terms something holds, from 0 to 1. Rare terms count for more."""
+
+    of_passages: Shares
+    of_pages: Shares  # by id
+
+
+def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
+    """Scores run from 0 to about 1, and can be compared between indexes."""
+    by_bm25 = keyword_scores(db, facet, None, POOL)
+    if not by_bm25:
+        return []
+    ids, bm25 = np.array(list(by_bm25)), np.array(list(by_bm25.values()))
+    coverage = _coverage(db, facet, ids)
+    bm25 *= coverage.of_passages.max() / bm25[0]
+    totals = (bm25 + coverage.of_passages + coverage.of_pages[ids >> PASSAGE_BITS]) / 3
+    scores = {
+        _copy_to_cite(db, int(ids[at]), coverage.of_pages): float(totals[at])
+        for at in np.argsort(-totals, kind="stable")[:wanted]
+    }
+    least = min(scores.values())
+    for passage in list(scores)[:WITH_NEIGHBOURS]:
+        scores.setdefault(passage - 1, least)
+        scores.setdefault(passage + 1, least)
+    repeats = _repeats(db, list(scores))
+    return [
+        Candidate(
+            index.load_page(db, at >> PASSAGE_BITS),
+            passage,
+            *repeats[at],
+            score=scores[at] - LINK_LIST * _is_link_list(passage.text),
+        )
+        for at, passage in index.load_passages(db, scores)
+    ]
+
+
+def _coverage(db: Connection, facet: str, ids: Ids) -> _Coverage:
+    pages, counts = map(_numbers, db.execute(_PAGE_SIZES).fetchone())
+    sizes = np.bincount(pages, counts)
+    damping = 0.6 + 0.9 * sizes / counts.mean()  # as in BM25, a long page needs more mentions
+    of_passages, of_pages, whole = np.zeros(len(ids)), np.zeros(len(sizes)), 0.0
+    for term in query_terms(facet):
+        having = _numbers(db.execute(_HAVING, (term,)).fetchone()[0])
+        rarity = np.log(1 + (counts.sum() - len(having) + 0.5) / (len(having) + 0.5))
+        mentions = np.bincount(having >> PASSAGE_BITS, minlength=len(sizes))
+        of_passages += rarity * np.isin(ids, having)
+        of_pages += rarity * mentions / (mentions + damping)
+        whole += rarity
+    return _Coverage(of_passages / whole, of_pages / whole)
+
+
+def _numbers(listed: str | None) -> Ids:
+    """One string is many times faster to fetch than a row for each number."""
+    return np.fromstring(listed or "", np.int64, sep=",")
+
+
+def _copy_to_cite(db: Connection, passage: int, of_pages: Shares) -> int:
+    """Of a passage that repeats, the copy on the page that has most to do with the facet."""
+    query = "SELECT id FROM places WHERE key = (SELECT key FROM places WHERE id = ?) LIMIT ?"
+    copies: list[int] = [copy for (copy,) in db.execute(query, (passage, MOST_COPIES))]
+    return max(copies, key=lambda copy: of_pages[copy >> PASSAGE_BITS])
+
+
+def _repeats(db: Connection, ids: list[int]) -> dict[int, tuple[int, int]]:
+    """Each passage's key, and how many other pages have it."""
+    query = f"""
+        SELECT id, key, (
+            SELECT count(DISTINCT id >> {PASSAGE_BITS}) - 1 FROM places WHERE key = own.key
+        ) FROM places AS own WHERE id IN (SELECT value FROM json_each(?))
+    """
+    return {at: (key, others) for at, key, others in db.execute(query, (json.dumps(ids),))}
+
+
+def _is_link_list(text: str) -> bool:
+    linked = sum(len(link["text"]) for link in LINK.finditer(text))
+    return linked > sum(map(str.isalnum, LINK.sub("", text))) if linked else False

@@ -1,0 +1,196 @@
+"""The replies of library-search: passages, literal matches, a stored page, or the collections."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from researchpack.library.ranking import LibraryHit, LibraryPage, Ranking
+from researchpack.library.search import LibraryResults, LiteralResults, Searched
+from researchpack.library.types import Collection
+from researchpack.passages.literal import Occurrences
+from researchpack.passages.packing import pack
+from researchpack.render.fit import fit
+from researchpack.render.focus import cautions
+from researchpack.render.found import excerpt_line, found_body
+from researchpack.render.pages import text_body
+from researchpack.render.reply import Reply, Source
+from researchpack.render.scrape import requested
+from researchpack.text.escape import blocks, code, fence, inline, lines
+from researchpack.text.size import weigh
+
+LINES_A_PAGE = 3  # of `find`, when several pages match
+READ_ON = "To read on: library-search with url and offset."
+EMPTY = "The library is empty. Fill it with crawl-site, or by reading pages with a log."
+
+
+@dataclass(frozen=True, kw_only=True)
+class LibraryReply(Reply):
+    """Only the fields for what was asked are filled."""
+
+    collections: list[Collection] = field(default_factory=list)  # listed or searched
+    hits: list[LibraryHit] = field(default_factory=list)  # of a query, best first
+    found: list[tuple[LibraryPage, Occurrences]] = field(default_factory=list)  # of `find`
+    page: LibraryPage | None = None  # of `url`
+    text: str = ""  # all of its stored copy
+
+    def sources(self) -> Iterable[Source]:
+        pages = [hit.page for hit in self.hits] + [page for page, _ in self.found] + [self.page]
+        return [Source(page.url, page.title) for page in dict.fromkeys(pages) if page]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LibraryPassages(LibraryReply):
+    results: LibraryResults
+    budget: int
+    _not_in_json = {"results": {"ranking": True, "searched": {"collections"}}}  # noqa: RUF012
+
+    def render(self) -> str:
+        return passages_text(self.results, self.budget)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LibraryLines(LibraryReply):
+    results: LiteralResults
+    start: int
+    _not_in_json = {"results": {"found": True, "searched": {"collections"}}}  # noqa: RUF012
+
+    def render(self) -> str:
+        results, searched = self.results, self.results.searched
+        most = LINES_A_PAGE if len(self.found) > 1 else 3 * LINES_A_PAGE
+
+        def entry(page: LibraryPage, found: Occurrences, most: int) -> str:
+            shown = found.excerpts[:most]
+            facts = _count(found.count, "match", "es")
+            facts += " (for all: find with this url)" * (len(shown) < len(found.excerpts))
+            return _block(page, searched, lines(*map(excerpt_line, shown)), facts)
+
+        def frame(shown: list[str]) -> str:
+            rest = results.found[len(shown) :]
+            later = rest[0][0] if rest else results.examined
+            status = f"✓ Found in {len(shown):,} of {_extent(searched)}."
+            if later < results.possible:
+                status += f" Up to {results.possible - later:,} more have it: "
+                status += (
+                    f"repeat with offset={later}." if shown or not rest else "raise max_chars."
+                )
+            elif not shown:
+                status = f"No {'further ' * bool(self.start)}match in {_extent(searched)}."
+            return blocks(lines(status, *_gaps(searched), READ_ON if shown else None), *shown)
+
+        budget = self.report.budget
+        fitted = fit((entry(*each, most) for each in self.found), frame, budget)
+        if not fitted.shown:
+            fitted = fit((entry(*each, 1) for each in self.found), frame, budget)
+        return fitted.text
+
+
+@dataclass(frozen=True, kw_only=True)
+class LibraryCopy(LibraryReply):
+    offset: int
+
+    def render(self) -> str:
+        assert self.page
+        header = lines(f"## {requested(self.page.url)}", f"Stored copy, {_read(self.page)}")
+        room = self.report.budget - weigh(header) - 1
+        if self.found:
+            return lines(header, found_body(self.found[0][1], room).fit(room))
+        return lines(header, text_body(self.text, self.offset).fit(room))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LibraryList(LibraryReply):
+    offset: int
+    older_logs: int
+
+    def render(self) -> str:
+        if not self.collections:
+            return EMPTY
+
+        def frame(shown: list[str]) -> str:
+            status = f"✓ {_count(len(self.collections), 'collection')}."
+            if (end := self.offset + len(shown)) < len(self.collections):
+                status += f" For the later ones, repeat with offset={end}."
+            return lines(status, *_gaps(Searched([], older_logs=self.older_logs)), *shown)
+
+        return fit(map(_listed, self.collections[self.offset :]), frame, self.report.budget).text
+
+
+def passages_text(results: LibraryResults, budget: int) -> str:
+    """A status line, then the best sentences under their pages' addresses."""
+    searched, ranking = results.searched, results.ranking
+    if not searched.collections:
+        return EMPTY
+    notes = [*_gaps(searched), *cautions(ranking.closest, "the stored text")]
+    if not ranking.closest.sentences:
+        return lines(f"No passage matches, in {_extent(searched)}. Try other words.", *notes)
+    status = lines(f"✓ Closest passages of {_extent(searched)}. {READ_ON}", *notes)
+    pages = _ranked_pages(ranking)
+    packed = pack(
+        ranking.closest.sentences,
+        budget - weigh(status),
+        lambda source: weigh(_block(pages[source], searched, "-")) + 1,
+        {
+            at: f"also on {_count(hit.other_pages, 'other page')}"
+            for at, hit in enumerate(ranking.considered)
+            if hit.other_pages
+        },
+    )
+    shown = [_block(pages[source], searched, each.text) for source, each in packed.items()]
+    return blocks(status, *shown or ["max_chars is too small to show any."])
+
+
+def age(since: float) -> str:
+    seconds = time.time() - since
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{seconds // length:.0f}{unit} ago"
+    return "just now"
+
+
+def _ranked_pages(ranking: Ranking) -> dict[int, LibraryPage]:
+    return {s.source: ranking.considered[s.passage].page for s in ranking.closest.sentences}
+
+
+def _block(page: LibraryPage, searched: Searched, text: str, facts: str = "") -> str:
+    """The title is the site's own words, so it stands inside the fence."""
+    title = page.title and f"**{inline(page.title, 80)}**"
+    where = f"in {code(page.collection)}" if len(searched.collections) > 1 else ""
+    about = " · ".join(filter(None, (_read(page), where, facts)))
+    return lines(f"## {requested(page.url)}", about, fence(lines(title, text)))
+
+
+def _read(page: LibraryPage) -> str:
+    return f"read {age(page.fetched)}"
+
+
+def _extent(searched: Searched) -> str:
+    collections = searched.collections
+    pages = _count(sum(each.pages for each in collections), "page")
+    if len(collections) == 1:
+        return f"{pages} in {code(collections[0].name)}"
+    return f"{pages} in {_count(len(collections), 'collection')}"
+
+
+def _gaps(searched: Searched) -> list[str]:
+    gaps = []
+    if names := ", ".join(map(code, searched.unindexed[:5])):
+        gaps.append(
+            f"⏳ Still being indexed, so searched only in part: {names}. Ask again shortly."
+        )
+    if searched.older_logs:
+        older = _count(searched.older_logs, "older log")
+        gaps.append(f"Left out: {older}, which can be searched by name with `collection`.")
+    return gaps
+
+
+def _listed(collection: Collection) -> str:
+    source = inline(collection.source, 200)
+    return (
+        f"- {code(collection.name)}: {collection.kind}{source and ' of '}{source} · "
+        f"{_count(collection.pages, 'page')}, {collection.size / 2**20:.1f} MB, "
+        f"updated {age(collection.updated)}"
+    )
+
+
+def _count(number: int, noun: str, plural: str = "s") -> str:
+    return f"{number:,} {noun}{plural * (number != 1)}"
