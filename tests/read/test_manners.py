@@ -45,7 +45,7 @@ async def test_a_page_read_elsewhere_says_that_its_site_asked_for_a_pause(web, c
 
 
 async def test_redirects_from_many_hosts_keep_to_their_targets_limit(web, connect):
-    targets = web.site.pages(40, host=0, delay=0.05, chars=300)
+    targets = web.site.pages(16, host=0, delay=0.4, chars=300)
     urls = [web.site.redirect(url, host=1 + n % 20) for n, url in enumerate(targets)]
     at_once = peak = 0
     handle = web.site.handle
@@ -62,7 +62,7 @@ async def test_redirects_from_many_hosts_keep_to_their_targets_limit(web, connec
     web.site.handle = counting
     async with connect(scrape_chain="direct") as pack:
         reply = await pack.raw_scrape_links(urls)
-    assert "Successful: 40" in str(reply)
+    assert "Successful: 16" in str(reply)
     assert 1 < peak <= PER_HOST
 
 
