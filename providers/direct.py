@@ -12,6 +12,7 @@ from researchpack.net.slots import PER_HOST
 from researchpack.provider import Provider
 from researchpack.read.documents import screen
 from researchpack.read.types import Fetched
+from researchpack.text.decoding import decode
 from researchpack.text.urls import without_password
 
 # HTML ties with Markdown, since doi.org answers any other preference with a metadata record.
@@ -68,5 +69,6 @@ def _refresh_target(response: httpx2.Response) -> str | None:
         return None
     from researchpack.read.signs import stub_target
 
-    target = urljoin(str(response.url), stub_target(response.text) or "")
+    html = decode(body, response.headers["content-type"], str(response.url))
+    target = urljoin(str(response.url), stub_target(html) or "")
     return target if target.startswith("http") and target != response.url else None

@@ -6,13 +6,13 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx2
-from w3lib.encoding import html_to_unicode
 
 from researchpack.flow.errors import Empty
 from researchpack.flow.limits import Policy
 from researchpack.github.types import Batch, Feed, Found, GithubFilters, Item, Repository, Request
 from researchpack.provider import reveal
 from researchpack.read.types import Fetched
+from researchpack.text.decoding import decode
 
 from . import github_items as items
 from . import github_pages, github_search
@@ -120,8 +120,7 @@ class GitHub(Api):
         response = await self.get(
             f"/repos/{document.repo}/git/blobs/{document.version}", accept=RAW
         )
-        _, text = html_to_unicode(None, response.content)
-        return replace(document, text=items.visible(text))
+        return replace(document, text=items.visible(decode(response.content)))
 
     def wiki(self, repo: Repository) -> GitWiki:
         return GitWiki(self.site, repo, reveal(self.settings.github_token))

@@ -6,8 +6,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from researchpack.flow.errors import Final, Rejected
+from researchpack.flow.errors import Final
 from researchpack.read.documents import office, parse
+from researchpack.read.documents.office import package
 from researchpack.read.documents.pdf import reader
 from researchpack.read.types import Fetched
 
@@ -80,9 +81,10 @@ def test_xlsx_shows_dates_and_results_of_formulas_but_no_hidden_sheet():
     )
 
 
-def test_legacy_office_is_left_to_another_reader():
-    with pytest.raises(Rejected, match="legacy"):
-        read(sample("report.doc"))
+def test_doc_is_read_and_says_what_it_may_get_wrong():
+    document = read(sample("report.doc"))
+    assert "The cap is **40 seats**." in document.text
+    assert "raised text is not marked" in document.notes[0]
 
 
 @pytest.mark.parametrize("name", ["locked.pdf", "locked.docx"])
@@ -91,7 +93,9 @@ def test_encrypted_files_say_so(name):
         read(sample(name))
 
 
-@pytest.mark.parametrize("name", ["report.pdf", "report.docx", "talk.pptx", "fees.xlsx"])
+@pytest.mark.parametrize(
+    "name", ["report.pdf", "report.doc", "report.docx", "talk.pptx", "fees.xlsx"]
+)
 def test_truncated_files_say_so(name):
     with pytest.raises(Final, match="damaged"):
         read(sample(name)[:3000])
@@ -116,7 +120,7 @@ def test_an_archive_is_no_document():
         read(buffer.getvalue())
 
 
-@pytest.mark.parametrize(("module", "name"), [(reader, "report.pdf"), (office, "talk.pptx")])
+@pytest.mark.parametrize(("module", "name"), [(reader, "report.pdf"), (package, "talk.pptx")])
 def test_page_limit(monkeypatch, module, name):
     monkeypatch.setattr(module, "MAX_PAGES", 1)
     with pytest.raises(Final, match="over the limit of 1"):

@@ -1,6 +1,7 @@
 """Telling text formats apart, decoding them and writing them as Markdown."""
 
 import gzip
+import json
 from contextlib import suppress
 
 import pytest
@@ -197,3 +198,47 @@ def test_any_bytes_give_encodable_text_or_a_reason(start, rest, content_type):
     with suppress(ProviderError):
         text = read(start + rest, content_type).text
         assert text.encode(errors="replace").decode() == text
+
+
+@pytest.mark.parametrize("url", ["file:///p.csv", "https://a.com/p.csv", "http://10.0.0.12/p.csv"])
+def test_an_english_file_from_windows_keeps_its_pounds(url):
+    body = "berth,fee\nsmall,£41\nlarge,£78".encode("cp1252")
+    assert "| small | £41 |" in parse(Fetched(url, body, "text/csv")).text
+
+
+def test_a_guess_at_the_encoding_leans_towards_the_sites_country():
+    assert parse(Fetched("https://a.pl/", "Opłata: 5 zł".encode("cp1250"), "")).text[:6] == "Opłata"
+
+
+@pytest.mark.parametrize(
+    ("rows", "cells"),
+    [
+        ('1\t"Live\t10\n2\tPlain\t20\n3\tThe 12"\t30', ['"Live', "Plain", 'The 12"']),
+        ('1\t"Best" of\t10\n2\t"Open\t20', ['"Best" of', '"Open']),
+        ('1\t"Two\nlines"\t10\n2\t"Say ""hi"""\t20', ["Two lines", 'Say "hi"']),
+    ],
+)
+def test_tsv_with_and_without_quoting(rows, cells):
+    table = read(f"id\ttitle\tsize\n{rows}", "text/tab-separated-values").text
+    assert [line.split(" | ")[1] for line in table.split("\n")[2:]] == cells
+
+
+def test_a_notebook_is_its_cells_and_their_text_outputs():
+    outputs = [
+        {"output_type": "stream", "text": ["10%\r100%\n", "done\n"]},
+        {"output_type": "display_data", "data": {"image/png": "QUJD" * 200}},
+        {"output_type": "execute_result", "data": {"text/html": "<p>A <b>table</b></p>"}},
+        {"output_type": "error", "traceback": ["\x1b[0;31mKeyError\x1b[0m: ```"]},
+    ]
+    cells = [
+        {"cell_type": "markdown", "source": ["# Tides\n", "\n", "High."]},
+        {"cell_type": "code", "source": "plot()", "outputs": outputs},
+    ]
+    notebook = {"cells": cells, "metadata": {"language_info": {"name": "r"}}, "nbformat": 4}
+    document = read(json.dumps(notebook), "text/plain")
+    assert document.title == "Tides"
+    assert document.text == (
+        "# Tides\n\nHigh.\n\n```r\nplot()\n```\n\nOutput:\n\n```text\n100%\ndone\n```\n\n"
+        "[A picture, which is not shown]\n\nA **table**\n\n````text\nKeyError: ```\n````"
+    )
+    assert read('{"nbformat": 4, "cells": [1]}', "").format == "json"

@@ -4,22 +4,34 @@ import re
 from dataclasses import replace
 from typing import assert_never
 
-from w3lib.encoding import html_to_unicode
-
 from researchpack.flow.errors import Final
 from researchpack.read.documents import sniff
 from researchpack.read.documents.markdown import drop_inline_data, read_markdown
+from researchpack.read.documents.notebook import read_notebook
 from researchpack.read.documents.sniff import needs_isolation
 from researchpack.read.documents.text import read_csv, read_json, read_text
 from researchpack.read.limits import MAX_TEXT_CHARS
 from researchpack.read.types import Document, Fetched
 from researchpack.read.verdict import is_short
+from researchpack.text.decoding import decode
 from researchpack.text.markdown import code_block
 
 __all__ = ["needs_isolation", "parse", "screen", "within_limit"]
 
 _DOCUMENT_PARTS = re.compile(rb"\[Content_Types]|_rels/|docProps/|word/|xl/|ppt/|mimetype")
-_DOCUMENT_SUFFIXES = {"pdf", "doc", "docx", "ppt", "pptx", "xls", "xlsx"}
+_DOCUMENT_SUFFIXES = {
+    "pdf",
+    "doc",
+    "docx",
+    "ppt",
+    "pptx",
+    "xls",
+    "xlsx",
+    "odt",
+    "ods",
+    "odp",
+    "epub",
+}
 
 
 def parse(fetched: Fetched) -> Document:
@@ -71,13 +83,15 @@ def _is_named_archive(fetched: Fetched) -> bool:
 def _decode(body: bytes, fetched: Fetched) -> str:
     if kind := sniff.binary_kind(body):
         raise Final(f"{kind}, not text")
-    _, text = html_to_unicode(fetched.content_type, body, url=fetched.url)
+    text = decode(body, fetched.content_type, fetched.url)
     if sniff.is_garbage(text):
         raise Final("binary data, not text")
     return text
 
 
 def _parse_text(text: str, fetched: Fetched) -> Document:
+    if text.lstrip().startswith("{") and (notebook := read_notebook(text, fetched.url)):
+        return notebook
     if fetched.code_language is not None:
         return Document(drop_inline_data(code_block(text.rstrip(), fetched.code_language)))
     match kind := sniff.text_kind(text, fetched):

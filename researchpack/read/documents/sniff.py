@@ -29,6 +29,7 @@ _JATS = re.compile(
     + "<(?:front|processing-meta)\\b",
     re.S,
 )
+_XML_FORMAT = re.compile(rb"<(?:rss|feed|rdf:RDF|front)[\s>]")
 _HTML_FRAGMENT = re.compile(_PROLOG + r"<(?:article|div|h1|main|meta|p|script|table)[\s>]", re.I)
 _TAG = re.compile(r"<[a-z!/]", re.I)
 _MARKDOWN = re.compile(r"---\s*\n\w+:|\+\+\+\s*\n|# \S.*\n\s*\n")
@@ -45,7 +46,7 @@ def needs_isolation(body: bytes | str) -> bool:
     if len(body) > _THREAD_BYTES:
         return True
     data = body if isinstance(body, bytes) else body.encode(errors="replace")
-    if is_pdf(data) or is_office(data) or _FEED.match(data[:_HEAD].decode(errors="ignore")):
+    if is_pdf(data) or is_office(data) or _XML_FORMAT.search(data, 0, _HEAD):
         return True
     # An HTML parser's work grows with the square of the nesting, and it copies each unclosed
     # formatting tag into every later paragraph.

@@ -52,7 +52,7 @@ def read_csv(source: str) -> Document | None:
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(source, candidate))
     try:
-        records = list(_rows(source, delimiter, strict=True))
+        records = _records(source, delimiter)
     except (csv.Error, ValueError):
         return None  # an unclosed quote would swallow the rows after it
     records = [record for record in records if any(map(str.strip, record))]
@@ -75,6 +75,20 @@ def looks_like_csv(source: str) -> bool:
         return False
     lines = min(sample.count("\n"), _SAMPLE_ROWS)  # the last line may have been cut
     return lines >= 2 and _fit(sample, header["delimiter"]) >= lines
+
+
+def _records(source: str, delimiter: str) -> list[list[str]]:
+    """A spreadsheet quotes its TSV, but a database's export has bare quotes, as in `12"`."""
+    if delimiter != "\t":
+        return list(_rows(source, delimiter, strict=True))
+    bare = [line.split("\t") for line in source.split("\n") if line.strip()]
+    try:
+        quoted = [row for row in _rows(source, delimiter, strict=True) if "".join(row).strip()]
+    except csv.Error:
+        return bare
+    # A value with both a line break and a tab is far more often rows between two stray quotes.
+    has_swallowed = any("\n" in cell and "\t" in cell for row in quoted for cell in row)
+    return bare if has_swallowed else quoted
 
 
 def _rows(source: str, delimiter: str, *, strict: bool = False) -> Iterable[list[str]]:

@@ -42,6 +42,17 @@ def accented(letter: str, accent: str) -> str:
     return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])
 
 
+def in_symbol_font(text: str, font: str) -> str:
+    """An Office file's text in Symbol or Wingdings, as the signs that those fonts draw for it."""
+    font = font.lower()
+    if font != "symbol" and not font.startswith(("wingdings", "webdings")):
+        return text
+    codes = "".join(chr(0xF000 + ord(c)) if " " < c <= "\xff" else c for c in text)
+    if font == "symbol":
+        codes = codes.translate(_SYMBOL)
+    return _NO_LETTER.sub(UNMAPPED, codes.translate(_WINGDINGS) if font == "wingdings" else codes)
+
+
 def letters(codes: str, font: str) -> str:
     """A character with no known letter becomes U+FFFD, so that the gap shows."""
     if codes.isascii() and codes.isprintable():
