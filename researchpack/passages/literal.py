@@ -21,7 +21,7 @@ _LINE_REACH = 2000
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class MatchingLine:
     offset: int
     text: str
     heading: str
@@ -31,13 +31,13 @@ class Excerpt:
 @dataclass(frozen=True)
 class Occurrences:
     count: int
-    excerpts: list[Excerpt]
+    excerpts: list[MatchingLine]
 
 
 def find_literal(text: str, literal: str, offset: int = 0) -> Occurrences:
     spans = [span for span in _spans(text, literal) if span[0] >= offset]
     outline = headings(text) if spans else []
-    excerpts: dict[str, Excerpt] = {}
+    excerpts: dict[str, MatchingLine] = {}
     shown_to = 0
     for start, end in spans:
         if end <= shown_to:
@@ -47,7 +47,7 @@ def find_literal(text: str, literal: str, offset: int = 0) -> Occurrences:
             excerpts[excerpt] = replace(first, repeats=first.repeats + 1)
             continue
         above = bisect(outline, start, key=lambda heading: heading.offset)
-        excerpts[excerpt] = Excerpt(start, excerpt, outline[above - 1].title if above else "")
+        excerpts[excerpt] = MatchingLine(start, excerpt, outline[above - 1].title if above else "")
         if len(excerpts) == MOST_EXCERPTS:
             break
     return Occurrences(len(spans), list(excerpts.values()))

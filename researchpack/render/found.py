@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from researchpack.passages.literal import Excerpt, Occurrences
+from researchpack.passages.literal import MatchingLine, Occurrences
 from researchpack.render.fit import fit
 from researchpack.render.scrape import Body, requested
 from researchpack.text.escape import fence, lines, one_line
@@ -40,7 +40,7 @@ def absent_line(urls: list[str], budget: int) -> str:
     return next((form for form in forms if weigh(form) <= budget), frame([]))
 
 
-def excerpt_line(excerpt: Excerpt) -> str:
+def excerpt_line(excerpt: MatchingLine) -> str:
     place = (f"offset={excerpt.offset}", one_line(excerpt.heading, 60))
     again = f" (and {excerpt.repeats} more like it)" if excerpt.repeats else ""
     return f"[{', '.join(filter(None, place))}] {excerpt.text}{again}"

@@ -162,3 +162,34 @@ def test_a_quoted_post_is_kept():
     post = """<div class="tweet"><a href="https://posts.example/1"><div>@pier</div>
     The gauge is down.<div>2 May</div></a></div>"""
     assert "The gauge is down." in extract_markdown(article(post), URL)
+
+
+PLAIN = {
+    "steps that go on after code": (
+        '<ol><li>Stop the gauge.</ol><pre>gauge stop</pre><ol start="2"><li>Oil the float.</ol>',
+        "2. Oil the float.",
+    ),
+    "an infobox": (
+        '<table class="infobox"><tr><th>Built<td>1921<tr><th>Length<td>90 m</table>',
+        "| Length | 90 m |",
+    ),
+    "TeX that is not yet drawn": (r"<p>So \(h_{t} = a \cos t\) at the pier.", r"h_{t} = a \cos t"),
+    "a paragraph that is one link": (
+        '<p><a href="/staff">The painted staff was stolen twice in its first ten years.</a></p>',
+        "stolen twice",
+    ),
+    "parameters in boxes": (
+        '<div class="field"><div><span>depth</span> <span>integer</span></div>'
+        "<p>How far below the datum the gauge hangs, in centimetres.</p></div>",
+        "depth integer\n\nHow far",
+    ),
+    "a text split by an advertisement": (
+        '</article><div class="advert">Advertisement</div><article>',
+        f"{PARAGRAPHS[1]}\n\n{PARAGRAPHS[2]}",
+    ),
+}
+
+
+@pytest.mark.parametrize(("html", "markdown"), PLAIN.values(), ids=PLAIN)
+def test_parts_of_an_article_come_through(html, markdown):
+    assert markdown in extract_markdown(article(html), URL)
