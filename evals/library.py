@@ -59,7 +59,9 @@ async def score(pack: researchpack.Pack, name: str, questions: list[Asked]) -> N
     for budget in BUDGETS:
         hits = []
         for collection, question, answers in questions:
-            reply = str(await pack.library_search(question, collection=collection, max_chars=budget))
+            reply = str(
+                await pack.library_search(question, collection=collection, max_chars=budget)
+            )
             hits.append(len(reply) <= budget and answers(reply))
         print(f"{name} at {budget:,}: {fmean(hits):.2f} ({sum(hits)} of {len(hits)})", flush=True)
 

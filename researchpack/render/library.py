@@ -56,6 +56,8 @@ class LibraryLines(LibraryReply):
 
     def render(self) -> str:
         results, searched = self.results, self.results.searched
+        if not searched.collections:
+            return EMPTY
         most = LINES_A_PAGE if len(self.found) > 1 else 3 * LINES_A_PAGE
 
         def entry(page: LibraryPage, found: Occurrences, most: int) -> str:

@@ -52,5 +52,6 @@ def test_a_name_is_not_taken_over_and_a_missing_folder_empties_nothing(notes, ru
     status, _, error = run("library-add", str(notes / "sub"))
     assert (status, "--collection" in error) == (1, True)
     notes.rename("elsewhere")
-    assert run("library-add", str(notes), "--collection", "sub")[0] == 2
+    with pytest.raises(SystemExit, match="2"):
+        run("library-add", str(notes), "--collection", "sub")
     assert "2 pages" in run("library-search")[1]

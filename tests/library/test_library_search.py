@@ -86,7 +86,7 @@ async def test_each_facet_is_answered_from_its_own_collection(pack):
     await keep(pack, "wiki", cats=article("Cats", "猫は一日に十六時間眠ります。"))
     reply = await ask(pack, ["seats", "十六時間"])
     assert all(part in reply for part in (SEATS, "十六時間眠り", "in `wiki`", "in `docs`"))
-    assert "十六時間" not in await ask(pack, "seats | 十六時間", collection="docs")
+    assert "眠り" not in await ask(pack, "seats | 十六時間", collection="docs")
 
 
 @pytest.mark.parametrize("asked", [{"query": "guide"}, {"find": "guide"}, {}])
@@ -106,7 +106,7 @@ async def test_boilerplate_is_shown_once_and_outlives_its_first_page(pack):
 
 
 async def test_a_repeated_passage_is_cited_from_the_page_that_was_asked_about(pack):
-    option = "The dry run option shows what would happen, and changes nothing."
+    option = "The dry run option shows what would happen, and changes nothing. " * 3 + "Try it."
     await keep(pack, **{name: article(name.title(), option) for name in ("copy", "prune", "move")})
     hits = (await pack.library_search("prune dry run")).hits
     assert [hit.page.url for hit in hits if option in hit.passage.text] == [f"{SITE}prune"]

@@ -97,6 +97,13 @@ async def log(pack, web, words):
     return [found, await pack.research_log("show", name)]
 
 
+async def library(pack, web, words):
+    name = f"log{next(numbers)}"
+    await pack.raw_scrape_links(pages(web, words), log=name, max_chars=0)
+    asked = ({"query": "seats"}, {"find": "seats"})
+    return [await pack.library_search(**each, collection=name) for each in asked]
+
+
 CALLS = {
     "raw-web-search": searching("raw_web_search"),
     "smart-web-search": searching("smart_web_search", extract="seats"),
@@ -109,6 +116,7 @@ CALLS = {
     "paper-search": papers,
     "github-search": github,
     "research-log": log,
+    "library-search": library,
 }
 
 
