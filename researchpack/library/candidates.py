@@ -27,7 +27,7 @@ Shares = NDArray[np.float64]
 
 
 class _Coverage(NamedTuple):
-    """How much of a facet's terms something holds, from 0 to 1. Rare terms count for more."""
+    """A row for each term, worth more if it is rare. A column adds up to at most 1."""
 
     of_passages: Shares
     of_pages: Shares  # by id
@@ -39,11 +39,11 @@ def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
     if not by_bm25:
         return []
     ids, bm25 = np.array(list(by_bm25)), np.array(list(by_bm25.values()))
-    coverage = _coverage(db, facet, ids)
-    bm25 *= coverage.of_passages.max() / bm25[0]
-    totals = (bm25 + coverage.of_passages + coverage.of_pages[ids >> PASSAGE_BITS]) / 3
+    of_passages, of_pages = _coverage(db, facet, ids)
+    own, around = of_passages.sum(axis=0), of_pages[:, ids >> PASSAGE_BITS].sum(axis=0)
+    totals = (bm25 / bm25[0] * own.max() + own + around) / 3
     scores = {
-        _copy_to_cite(db, int(ids[at]), coverage.of_pages): float(totals[at])
+        _copy_to_cite(db, int(ids[at]), of_pages, of_passages[:, at] == 0): float(totals[at])
         for at in np.argsort(-totals, kind="stable")[:wanted]
     }
     least = min(scores.values())
@@ -66,15 +66,15 @@ def _coverage(db: Connection, facet: str, ids: Ids) -> _Coverage:
     pages, counts = map(_numbers, db.execute(_PAGE_SIZES).fetchone())
     sizes = np.bincount(pages, counts)
     damping = 0.6 + 0.9 * sizes / counts.mean()  # as in BM25, a long page needs more mentions
-    of_passages, of_pages, whole = np.zeros(len(ids)), np.zeros(len(sizes)), 0.0
+    of_passages, of_pages, whole = [], [], 0.0
     for term in query_terms(facet):
         having = _numbers(db.execute(_HAVING, (term,)).fetchone()[0])
         rarity = np.log(1 + (counts.sum() - len(having) + 0.5) / (len(having) + 0.5))
         mentions = np.bincount(having >> PASSAGE_BITS, minlength=len(sizes))
-        of_passages += rarity * np.isin(ids, having)
-        of_pages += rarity * mentions / (mentions + damping)
+        of_passages.append(rarity * np.isin(ids, having))
+        of_pages.append(rarity * mentions / (mentions + damping))
         whole += rarity
-    return _Coverage(of_passages / whole, of_pages / whole)
+    return _Coverage(np.array(of_passages) / whole, np.array(of_pages) / whole)
 
 
 def _numbers(listed: str | None) -> Ids:
@@ -82,11 +82,11 @@ def _numbers(listed: str | None) -> Ids:
     return np.fromstring(listed or "", np.int64, sep=",")
 
 
-def _copy_to_cite(db: Connection, passage: int, of_pages: Shares) -> int:
-    """Of a passage that repeats, the copy on the page that has most to do with the facet."""
+def _copy_to_cite(db: Connection, passage: int, of_pages: Shares, lacks: NDArray[np.bool_]) -> int:
+    """Of a passage that repeats, the copy on the page that has most of the terms that it lacks."""
     query = "SELECT id FROM places WHERE key = (SELECT key FROM places WHERE id = ?) LIMIT ?"
     copies: list[int] = [copy for (copy,) in db.execute(query, (passage, MOST_COPIES))]
-    return max(copies, key=lambda copy: of_pages[copy >> PASSAGE_BITS])
+    return max(copies, key=lambda copy: of_pages[lacks, copy >> PASSAGE_BITS].sum())
 
 
 def _repeats(db: Connection, ids: list[int]) -> dict[int, tuple[int, int]]:
