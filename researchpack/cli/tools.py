@@ -5,6 +5,7 @@ import dataclasses
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ from researchpack.cli.terminal import progress_line
 from researchpack.flow.errors import Final, Refused
 from researchpack.net.guard import Guard
 from researchpack.net.http import MAX_DOWNLOAD_BYTES
-from researchpack.read.types import Fetched
+from researchpack.read.types import Fetched, PageImage
 from researchpack.render.reply import Failure
 from researchpack.runtime import start
 from researchpack.settings import Settings
@@ -81,9 +82,21 @@ async def _run(
         stream = sys.stderr if isinstance(reply, Failure) and not as_json else sys.stdout
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
         print(reply.json() if as_json else reply.markdown(), file=stream, flush=True)
+        if not as_json and (pictures := reply.pictures()):
+            _save(pictures)
     if isinstance(reply, Failure) and isinstance(reply.error, InvalidInput):
         return 2
     return int(reply.is_error)
+
+
+def _save(pictures: list[PageImage]) -> None:
+    """A terminal cannot show them, and an agent can open a file."""
+    folder = Path(tempfile.mkdtemp(prefix="researchpack-"))
+    print()
+    for number, picture in enumerate(pictures, 1):
+        path = folder / f"picture-{number}.{picture.mime_type.removeprefix('image/')}"
+        path.write_bytes(picture.data)
+        print(f"Picture {number} is saved as {path}")
 
 
 async def _private_hosts(urls: Sequence[str], settings: Settings) -> tuple[str, ...]:
@@ -113,7 +126,17 @@ def _as_file(name: str) -> Path | None:
         return None
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for "~$lock.docx")
     suffix = path.suffix.lower()
-    documents = (".pdf", ".docx", ".pptx", ".xlsx", ".csv", ".txt", ".json", ".html")
+    documents: tuple[str, ...] = (
+        ".pdf",
+        ".docx",
+        ".pptx",
+        ".xlsx",
+        ".csv",
+        ".txt",
+        ".json",
+        ".html",
+    )
+    documents += (".doc", ".ppt", ".xls", ".rtf", ".odt", ".ods", ".odp", ".epub", ".ipynb")
     looks_local = name.startswith((".", "/", "~")) or ("/" not in name and suffix in documents)
     with suppress(OSError):
         return path if looks_local or path.exists() else None

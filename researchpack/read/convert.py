@@ -6,6 +6,7 @@ keep a parser busy for long, or crash it, goes to a worker process, which can be
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import anyio
@@ -17,7 +18,7 @@ from researchpack.read.documents import needs_isolation, parse, sniff, within_li
 from researchpack.read.documents.pdf import spread
 from researchpack.read.limits import MB
 from researchpack.read.pool import WorkerPool
-from researchpack.read.types import Document, Fetched
+from researchpack.read.types import Document, Fetched, PageImage
 
 T = TypeVar("T")
 
@@ -33,14 +34,17 @@ class _Converter:
         self._workers = WorkerPool()
 
     async def convert(self, fetched: Fetched) -> Document:
-        if len(fetched.body) > MAX_DOWNLOAD_BYTES:
-            raise Final(f"larger than the limit of {MAX_DOWNLOAD_BYTES // MB} MB")
+        _check_size(fetched.body)
         if isinstance(fetched.body, bytes) and sniff.is_pdf(fetched.body):
             return within_limit(await spread.read_pdf(fetched.body, self._workers))
         document = await anyio.to_thread.run_sync(
             _parse_if_safe, fetched, limiter=self._threads, abandon_on_cancel=True
         )
         return document or await self._workers.run(parse, fetched)
+
+    async def draw(self, body: bytes, pages: range, most_bytes: int) -> list[PageImage]:
+        _check_size(body)
+        return await self._workers.run(partial(_draw, pages, most_bytes), body)
 
     async def run_on_html(self, work: Callable[[str], T], html: str) -> T:
         if await anyio.to_thread.run_sync(needs_isolation, html, limiter=self._threads):
@@ -73,6 +77,22 @@ async def convert(fetched: Fetched) -> Document:
 async def run_on_html(work: Callable[[str], T], html: str) -> T:
     """Other work that parses a page, under the same precautions. It must be fit to pickle."""
     return await _shared().run_on_html(work, html)
+
+
+async def draw_pictures(body: bytes, pages: range, most_bytes: int) -> list[PageImage]:
+    """Pages of a PDF, or an image, within `most_bytes` in all."""
+    return await _shared().draw(body, pages, most_bytes)
+
+
+def _draw(pages: range, most_bytes: int, body: bytes) -> list[PageImage]:
+    from researchpack.read.drawing import draw  # only workers load the decoders
+
+    return draw(pages, most_bytes, body)
+
+
+def _check_size(body: bytes | str) -> None:
+    if len(body) > MAX_DOWNLOAD_BYTES:
+        raise Final(f"larger than the limit of {MAX_DOWNLOAD_BYTES // MB} MB")
 
 
 def _shared() -> _Converter:

@@ -48,6 +48,15 @@ def markdown_section(text: str, name: str) -> str | None:
     return text[start.offset : next(ends, None)].rstrip()
 
 
+def pages_named(name: str) -> range | None:
+    """The pages that `#page=3`, `pages 3-5` or just `3` names."""
+    name = name.lstrip("# ")
+    if not (numbers := _PAGES.fullmatch(name) or _PAGES.fullmatch(f"page {name}")):
+        return None
+    first, last = _span(numbers)
+    return range(first, last + 1)
+
+
 def _span(numbers: re.Match[str]) -> list[int]:
     return sorted((int(numbers[1]), int(numbers[2] or numbers[1])))
 

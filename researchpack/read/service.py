@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
+from typing import cast
 from weakref import WeakValueDictionary
 
 import anyio
 
 from researchpack.flow.call import current_call
-from researchpack.flow.errors import NotFound
+from researchpack.flow.errors import NotFound, Refused, Rejected
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
 from researchpack.provider import Context
 from researchpack.read.allowance import Allowance
-from researchpack.read.attempts import Attempts, make_page
+from researchpack.read.attempts import DIRECT, Attempts, make_page
 from researchpack.read.convert import convert, warm_up
 from researchpack.read.types import Fetched, Guide, Page, Reader, Reading, SiteReader
 from researchpack.registry import Registry
 from researchpack.store.cache import Cache, Kind
 from researchpack.store.published import Published
-from researchpack.text.urls import clean_url, page_name, without_password
+from researchpack.text.urls import clean_url, host_of, page_name, without_password
 
 FileReader = Callable[[str], Fetched | None]  # None if the name is not a file's
 
@@ -100,6 +101,21 @@ class Readers:
         if page.private and not call.caller.may(f"{page.reader}:private"):
             raise NotFound("not found, or private")
         return Reading(without_password(url), page, age=age)
+
+    async def download(self, url: str) -> bytes:
+        """A file as it is, straight from its site: hosted readers give only text."""
+        if self._read_file and (file := await anyio.to_thread.run_sync(self._read_file, url)):
+            return cast(bytes, file.body)
+        if DIRECT not in self._names:
+            raise Refused("pictures are fetched from this machine: add direct to SCRAPE_CHAIN")
+        address = clean_url(url)
+        response = await self._registry.link(DIRECT, "read", Reader).run(
+            lambda _: self._context.clients.fetch(address, {"Accept": "*/*"}), key=host_of(address)
+        )
+        if not response.is_success:
+            error = NotFound if response.status_code in (404, 410) else Rejected
+            raise error(f"the site did not give the file (HTTP {response.status_code})")
+        return response.content
 
     async def _fetch(self, url: str, paid: bool, attempts: Attempts) -> Page:
         sites = [link for link in self._sites if link.provider.handles(url)]

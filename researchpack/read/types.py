@@ -61,6 +61,18 @@ class Document:
     html: str = field(default="", repr=False, compare=False)  # until it becomes `Page.source`
 
 
+@dataclass(frozen=True)
+class PageImage:
+    """A picture for a model to look at."""
+
+    data: bytes = field(repr=False)
+    mime_type: str  # image/png or image/jpeg
+    width: int
+    height: int
+    page: int | None = None  # of a PDF, from 1
+    pages: int | None = None
+
+
 class PageLink(NamedTuple):
     url: str  # absolute, and without an anchor
     text: str

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from researchpack.flow.call import Call
 from researchpack.flow.errors import ProviderError
 from researchpack.read.source import PackedHtml
+from researchpack.read.types import PageImage
 from researchpack.render.fit import fit_text
 from researchpack.text.escape import FENCE_CLOSE, block_quote, blocks, inline, is_fenced, lines
 from researchpack.text.size import UNLIMITED, weigh
@@ -80,6 +81,10 @@ class Reply(ABC):
         """Those of the sources that its Markdown shows, which a research log records."""
         return (source.url for source in self.sources())
 
+    def pictures(self) -> list[PageImage]:
+        """What goes beside the Markdown, in the order in which that numbers them."""
+        return []
+
     def markdown(self) -> str:
         text, budget = self.render(), self.report.budget
         if weigh(text) <= budget:
@@ -88,7 +93,9 @@ class Reply(ABC):
         return fit_text(text, _cut_short, budget)[:budget]
 
     def json(self) -> str:
-        return to_json(self, indent=2, exclude=self._not_in_json, fallback=_describe).decode()
+        return to_json(
+            self, indent=2, bytes_mode="base64", exclude=self._not_in_json, fallback=_describe
+        ).decode()
 
     def __str__(self) -> str:
         return self.markdown()

@@ -1,13 +1,14 @@
 """Our tools as MCP tools."""
 
 import logging
+from base64 import b64encode
 from typing import Any
 
 import anyio
 import fastmcp.tools
 from fastmcp.server.dependencies import get_context
 from fastmcp.tools import ToolResult
-from mcp.types import TextContent, ToolAnnotations
+from mcp.types import ImageContent, TextContent, ToolAnnotations
 from pydantic import PrivateAttr
 
 from researchpack.flow.errors import ProviderError, Refused, Throttled
@@ -48,9 +49,15 @@ class ServedTool(fastmcp.tools.Tool):
         reply = await self._reply(arguments)
         markdown = self._pack.engine.settings.redact_content(reply.markdown())
         text = TextContent(type="text", text=markdown, _meta={"mimeType": "text/markdown"})
+        images = [
+            ImageContent(
+                type="image", data=b64encode(image.data).decode(), mime_type=image.mime_type
+            )
+            for image in reply.pictures()
+        ]
         if _reports_progress_on_stdio():
             await anyio.sleep(PROGRESS_LEAD)
-        return ToolResult([text], is_error=reply.is_error)
+        return ToolResult([text, *images], is_error=reply.is_error)
 
     async def _reply(self, arguments: dict[str, Any]) -> Reply:
         caller, context = tool_caller(self._pack.engine.settings), get_context()

@@ -22,6 +22,7 @@ from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.examining import read_and_examine_parts
 from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Term, Text, Urls
+from researchpack.tools.pictures import show_pictures
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,12 @@ class RawScrapeLinks(Fetching[PagesReply]):
         Annotated[Text, AsFacets] | None, Field(description="Show only the passages about this.")
     ] = None
     mode: Annotated[
-        Literal["text", "outline", "full", "links"],
+        Literal["text", "outline", "full", "links", "image"],
         AnyCase,
-        Field(description="text: main content. full: all visible text. outline: headings."),
+        Field(
+            description="text: main content. full: all visible text. outline: headings. "
+            "image: see a PDF's page or an image."
+        ),
     ] = "text"
     offset: Annotated[Natural, Field(description="Character to start from, in each page.")] = 0
     section: Annotated[Term, Field(description="A heading, API name, #anchor or page=3-5.")] = None
@@ -64,8 +68,12 @@ class RawScrapeLinks(Fetching[PagesReply]):
             raise ValueError("find cannot be combined with focus or mode=outline")
         if self.focus and self.mode == "links":
             raise ValueError("focus is for text; use find to choose among links")
+        if self.mode == "image" and (self.focus or self.find or self.offset):
+            raise ValueError("mode=image takes section, as in page=3, and no focus, find or offset")
 
     async def run(self, engine: Engine, call: Call) -> PagesReply:
+        if self.mode == "image":
+            return await show_pictures(engine, call, self.urls, self.section)
         refiner = engine.local_models.refiner(len(self.urls) * len(facets(self.focus or "")))
         readings, results = await read_and_examine_parts(
             engine,
