@@ -10,6 +10,7 @@ from .passages.cut import Passage as Passage
 from .read.html import extract_markdown as extract_markdown
 from .read.types import Document as Document
 from .read.types import Page as Page
+from .read.types import PageImage as PageImage
 from .read.types import Reading as Reading
 from .render.brief import BriefReply as BriefReply
 from .render.classified import ClassifiedReply as ClassifiedReply
@@ -27,6 +28,7 @@ from .render.log import Recorded as Recorded
 from .render.pages import PagesReply as PagesReply
 from .render.papers import PapersReply as PapersReply
 from .render.patents import PatentsReply as PatentsReply
+from .render.pictures import PicturesReply as PicturesReply
 from .render.reply import Reply as Reply
 from .render.search import SearchReply as SearchReply
 from .research.brief.types import Brief as Brief

@@ -24,7 +24,7 @@ class EngineSettings(BaseModel, defer_build=True):
     """Readers for particular sites, tried before the chain, or none. Default: reddit, google-docs
     and, when the chain has direct, youtube, github, hackernews, stackexchange."""
     paper_sources: Names = ()
-    """Sources of paper-search. Default: crossref, arxiv, europepmc, openalex and, with a key,
+    """Sources of papers and their full text. Default: crossref, arxiv, europepmc, openalex and, with a key,
     serper."""
     fetch_allow_hosts: Names = ()
     """Private hosts or CIDR ranges that may be read."""

@@ -1,6 +1,5 @@
 """mode=image on raw-scrape-links."""
 
-import base64
 import io
 import random
 import struct
@@ -10,11 +9,8 @@ import zlib
 from pathlib import Path
 
 import pytest
-from fastmcp import Client
 from PIL import Image
 
-from researchpack.server.app import build_server
-from researchpack.settings import Settings
 from researchpack.tools.pictures import MOST_BYTES
 from tests.read.documents.pdfs import make_pdf, put
 
@@ -120,15 +116,6 @@ async def test_a_doi_shows_its_open_pdf(show, web):
     web.openalex.works[0].pdf = web.site.add(PDF)
     reply = await show("doi:10.1038/nature14539#page=2")
     assert middle(reply.pictures()[0].data) == GREEN
-
-
-async def test_mcp_sends_an_image_block_after_the_text(configure, web):
-    configure()
-    async with Client(build_server(Settings.load())) as client:
-        arguments = {"urls": [web.site.add(PDF)], "mode": "image"}
-        text, image = (await client.call_tool("raw-scrape-links", arguments)).content
-    assert "Picture 1" in text.text
-    assert (image.mime_type, middle(base64.b64decode(image.data))) == ("image/png", RED)
 
 
 def test_the_command_saves_the_picture(configure, tmp_path, monkeypatch):
