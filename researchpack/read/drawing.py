@@ -2,6 +2,7 @@
 
 import io
 import math
+from base64 import b64encode
 from contextlib import closing
 
 from PIL import Image, ImageOps
@@ -14,7 +15,7 @@ from researchpack.read.types import PageImage
 
 # Past these, the models' own services scale a picture down.
 LONGEST_SIDE = 1568
-MOST_PIXELS = 1_200_000
+MOST_PIXELS = 1_150_000
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "TIFF", "BMP")  # others start outside programs
 _QUALITIES = (85, 65, 45)
@@ -38,7 +39,7 @@ def draw(pages: range, most_bytes: int, body: bytes) -> list[PageImage]:
 
 
 def _scale(width: float, height: float) -> float:
-    """One less than the limit, since sizes are rounded up."""
+    """A pixel short of the longest side, since sizes are rounded up."""
     return min((LONGEST_SIDE - 1) / max(width, height), math.sqrt(MOST_PIXELS / (width * height)))
 
 
@@ -76,5 +77,6 @@ def _encoded(
         buffer = io.BytesIO()
         image.save(buffer, format, quality=quality)
         if buffer.tell() <= most_bytes:
-            return PageImage(buffer.getvalue(), f"image/{format.lower()}", *image.size, page, pages)
+            encoded = b64encode(buffer.getvalue()).decode()
+            return PageImage(encoded, f"image/{format.lower()}", *image.size, page, pages)
     return _encoded(_scaled(image, 0.8), most_bytes, page, pages)

@@ -1,5 +1,6 @@
 """What readers return, and what the engine makes of it."""
 
+from base64 import b64decode
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -65,12 +66,16 @@ class Document:
 class PageImage:
     """A picture for a model to look at."""
 
-    data: bytes = field(repr=False)
+    base64: str = field(repr=False)
     mime_type: str  # image/png or image/jpeg
     width: int
     height: int
     page: int | None = None  # of a PDF, from 1
     pages: int | None = None
+
+    @property
+    def data(self) -> bytes:
+        return b64decode(self.base64)
 
 
 class PageLink(NamedTuple):

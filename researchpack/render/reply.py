@@ -93,9 +93,7 @@ class Reply(ABC):
         return fit_text(text, _cut_short, budget)[:budget]
 
     def json(self) -> str:
-        return to_json(
-            self, indent=2, bytes_mode="base64", exclude=self._not_in_json, fallback=_describe
-        ).decode()
+        return to_json(self, indent=2, exclude=self._not_in_json, fallback=_describe).decode()
 
     def __str__(self) -> str:
         return self.markdown()

@@ -1,7 +1,6 @@
 """Our tools as MCP tools."""
 
 import logging
-from base64 import b64encode
 from typing import Any
 
 import anyio
@@ -50,9 +49,7 @@ class ServedTool(fastmcp.tools.Tool):
         markdown = self._pack.engine.settings.redact_content(reply.markdown())
         text = TextContent(type="text", text=markdown, _meta={"mimeType": "text/markdown"})
         images = [
-            ImageContent(
-                type="image", data=b64encode(image.data).decode(), mime_type=image.mime_type
-            )
+            ImageContent(type="image", data=image.base64, mime_type=image.mime_type)
             for image in reply.pictures()
         ]
         if _reports_progress_on_stdio():

@@ -24,8 +24,8 @@ class EngineSettings(BaseModel, defer_build=True):
     """Readers for particular sites, tried before the chain, or none. Default: reddit, google-docs
     and, when the chain has direct, youtube, github, hackernews, stackexchange."""
     paper_sources: Names = ()
-    """Sources of papers and their full text. Default: crossref, arxiv, europepmc, openalex and, with a key,
-    serper."""
+    """Sources of papers and their full text. Default: crossref, arxiv, europepmc, openalex
+    and, with a key, serper."""
     fetch_allow_hosts: Names = ()
     """Private hosts or CIDR ranges that may be read."""
     fetch_contact: Annotated[str, Field(max_length=200)] | None = None
