@@ -1,0 +1,287 @@
+"""One order carried out: find the start, take the site's lists, and visit until the limit."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import anyio
+from anyio.abc import TaskGroup
+
+from researchpack.crawl.frontier import Frontier
+from researchpack.crawl.parsing import Converted
+from researchpack.crawl.saver import Saver
+from researchpack.crawl.scope import CrawlScope, folder_of, is_address, page_key
+from researchpack.crawl.seeds import Seeds, is_sitemap
+from researchpack.crawl.traps import family_of
+from researchpack.crawl.types import CrawlOrder, Lead, Outcome
+from researchpack.crawl.visitor import Disallowed, SiteVisitor, Visited
+from researchpack.flow import errors
+from researchpack.library.collections import Collections
+from researchpack.library.types import Collection, KeptPage
+from researchpack.net.clients import MOST_REDIRECTS
+from researchpack.net.slots import PER_HOST
+from researchpack.read.pool import WorkerPool
+from researchpack.read.types import PageLink, Verdict
+
+if TYPE_CHECKING:
+    from researchpack.crawl.interest import Interest
+
+AT_ONCE = 2 * PER_HOST  # so that the host's slot stays full while pages are converted
+MOST_FAILURES = 20  # in a row, of the kind that may pass
+SPARE_VISITS = 100  # that gave no page, beside one for each page asked for
+LISTED_DEPTH = 2  # the start page's own links say better than a sitemap what matters
+_BATCH = 500  # links taken in before other calls get a turn
+_WASTED = (Outcome.FAILED, Outcome.DUPLICATE, Outcome.MOVED)
+_NEEDS_SCRIPT = "it needs a browser to run its script: install the browser extra"
+
+
+class Crawler:
+    def __init__(
+        self,
+        order: CrawlOrder,
+        collections: Collections,
+        collection: Collection,
+        leads: dict[str, Lead],
+        visitor: SiteVisitor,
+        workers: WorkerPool,
+    ) -> None:
+        self.frontier = Frontier(leads, order.run, visitor.may_visit)
+        self.saver = Saver(collections, collection, self.frontier.changes, self._about)
+        self._order = order
+        self._plan = order.plan
+        self._visitor = visitor
+        self._workers = workers
+        self._known = dict(collection.about)
+        self._facts: dict[str, Any] = {"stopped": None}
+        self._digests = {lead.digest: key for key, lead in leads.items() if lead.digest}
+        self._visiting = 0
+        self._seeding = 0
+        self._failures = 0
+        self._moved_on = anyio.Event()
+        self._scoring = anyio.CapacityLimiter(1)
+
+    async def crawl(self) -> None:
+        """Raises `ProviderError` if not even the start gave anything."""
+        start, start_error = await self._start()
+        async with anyio.create_task_group() as tasks:
+            self._seeding = 1
+            tasks.start_soon(self._seed, start)
+            await self._visit_all(tasks)
+        if start_error and not self.frontier.pages_read and not self._is_mapped:
+            raise start_error
+
+    async def _start(self) -> tuple[str, errors.ProviderError | None]:
+        """Where the start's redirects end decides the scope."""
+        frontier, url = self.frontier, self._plan.url
+        visited, error = None, None
+        for _ in range(MOST_REDIRECTS):
+            lead = frontier.leads[key := frontier.start_at(url)]
+            if lead.outcome is Outcome.MOVED:
+                url = lead.detail
+            elif is_sitemap(url):
+                frontier.settle(key, Outcome.NOT_TEXT)
+                break
+            elif lead.run == self._order.run and frontier.is_settled(key):
+                url = lead.url
+                break
+            else:
+                try:
+                    visited = await self._visitor.visit(url, lead.validators or {})
+                except (errors.NotFound, errors.Rejected, Disallowed) as failure:
+                    error = failure  # a folder may have no index, and yet a sitemap
+                    self._fail(key, failure)
+                    break
+                if not visited.moved_to:
+                    url = visited.url
+                    break
+                self._settle_moved(key, visited.moved_to)
+        else:
+            raise errors.Rejected("it redirects in a loop")
+        page = visited and visited.page
+        folder = folder_of(url, [link.url for link in page.links] if page else [])
+        if not page and self._known.get("start") == key:
+            folder = self._known["folder"]
+        self._facts |= {"start": key, "folder": folder}
+        if visited and not visited.moved_to:  # first, so that it is not queued
+            frontier.settle(key, Outcome.WAITING)
+        links = [PageLink(lead.url, lead.label) for lead in frontier.leads.values()]
+        interest = dict(zip(frontier.leads, await self._interest_in(links), strict=True))
+        frontier.open(CrawlScope(folder, self._plan.include, self._plan.exclude), interest)
+        if visited and not visited.moved_to:
+            await self._take_in(key, visited, 0)
+        if frontier.leads[key].outcome is Outcome.FAILED:
+            error = error or errors.Rejected(frontier.leads[key].detail)
+        return url, error
+
+    async def _seed(self, start: str) -> None:
+        mark = [self._order.run, self._facts["folder"], self._plan.include]
+        if self._known.get("seeded") != mark:
+            seeds = Seeds(self._visitor, self._workers, self._facts["folder"])
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(seeds.from_llms_txt, partial(self._add_seeds, listed=False))
+                await seeds.from_sitemaps(partial(self._add_seeds, listed=True), start)
+            self._facts |= {"seeded": mark, "problems": seeds.problems}
+        self._seeding = 0
+        self._moved_on.set()
+
+    async def _add_seeds(self, links: Sequence[PageLink], *, listed: bool) -> None:
+        links = sorted(_valid(links), key=lambda link: link.url.rstrip("/").count("/") * listed)
+        for at in range(0, len(links), _BATCH):
+            batch = links[at : at + _BATCH]
+            for link, interest in zip(batch, await self._interest_in(batch), strict=True):
+                self.frontier.add(*link, LISTED_DEPTH if listed else 1, interest, listed=listed)
+            self._moved_on.set()
+            await anyio.lowlevel.checkpoint()
+
+    async def _visit_all(self, tasks: TaskGroup) -> None:
+        while True:
+            self._moved_on = anyio.Event()
+            while self._may_start_another() and (taken := self.frontier.take()):
+                self._visiting += 1
+                tasks.start_soon(self._visit, *taken)
+            if not self._visiting and not self._seeding:
+                return
+            await self._moved_on.wait()
+
+    def _may_start_another(self) -> bool:
+        plan, counts = self._plan, self.frontier.counts
+        if self._failures >= MOST_FAILURES:
+            self._facts["stopped"] = "the site has stopped answering"
+        elif sum(counts[each] for each in _WASTED) > self._limit + SPARE_VISITS:
+            self._facts["stopped"] = "most addresses gave no new page"
+        # The site's lists may make visits needless, or know better ones.
+        waits = self._seeding and (plan.is_map or plan.query)
+        if self._facts["stopped"] or waits or self._is_mapped:
+            return False
+        # Best first gains more from choosing late than from a full slot.
+        at_once = PER_HOST if plan.query else AT_ONCE
+        return self._visiting < min(at_once, self._limit - self.frontier.pages_read)
+
+    @property
+    def _limit(self) -> int:
+        return self._order.read_before + self._plan.max_pages
+
+    @property
+    def _is_mapped(self) -> bool:
+        """A sitemap has listed the scope, so a map needs no page."""
+        leads = self.frontier.leads.values() if self._plan.is_map else ()
+        return any(lead.listed and lead.outcome is Outcome.WAITING for lead in leads)
+
+    async def _visit(self, key: str, interest: float) -> None:
+        lead = self.frontier.leads[key]
+        try:
+            visited = await self._visitor.visit(lead.url, lead.validators or {})
+        except errors.ProviderError as error:
+            self._fail(key, error)
+        else:
+            await self._take_in(key, visited, interest)
+            self._failures = 0
+        self._visiting -= 1
+        self._moved_on.set()
+
+    async def _take_in(self, key: str, visited: Visited, interest: float) -> None:
+        """A page is settled only once its links are known, so no write has it without them."""
+        frontier, lead, page = self.frontier, self.frontier.leads[key], visited.page
+        if visited.moved_to:
+            for link in _valid([PageLink(visited.moved_to, lead.label)]):
+                frontier.add(*link, lead.depth, interest, found_on=key * lead.inbred)
+            self._settle_moved(key, visited.moved_to)
+        elif not page and not lead.digest:
+            self._fail(key, errors.Rejected("HTTP 304"))
+        elif not page:
+            self.saver.unchanged.append(lead.url)
+            frontier.settle(key, Outcome.UNCHANGED)
+        elif page.verdict is Verdict.MISSING:
+            self._fail(key, errors.NotFound("not found"))
+        else:
+            leads_elsewhere = await self._follow(key, page)
+            await self.saver.keep_up()
+            is_kept = self._keep(key, visited, page)
+            if lead.inbred:
+                text = page.text if is_kept else None
+                frontier.traps.note(key, text, leads_elsewhere=leads_elsewhere)
+
+    async def _follow(self, key: str, page: Converted) -> bool:
+        """Whether the page leads to a new address outside its own family."""
+        links, depth, elsewhere = _valid(page.links), self.frontier.leads[key].depth + 1, False
+        interests = await self._interest_in(links, page.title or "", page.text)
+        for at, (link, interest) in enumerate(zip(links, interests, strict=True), 1):
+            if self.frontier.add(*link, depth, interest, found_on=key):
+                elsewhere |= family_of(page_key(link.url)) != family_of(key)
+            if at % _BATCH == 0:
+                await anyio.lowlevel.checkpoint()
+        return elsewhere
+
+    def _keep(self, key: str, visited: Visited, page: Converted) -> bool:
+        lead = self.frontier.leads[key]
+        if page.verdict is not Verdict.GOOD:
+            reason = _NEEDS_SCRIPT if page.verdict is Verdict.SHELL else str(page.verdict)
+            self._fail(key, errors.Rejected(reason))
+            return False
+        if not lead.digest and page.digest in self._digests:
+            self.frontier.settle(key, Outcome.DUPLICATE)
+            return False
+        if not lead.digest:
+            outcome, lead.url = Outcome.NEW, visited.url
+        else:
+            outcome = Outcome.UNCHANGED if page.digest == lead.digest else Outcome.CHANGED
+        self._digests.pop(lead.digest, None)
+        self._digests[page.digest] = key
+        lead.digest, lead.validators = page.digest, visited.validators or None
+        self.saver.pages.append(KeptPage(lead.url, page.title, page.text, time.time()))
+        self.frontier.settle(key, outcome)
+        return True
+
+    def _settle_moved(self, key: str, target: str) -> None:
+        leads, scope = self.frontier.leads, self.frontier.scope
+        onward = leads.get(page_key(target))
+        if onward and onward.outcome is Outcome.MOVED and page_key(onward.detail) == key:
+            self._fail(key, errors.Rejected("it redirects in a loop"))
+        elif self._drop(key) and scope:
+            self.frontier.settle(key, Outcome.GONE, target)
+        else:
+            self.frontier.settle(key, Outcome.MOVED if onward or not scope else Outcome.EXCLUDED, target)
+
+    def _fail(self, key: str, error: errors.ProviderError) -> None:
+        """The collection keeps its copy, unless the site says that the page is no more."""
+        passing = isinstance(error, errors.Unavailable | errors.Throttled)
+        self._failures += passing
+        if isinstance(error, Disallowed):
+            self.frontier.settle(key, Outcome.BLOCKED)
+        elif isinstance(error, errors.NotFound) and self._drop(key):
+            self.frontier.settle(key, Outcome.GONE)
+        else:
+            self.frontier.settle(key, Outcome.FAILED, str(error), passing)
+
+    def _drop(self, key: str) -> bool:
+        lead = self.frontier.leads[key]
+        if not lead.digest:
+            return False
+        self._digests.pop(lead.digest, None)
+        lead.digest, lead.validators = "", None
+        self.saver.removed.append(lead.url)
+        return True
+
+    async def _interest_in(self, links: Sequence[PageLink], *page: str) -> list[float]:
+        if not self._plan.query or self._plan.is_map:
+            return [0] * len(links)
+        return await anyio.to_thread.run_sync(
+            lambda: self._interest.of_links(links, *page), limiter=self._scoring
+        )
+
+    @cached_property
+    def _interest(self) -> "Interest":
+        from researchpack.crawl.interest import Interest  # NumPy is slow to import
+
+        return Interest(self._plan.query or "")
+
+    def _about(self) -> dict[str, Any]:
+        frontier = self.frontier
+        facts = {"read": frontier.pages_read, "waiting": len(frontier) + self._visiting}
+        return self._facts | facts | {"delay": self._visitor.delay, "full": frontier.is_full}
+
+
+def _valid(links: Sequence[PageLink]) -> list[PageLink]:
+    return [link for link in links if is_address(link.url)]
