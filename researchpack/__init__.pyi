@@ -15,6 +15,7 @@ from .read.types import Reading as Reading
 from .render.brief import BriefReply as BriefReply
 from .render.classified import ClassifiedReply as ClassifiedReply
 from .render.context import ContextReply as ContextReply
+from .render.crawl import CrawlReply as CrawlReply
 from .render.evidence import EvidenceReply as EvidenceReply
 from .render.github import GithubReply as GithubReply
 from .render.images import ImageReply as ImageReply

@@ -15,6 +15,7 @@ TOOLS = (
     "image-search",
     "github-search",
     "research-log",
+    "crawl-site",
     "library-search",
 )
 

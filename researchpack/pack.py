@@ -13,6 +13,7 @@ from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.render.reply import Failure, Reply, Report
 from researchpack.text.secrets import mask_urls
 from researchpack.tools.base import Fetching, Tool
+from researchpack.tools.crawl_site import CrawlSite
 from researchpack.tools.engine import Engine
 from researchpack.tools.github_search import GithubSearch
 from researchpack.tools.image_search import ImageSearch
@@ -73,6 +74,7 @@ class Pack:
     image_search = _method(ImageSearch)
     github_search = _method(GithubSearch)
     research_log = _method(ResearchLog)
+    crawl_site = _method(CrawlSite)
     library_search = _method(LibrarySearch)
 
     def __init__(self, engine: Engine) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import anyio
 
 from researchpack import __version__
+from researchpack.crawl.service import Crawls
 from researchpack.github.index import GithubIndex
 from researchpack.library.collections import Collections
 from researchpack.library.search import Library
@@ -103,21 +104,27 @@ async def _build(
     guide = PaperGuide(Catalogues(registry, background), published, settings)
     logbook = Logbook(logs, settings.redact_content)
     collections = Collections(kept, settings.library_max_mb, settings.redact_content)
+    readers = Readers(context, registry, cache, published, read_file, guide)
+    library = Library(
+        collections, logbook, settings.data_folder / "library", github.models, background
+    )
+    long_work = LongWork(leases, background)
     engine = Engine(
         settings,
         background,
         registry,
         cache,
         searchers,
-        Readers(context, registry, cache, published, read_file, guide),
+        readers,
         PaperSources(registry, cache, background, published),
         PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),
         logbook,
         github,
         collections,
-        Library(collections, logbook, settings.data_folder / "library", github.models, background),
-        LongWork(leases, background),
+        library,
+        long_work,
+        Crawls(context, registry, readers, collections, library, long_work),
     )
     return Runtime(Pack(engine), replicas, clients)
 

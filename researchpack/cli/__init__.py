@@ -23,6 +23,7 @@ COMMANDS = {
     "github-search": ("tools", "search a repository's issues, pull requests, docs and commits"),
     "index": ("index", "build or update the local index of a GitHub repository"),
     "research-log": ("tools", "keep, export, list or delete research logs"),
+    "crawl": ("crawl", "read a site into the library; --out also writes Markdown files"),
     "library-search": ("tools", "search your crawls, research logs and folders, offline"),
     "library-add": ("folder", "add a folder of documents to the library, or update it"),
     "config": ("config", "print the entry that adds this server to an MCP client"),
@@ -35,6 +36,7 @@ TOOL_COMMANDS = {
     "raw-scrape-links": ("tools", "read URLs or local files"),
     "smart-scrape-links": ("tools", "find the evidence in URLs or local files"),
     "start-research": COMMANDS["brief"],
+    "crawl-site": COMMANDS["crawl"],
 }
 ENV_FILE_HELP = "A file of settings, such as keys."
 

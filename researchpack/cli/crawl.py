@@ -10,7 +10,7 @@ from typing import Any
 import anyio
 
 from researchpack.cli.settings import load_settings
-from researchpack.cli.terminal import progress_bar
+from researchpack.cli.terminal import progress_line
 from researchpack.cli.tools import add_options, private_hosts, show, stop_on_sigterm
 from researchpack.crawl.export import export
 from researchpack.flow.call import Caller
@@ -46,7 +46,7 @@ async def _run(
     settings.call_timeout = math.inf
     settings.fetch_allow_hosts += await private_hosts([arguments["url"] or ""], settings)
     async with start(settings) as runtime:
-        with progress_bar() as on_progress:
+        with progress_line(bar=30) as on_progress:
             reply = await runtime.pack.reply(CrawlSite, arguments, on_progress=on_progress)
         status = show(reply, as_json)
         if folder and isinstance(reply, CrawlReply) and reply.crawl:

@@ -10,15 +10,19 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def progress_line() -> Iterator[Progress]:
-    """One line on stderr, rewritten in place and then erased. Silent when stderr is piped."""
+def progress_line(bar: int = 0) -> Iterator[Progress]:
+    """One line on stderr, rewritten in place and then erased. Silent when stderr is piped.
+
+    It starts with a bar of that many characters.
+    """
 
     def show(text: str) -> None:
         if sys.stderr.isatty():
             print(_CLEAR_LINE + text, end="", file=sys.stderr, flush=True)
 
     async def on_progress(percent: float, message: str) -> None:
-        show(f"{percent:3.0f}% {message}")
+        drawn = ("#" * round(bar * percent / 100)).ljust(bar, "-")
+        show(f"{drawn}{percent:{4 if bar else 3}.0f}% {message}")
 
     try:
         yield on_progress

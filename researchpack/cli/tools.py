@@ -19,7 +19,7 @@ from researchpack.flow.errors import Final, Refused
 from researchpack.net.guard import Guard
 from researchpack.net.http import MAX_DOWNLOAD_BYTES
 from researchpack.read.types import Fetched, PageImage
-from researchpack.render.reply import Failure
+from researchpack.render.reply import Failure, Reply
 from researchpack.runtime import start
 from researchpack.settings import Settings
 from researchpack.text.urls import clean_url, host_of
@@ -37,18 +37,22 @@ VARIANTS = {
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     command = parser.get_default("command")
     tools = [tool_named(name) for name in VARIANTS.get(command, (command,))]
-    _add_options(parser, tools)
+    add_options(parser, tools)
     options = parser.parse_intermixed_args(argv)
     settings, arguments = load_settings(options), vars(options)
     del arguments["command"], arguments["env_file"]
     as_json = arguments.pop("json")
     tool = tools[-1] if arguments.get("extract") is not None else tools[0]
-    # Like Ctrl-C, so that `timeout` or an agent's shell leaves no hosted browser open.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    stop_on_sigterm()
     return anyio.run(_run, settings, tool, arguments, as_json)
 
 
-def _add_options(parser: argparse.ArgumentParser, tools: list[type[Tool[Any]]]) -> None:
+def stop_on_sigterm() -> None:
+    """Like Ctrl-C, so that `timeout` or an agent's shell leaves no hosted browser open."""
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+
+
+def add_options(parser: argparse.ArgumentParser, tools: list[type[Tool[Any]]]) -> None:
     positional = [field.name for field in dataclasses.fields(tools[0]) if not field.kw_only]
     schemas = [tool.schema() for tool in tools]
     parameters = {name: spec for each in schemas for name, spec in each["properties"].items()}
@@ -75,15 +79,20 @@ async def _run(
     settings: Settings, tool: type[Tool[Any]], arguments: dict[str, Any], as_json: bool
 ) -> int:
     settings.straggler_grace = settings.call_timeout  # nothing goes on loading after we exit
-    settings.fetch_allow_hosts += await _private_hosts(arguments.get("urls", ()), settings)
+    settings.fetch_allow_hosts += await private_hosts(arguments.get("urls", ()), settings)
     async with start(settings, _read_file if "urls" in arguments else None) as runtime:
         with progress_line() as on_progress:
             reply = await runtime.pack.reply(tool, arguments, on_progress=on_progress)
-        stream = sys.stderr if isinstance(reply, Failure) and not as_json else sys.stdout
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-        print(reply.json() if as_json else reply.markdown(), file=stream, flush=True)
-        if not as_json and (pictures := reply.pictures()):
-            _save(pictures)
+        return show(reply, as_json)
+
+
+def show(reply: Reply, as_json: bool) -> int:
+    """Print the reply, and give the exit status."""
+    stream = sys.stderr if isinstance(reply, Failure) and not as_json else sys.stdout
+    stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    print(reply.json() if as_json else reply.markdown(), file=stream, flush=True)
+    if not as_json and (pictures := reply.pictures()):
+        _save(pictures)
     if isinstance(reply, Failure) and isinstance(reply.error, InvalidInput):
         return 2
     return int(reply.is_error)
@@ -99,7 +108,7 @@ def _save(pictures: list[PageImage]) -> None:
         print(f"Picture {number} is saved as {path}")
 
 
-async def _private_hosts(urls: Sequence[str], settings: Settings) -> tuple[str, ...]:
+async def private_hosts(urls: Sequence[str], settings: Settings) -> tuple[str, ...]:
     """Hosts typed on the command line may be read. Only the private ones need saying."""
     guard, typed, private = Guard(settings.fetch_allow_hosts), set(), []
     for url in urls:

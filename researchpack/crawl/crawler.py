@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -54,10 +53,11 @@ class Crawler:
         self._visitor = visitor
         self._workers = workers
         self._known = dict(collection.about)
-        self._facts: dict[str, Any] = {"stopped": None}
+        self._facts: dict[str, Any] = {"carrying_out": order.id, "stopped": None}
         self._digests = {lead.digest: key for key, lead in leads.items() if lead.digest}
         self._visiting = 0
-        self._seeding = 0
+        self._seeding = True
+        self._is_mapped = False  # a sitemap has listed the scope, so a map needs no page
         self._failures = 0
         self._moved_on = anyio.Event()
         self._scoring = anyio.CapacityLimiter(1)
@@ -66,7 +66,6 @@ class Crawler:
         """Raises `ProviderError` if not even the start gave anything."""
         start, start_error = await self._start()
         async with anyio.create_task_group() as tasks:
-            self._seeding = 1
             tasks.start_soon(self._seed, start)
             await self._visit_all(tasks)
         if start_error and not self.frontier.pages_read and not self._is_mapped:
@@ -123,7 +122,9 @@ class Crawler:
                 tasks.start_soon(seeds.from_llms_txt, partial(self._add_seeds, listed=False))
                 await seeds.from_sitemaps(partial(self._add_seeds, listed=True), start)
             self._facts |= {"seeded": mark, "problems": seeds.problems}
-        self._seeding = 0
+        leads = self.frontier.leads.values() if self._plan.is_map else ()
+        self._is_mapped = any(lead.listed and lead.outcome is Outcome.WAITING for lead in leads)
+        self._seeding = False
         self._moved_on.set()
 
     async def _add_seeds(self, links: Sequence[PageLink], *, listed: bool) -> None:
@@ -162,12 +163,6 @@ class Crawler:
     @property
     def _limit(self) -> int:
         return self._order.read_before + self._plan.max_pages
-
-    @property
-    def _is_mapped(self) -> bool:
-        """A sitemap has listed the scope, so a map needs no page."""
-        leads = self.frontier.leads.values() if self._plan.is_map else ()
-        return any(lead.listed and lead.outcome is Outcome.WAITING for lead in leads)
 
     async def _visit(self, key: str, interest: float) -> None:
         lead = self.frontier.leads[key]
@@ -242,7 +237,9 @@ class Crawler:
         elif self._drop(key) and scope:
             self.frontier.settle(key, Outcome.GONE, target)
         else:
-            self.frontier.settle(key, Outcome.MOVED if onward or not scope else Outcome.EXCLUDED, target)
+            self.frontier.settle(
+                key, Outcome.MOVED if onward or not scope else Outcome.EXCLUDED, target
+            )
 
     def _fail(self, key: str, error: errors.ProviderError) -> None:
         """The collection keeps its copy, unless the site says that the page is no more."""

@@ -80,7 +80,12 @@ class Frontier:
         inbred = family_of(key) == family_of(found_on)
         if lead:
             was = (lead.label, lead.depth, lead.inbred, lead.listed)
-            now = (lead.label or label, min(lead.depth, depth), lead.inbred & inbred, was[3] | listed)
+            now = (
+                lead.label or label,
+                min(lead.depth, depth),
+                lead.inbred & inbred,
+                was[3] | listed,
+            )
             if now != was:
                 lead.label, lead.depth, lead.inbred, lead.listed = now
                 self._changed.add(key)

@@ -9,6 +9,7 @@ from researchpack.library.collections import Collections
 from researchpack.library.types import Collection, KeptPage
 
 INTERVAL = 0.05  # seconds between writes, for pages to gather
+IDLE_INTERVAL = 1.0  # and when none arrives; a write also shows whether the order has changed
 MOST_UNSAVED = 8  # pages, past which the crawl waits for the store
 
 
@@ -34,6 +35,13 @@ class Saver:
     async def save(self) -> None:
         async with self._turn:
             await self._write()
+
+    async def save_soon(self) -> None:
+        for _ in range(round(IDLE_INTERVAL / INTERVAL)):
+            await anyio.sleep(INTERVAL)
+            if self.pages or self.unchanged:
+                break
+        await self.save()
 
     async def keep_up(self) -> None:
         if len(self.pages) >= MOST_UNSAVED:

@@ -104,7 +104,9 @@ class CrawlScope:
     def _compile(self, pattern: str, within: str) -> re.Pattern[str]:
         """`*` is any text, and a final `$` the end. A simple regular expression works too."""
         pattern = pattern.removeprefix("^").replace(".*", "*").replace("\\.", ".")
-        pattern = re.sub(r"(?i)^(https?://)?(www\.)?(?=" + re.escape(self._site) + ")", "//", pattern)
+        pattern = re.sub(
+            r"(?i)^(https?://)?(www\.)?(?=" + re.escape(self._site) + ")", "//", pattern
+        )
         pattern = re.sub(r"(?i)^https?://(www\.)?", "//", pattern)
         if pattern.startswith("/"):
             within, glob = "", pattern[2:] if pattern.startswith("//") else self._site + pattern

@@ -1,8 +1,7 @@
-"""Crawls as long work. A call leaves an order with the collection, which any replica carries out."""
+"""Crawls as long work: a call leaves an order in the store, and any replica carries it out."""
 
 import hashlib
 import logging
-import math
 import secrets
 import time
 from collections.abc import Mapping
@@ -16,7 +15,6 @@ import anyio
 from researchpack.crawl.crawler import Crawler
 from researchpack.crawl.frontier import load_leads
 from researchpack.crawl.parsing import convert_page
-from researchpack.crawl.saver import INTERVAL
 from researchpack.crawl.scope import page_key, site_of
 from researchpack.crawl.summary import CrawlSummary, summarise
 from researchpack.crawl.types import CrawlOrder, CrawlPlan
@@ -38,7 +36,6 @@ from researchpack.store.types import StoreError
 
 KIND = "crawl"
 INDEX_INTERVAL = 0.5  # seconds
-IDLE_INTERVAL = 1.0  # seconds between writes when nothing arrives; a write shows a new order
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +71,7 @@ class Crawls:
         self._workers = WorkerPool()
 
     async def crawl(self, name: str, asked: Mapping[str, Any], until: float) -> CrawlSummary:
-        """Start, continue or repeat a crawl. `asked` holds the fields of the plan that were given."""
+        """Start, continue or repeat a crawl. `asked` has the given fields of the plan."""
         if DIRECT not in self._registry.scrape_chain:
             raise Refused("a crawl contacts the site itself, so SCRAPE_CHAIN must have direct")
         collection = await self._open(name, asked.get("url"))
@@ -173,10 +170,7 @@ class Crawls:
 
         async def keep_saving() -> None:
             while _order_of(saver.collection) == order:
-                with anyio.move_on_after(IDLE_INTERVAL):
-                    await crawler.moved_on.wait()
-                await anyio.sleep(INTERVAL)
-                await saver.save()
+                await saver.save_soon()
             tasks.cancel_scope.cancel()
 
         async def keep_indexing() -> None:
@@ -210,9 +204,12 @@ class Crawls:
             log.debug("indexing failed: %s", error)
 
     def _has_other_readers(self) -> bool:
-        others = (self._registry.provider(n) for n in self._registry.scrape_chain if n != DIRECT)
+        chain = self._registry.scrape_chain
+        return any(name != DIRECT for name in chain if self._is_allowed(name))
+
+    def _is_allowed(self, reader: str) -> bool:
         paid = self._context.settings.crawl_hosted_readers
-        return any(paid or not reader.reader_url for reader in others)
+        return paid or not self._registry.provider(reader).reader_url
 
 
 def _order_of(collection: Collection) -> CrawlOrder | None:

@@ -7,8 +7,8 @@ runs an unguarded script twice. These workers import only what they are asked to
 import os
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar, cast
 
 import anyio
@@ -38,18 +38,23 @@ class WorkerPool:
 
     async def run(self, function: Callable[[Argument], Result], argument: Argument) -> Result:
         """Call a module-level function in a worker. Cancellation kills the worker."""
+        async with self.kept_running(), self._slots:
+            outcome = await self._call(pickle.dumps((function, argument)))
+        if isinstance(outcome, ProviderError):
+            raise outcome
+        return cast(Result, outcome)
+
+    @asynccontextmanager
+    async def kept_running(self) -> AsyncIterator[None]:
+        """Meanwhile an idle worker waits for the next call."""
         self._callers += 1
         try:
-            async with self._slots:
-                outcome = await self._call(pickle.dumps((function, argument)))
+            yield
         finally:
             self._callers -= 1
             if not self._callers:
                 idle, self._idle = self._idle, []
                 await _stop(*idle)
-        if isinstance(outcome, ProviderError):
-            raise outcome
-        return cast(Result, outcome)
 
     async def _call(self, request: bytes) -> object:
         process = self._idle.pop() if self._idle else await _start()

@@ -1,6 +1,5 @@
 """The reply of crawl-site: what became of the site's addresses, then its contents or passages."""
 
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -61,11 +60,12 @@ class CrawlReply(Reply):
             return f"✓ Deleted {code(self.deleted.name)}, with {_pages(self.deleted.pages)}."
         status = lines(self._status(crawl), *_accounts(crawl))
         if self.results:
+            status = blocks(status, fence(lines(*_scope(crawl))))
             room = min(budget - weigh(status) - 2, self.passages_chars)
             return blocks(status, passages_text(self.results, room))
         listed = [page for page in crawl.pages if _is_listed(page, crawl)]
         shorten = _without_site_name([page.title for page in listed if page.is_kept])
-        opening = [] if self.offset else _overview(crawl, listed)
+        opening = [] if self.offset else [lines(*_scope(crawl)) + "\n", *_overview(crawl, listed)]
         end = None if crawl.plan.is_map else self.offset + CONTENTS_PAGES
         entries = (_entry(page.url, shorten(page.title)) for page in listed[self.offset : end])
 
@@ -79,22 +79,21 @@ class CrawlReply(Reply):
 
     def _status(self, crawl: CrawlSummary) -> str:
         name, read = code(crawl.collection), _pages(crawl.pages_read)
-        place = "" if crawl.plan.include else f" under {href(crawl.folder)}"
         if not crawl.is_done:
             return (
-                f"⏳ Still crawling: {read} read so far{place}. It goes on in the background: "
+                f"⏳ Still crawling: {read} read so far. It goes on in the background: "
                 f"to wait for the rest, call again with collection={name}."
             )
         took = duration(self.report.seconds)
         if crawl.plan.is_map:
             known = sum(_is_listed(page, crawl) for page in crawl.pages)
-            return f"✓ Mapped {_pages(known)}{place} in {took}, of which {crawl.pages_read:,} read."
+            return f"✓ Mapped {_pages(known)} in {took}, of which {crawl.pages_read:,} read."
         mark = "⚠️" if crawl.stopped or not crawl.pages_read else "✓"
-        return f"{mark} Read {read}{place} in {took}. To search them: library-search, collection={name}."
+        return f"{mark} Read {read} in {took}. To search them: library-search, collection={name}."
 
 
 def _accounts(crawl: CrawlSummary) -> list[str]:
-    counts, is_map = Counter(crawl.counts), crawl.plan.is_map
+    counts, plan, is_map = Counter(crawl.counts), crawl.plan, crawl.plan.is_map
     accounts = [f"Stopped early: {inline(crawl.stopped)}."] if crawl.stopped else []
     if crawl.is_rerun and not is_map:
         changes = (f"{counts[each]:,} {each}" for each in (*_CHANGES, Outcome.UNCHANGED))
@@ -109,10 +108,19 @@ def _accounts(crawl: CrawlSummary) -> list[str]:
             accounts.append("To read those left over, repeat with a higher max_pages.")
         elif crawl.pages_read >= crawl.plan.max_pages:
             accounts.append("The unread pages may link to more: to see, raise max_pages.")
-    if crawl.excluded_places and not (crawl.plan.include or crawl.plan.exclude):
-        places = ", ".join(f"{code(href(path), 60)} {n:,}" for path, n in crawl.excluded_places)
-        accounts.append(f"Excluded as outside the folder: {places}. To crawl those, use include.")
+    if counts[Outcome.EXCLUDED] > crawl.pages_read and not (plan.include or plan.exclude):
+        accounts.append("To crawl outside the folder, start higher up or use include.")
     return accounts + [f"Note: {inline(note)}." for note in crawl.notes]
+
+
+def _scope(crawl: CrawlSummary) -> list[str]:
+    """A redirect may have chosen the folder, so it is the site's own words."""
+    excluded = [f"Most excluded: {_sizes(crawl.excluded_places)}"] if crawl.excluded_places else []
+    return [f"Folder: {href(crawl.folder)}", *excluded]
+
+
+def _sizes(folders: list[tuple[str, int]]) -> str:
+    return ", ".join(f"{code(href(path), 60)} {count:,}" for path, count in folders)
 
 
 def _is_listed(page: CrawledPage, crawl: CrawlSummary) -> bool:
@@ -129,8 +137,7 @@ def _overview(crawl: CrawlSummary, listed: list[CrawledPage]) -> list[str]:
             overview.append(lines(f"{outcome.capitalize()}{extent}:", *entries) + "\n")
     folders = Counter(place_of(page.url, crawl.folder) for page in listed)
     if len(folders) > 1 and len(listed) > CONTENTS_PAGES:
-        sizes = (f"{code(href(path), 60)} {n:,}" for path, n in folders.most_common(MOST_FOLDERS))
-        overview.append(f"Largest folders: {', '.join(sizes)}\n")
+        overview.append(f"Largest folders: {_sizes(folders.most_common(MOST_FOLDERS))}\n")
     return [*overview, "Pages:"] if overview and listed else overview
 
 

@@ -32,6 +32,8 @@ class EngineSettings(BaseModel, defer_build=True):
     """Your e-mail address or URL, which sites see in the User-Agent. Wikipedia asks for one."""
     reader_allow_hosts: Names = ()
     """Public sites whose URLs may go to hosted readers even if they seem to hold a secret."""
+    crawl_hosted_readers: bool = False
+    """Let a crawl spend hosted readers on pages that need script or are behind a wall."""
     tools: Names = ("all",)
     """The tools that the server lists: all, core (start-research and the four search and scrape
     tools), or their names, as in core,search-and-read."""

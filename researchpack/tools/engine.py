@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from anyio.abc import TaskGroup
 
+from researchpack.crawl.service import Crawls
 from researchpack.github.index import GithubIndex
 from researchpack.library.collections import Collections
 from researchpack.library.search import Library
@@ -36,6 +37,7 @@ class Engine:
     collections: Collections
     library: Library
     long_work: LongWork
+    crawls: Crawls
 
     @property
     def local_models(self) -> LocalModels:
