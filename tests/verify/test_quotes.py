@@ -130,7 +130,7 @@ def test_a_whole_quantity_is_one(typed, page):
 
 @pytest.mark.parametrize("gap", [" ... ", "…", " [...] ", " . . . "])
 def test_an_ellipsis_may_leave_words_out_and_the_page_fills_them_in(gap):
-    quote = find_quote(f"The Team plan{gap}140 seats{gap}sold in the", PAGE)
+    quote = find_quote(f"The Team{gap}140 seats{gap}isn't sold in the", PAGE)
     assert quote.text == "The **Team** plan allows 140 seats, isn’t sold in the"
 
 
