@@ -126,11 +126,14 @@ class Scorer:
         return odds
 
     def _with_sequels(self, ranking: list[int]) -> list[int]:
-        """A sentence that ends in a colon brings what it announces."""
+        """A colon brings what it announces, and a bare term its definition."""
         sentences, longer = self._sentences, []
         for at in ranking:
-            announces = sentences[at].text.endswith(":") and not sentences[at].closes
-            longer += [at, at + 1] if announces else [at]
+            text, after = sentences[at].text, sentences[at + 1 : at + 2]
+            if after and after[0].leads and after[0].leads[0] == text:
+                longer += [at + 1, at]
+            else:
+                longer += [at, at + 1] if text.endswith(":") and not sentences[at].closes else [at]
         return list(dict.fromkeys(longer))
 
     def _exact(self, question: str, english: float) -> Floats:

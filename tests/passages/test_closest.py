@@ -104,6 +104,12 @@ def test_lines_that_only_point_elsewhere_are_not_padding():
     assert [s.place for s in closest("how does vacuum reclaim space", page).sentences] == ["Use"]
 
 
+@pytest.mark.parametrize("opening", ["Undo a commit", "To undo a commit, run this:"])
+def test_a_term_or_a_colon_brings_what_follows(opening):
+    found = closest("undo a commit", f"{PAGE}## Tips\n\n{opening}\n\n```\nxq --zz\n```")
+    assert {s.text for s in found.sentences[:2]} == {opening, "```\nxq --zz\n```"}
+
+
 def test_another_language_is_ranked_by_its_words_alone():
     page = "# A\n\nDie Gebühr beträgt vierzig Euro.\n\n# B\n\nHunde dürfen gerne ins Büro kommen."
     assert [s.place for s in closest("Wie hoch sind Gebühren", page).sentences] == ["A"]
