@@ -42,6 +42,8 @@ def paper_address(url: str) -> PaperAddress | None:
     for kind, form, is_full_text in _FORMS:
         if found := re.fullmatch(rf"https?://(?:www\.)?{form}/?", path, re.IGNORECASE):
             value = found["id"].upper() if kind == "pmcid" else found["id"].lower()
+            if kind == "arxiv":  # math.GT/0309136 is filed as math/0309136
+                value = re.sub(r"\.[a-z-]+/", "/", value)
             version = found.groupdict().get("version") or ""
             return PaperAddress(PaperId(kind, value), is_full_text, version.lower())
     return None

@@ -90,10 +90,7 @@ class PaperGuide:
     async def _copy(self, url: str, read: ReadPage) -> Page:
         await self.published.add([url := clean_url(url)])
         page = await read(url)
-        if (
-            page.document.format in ("html", "markdown")
-            and len(page.document.text) < SHORTEST_PAPER
-        ):
+        if page.document.format != "pdf" and len(page.document.text) < SHORTEST_PAPER:
             raise Empty("not the full text")
         return page
 

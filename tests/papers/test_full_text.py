@@ -163,6 +163,7 @@ async def test_without_paper_sources_the_address_is_read_as_it_is(read, serve):
         ("https://doi.org/10.48550/arXiv.1706.03762", ("arxiv", "1706.03762")),
         ("https://www.arxiv.org/abs/hep-th/9711200v3", ("arxiv", "hep-th/9711200")),
         ("https://www.ncbi.nlm.nih.gov/pubmed/123", ("pmid", "123")),
+        ("arXiv:math.GT/0309136", ("arxiv", "math/0309136")),
         ("pmc123", ("pmcid", "PMC123")),
         ("https://arxiv.org/list/cs.AI/recent", None),
         ("https://example.com/doi.org/10.1000/a", None),
