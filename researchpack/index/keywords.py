@@ -4,7 +4,7 @@ from itertools import accumulate
 from sqlite3 import Connection
 
 from researchpack.index.store import PASSAGE_BITS
-from researchpack.index.terms import query_terms
+from researchpack.index.terms import prefix_phrase, query_terms
 from researchpack.index.types import Scope
 
 HEADING_WEIGHT = 2
@@ -12,15 +12,17 @@ SCORED = 5000  # about how many passages are scored, if the query's rarer terms 
 
 
 def by_keywords(db: Connection, query: str, scope: Scope, limit: int) -> list[int]:
-    return list(keyword_scores(db, query, scope, limit))
+    counts = {term: _count(db, term) for term in query_terms(query)}
+    return list(keyword_scores(db, counts, scope, limit))
 
 
-def keyword_scores(db: Connection, query: str, scope: Scope | None, limit: int) -> dict[int, float]:
-    """The best passages in order, each with its score. Lower is better.
+def keyword_scores(
+    db: Connection, counts: dict[str, int], scope: Scope | None, limit: int
+) -> dict[int, float]:
+    """The best passages in order, with lower scores better. `counts` has each term's passages.
 
     Scoring costs by the passage, so common terms add to a score but bring in no passages.
     """
-    counts = {term: _count(db, term) for term in query_terms(query)}
     terms = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
     if not terms:
         return {}
@@ -35,6 +37,13 @@ def keyword_scores(db: Connection, query: str, scope: Scope | None, limit: int) 
     if len(scores) < limit:
         scores = _scores(db, f"{rare} OR {common}", scope, limit)
     return dict(sorted(scores.items(), key=lambda scored: scored[1])[:limit])
+
+
+def may_occur(db: Connection, text: str) -> bool:
+    """False only if no passage has its words in a row. A number has too many spellings to tell."""
+    query = "SELECT 1 FROM passages WHERE passages MATCH ? LIMIT 1"
+    has_letters = any(map(str.isalpha, text))
+    return not has_letters or db.execute(query, (prefix_phrase(text),)).fetchone() is not None
 
 
 def _count(db: Connection, term: str) -> int:

@@ -30,6 +30,11 @@ def query_terms(query: str) -> list[str]:
     ]
 
 
+def prefix_phrase(text: str) -> str:
+    """An FTS5 phrase for its words in a row, of which the last may go on."""
+    return '"' + " ".join(_terms(text)).replace('"', '""') + '"*'
+
+
 def _terms(text: str) -> list[str]:
     """In a script without spaces, each pair of characters stands as a word."""
     if (plain := normalise(text)).isascii() or not _HAS_NO_SPACES(plain):

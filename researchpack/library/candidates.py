@@ -1,6 +1,7 @@
 """The passages of one index that are worth ranking for a facet, chosen by words alone."""
 
 import json
+from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from researchpack.library.ranking import Candidate
 from researchpack.text.markdown import LINK
 
 POOL = 300  # passages by BM25, which alone favours short ones that repeat one of the words
+COMMON = 15_000  # passages
 WITH_NEIGHBOURS = 10  # of the best, since an answer often follows the passage that names it
 LINK_LIST = 0.1  # taken from the score of a passage that is mostly links, as in a site's index
 MOST_COPIES = 500  # of a repeated passage, among which the one to cite is chosen
@@ -35,11 +37,15 @@ class _Coverage(NamedTuple):
 
 def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
     """Scores run from 0 to about 1, and can be compared between indexes."""
-    by_bm25 = keyword_scores(db, facet, None, POOL)
+    having = {t: _numbers(*db.execute(_HAVING, (t,)).fetchone()) for t in query_terms(facet)}
+    counts = {term: len(ids) for term, ids in having.items() if len(ids)}
+    # BM25 walks every passage of every term. The commonest are left to `_coverage`.
+    rarer = {term: count for term, count in counts.items() if count < COMMON}
+    by_bm25 = keyword_scores(db, rarer if sum(rarer.values()) >= POOL else counts, None, POOL)
     if not by_bm25:
         return []
     ids, bm25 = np.array(list(by_bm25)), np.array(list(by_bm25.values()))
-    of_passages, of_pages = _coverage(db, facet, ids)
+    of_passages, of_pages = _coverage(db, having.values(), ids)
     own, around = of_passages.sum(axis=0), of_pages[:, ids >> PASSAGE_BITS].sum(axis=0)
     totals = (bm25 / bm25[0] * own.max() + own + around) / 3
     scores = {
@@ -62,16 +68,15 @@ def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
     ]
 
 
-def _coverage(db: Connection, facet: str, ids: Ids) -> _Coverage:
+def _coverage(db: Connection, terms: Iterable[Ids], ids: Ids) -> _Coverage:
     pages, counts = map(_numbers, db.execute(_PAGE_SIZES).fetchone())
     sizes = np.bincount(pages, counts)
     damping = 0.6 + 0.9 * sizes / counts.mean()  # as in BM25, a long page needs more mentions
     of_passages, of_pages, whole = [], [], 0.0
-    for term in query_terms(facet):
-        having = _numbers(db.execute(_HAVING, (term,)).fetchone()[0])
+    for having in terms:  # its passages, in order
         rarity = np.log(1 + (counts.sum() - len(having) + 0.5) / (len(having) + 0.5))
         mentions = np.bincount(having >> PASSAGE_BITS, minlength=len(sizes))
-        of_passages.append(rarity * np.isin(ids, having))
+        of_passages.append(rarity * (having.searchsorted(ids, "right") - having.searchsorted(ids)))
         of_pages.append(rarity * mentions / (mentions + damping))
         whole += rarity
     return _Coverage(np.array(of_passages) / whole, np.array(of_pages) / whole)

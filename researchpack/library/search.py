@@ -16,6 +16,7 @@ from anyio.to_thread import run_sync
 
 from researchpack.flow.call import Progress, current_call
 from researchpack.flow.errors import NotFound, ProviderError
+from researchpack.index.keywords import may_occur
 from researchpack.library import index, log_pages
 from researchpack.library.collections import Collections
 from researchpack.library.index_files import IndexFiles, PageSource
@@ -35,6 +36,7 @@ CANDIDATES = 40  # passages for a facet, beside their neighbours
 MOST_CANDIDATES = 200
 LATEST_LOGS = 20  # that count as collections without being named; each must be read whole
 INDEXING_SHARE = 0.8  # of the time that is left, which a search may spend waiting for its indexes
+LINES_A_PAGE = 3  # that `find` shows, when several pages match
 
 log = logging.getLogger(__name__)
 
@@ -134,7 +136,7 @@ class Library:
                     lines = await run_sync(find_literal, kept.text, literal, abandon_on_cancel=True)
                     if lines.count:
                         found.append((at, LibraryPage(collection.name, *page), lines))
-                        room -= len(page.url) + len(lines.excerpts[0].text)
+                        room -= sum(len(line.text) for line in lines.excerpts[:LINES_A_PAGE])
                 at += 1
         return LiteralResults(searched, found, len(possible), at)
 
@@ -192,8 +194,8 @@ class Library:
         """The ranker saw only some passages, so a term is absent only if no page may hold it."""
         closest, absent = ranking.closest, []
         for term in [] if searched.unindexed else closest.absent:
-            holding = partial(index.pages_holding, literal=term)
-            if not any([await self._files.read(each, holding) for each in searched.collections]):
+            occurs = partial(may_occur, text=term)
+            if not any([await self._files.read(each, occurs) for each in searched.collections]):
                 absent.append(term)
         if absent == closest.absent:
             return ranking

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from researchpack.library.ranking import LibraryHit, LibraryPage, Ranking
-from researchpack.library.search import LibraryResults, LiteralResults, Searched
+from researchpack.library.search import LINES_A_PAGE, LibraryResults, LiteralResults, Searched
 from researchpack.library.types import Collection
 from researchpack.passages.literal import Occurrences
 from researchpack.passages.packing import pack
@@ -18,7 +18,6 @@ from researchpack.render.scrape import requested
 from researchpack.text.escape import blocks, code, fence, inline, lines
 from researchpack.text.size import weigh
 
-LINES_A_PAGE = 3  # of `find`, when several pages match
 READ_ON = "To read on: library-search with url and offset."
 EMPTY = "The library is empty. Fill it with crawl-site, or by reading pages with a log."
 
@@ -41,11 +40,10 @@ class LibraryReply(Reply):
 @dataclass(frozen=True, kw_only=True)
 class LibraryPassages(LibraryReply):
     results: LibraryResults
-    budget: int
     _not_in_json = {"results": {"ranking": True, "searched": {"collections"}}}  # noqa: RUF012
 
     def render(self) -> str:
-        return passages_text(self.results, self.budget)
+        return passages_text(self.results, self.report.budget)
 
 
 @dataclass(frozen=True, kw_only=True)

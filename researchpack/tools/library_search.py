@@ -1,4 +1,4 @@
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated
 
 from anyio.to_thread import run_sync
@@ -22,7 +22,8 @@ from researchpack.tools.base import Tool
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AsFacets, Natural, Term, Text
 
-BASE_CHARS, FACET_CHARS = 3000, 3000  # of passages, unless max_chars is given
+BASE_CHARS, FACET_CHARS = 3000, 3000
+FIND_CHARS = 10_000
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,12 @@ class LibrarySearch(Tool[LibraryReply]):
             results = await library.search(owner, self.collection, self.query, call.deadline)
             return self._passages(results, call)
         if self.find:
-            room = Report.of(call).budget
+            room = self._report(call).budget
             lines = await library.find(
                 owner, self.collection, self.find, self.offset, room, call.deadline
             )
             return LibraryLines(
-                report=Report.of(call),
+                report=self._report(call),
                 collections=lines.searched.collections,
                 found=[(page, found) for _, page, found in lines.found],
                 results=lines,
@@ -97,12 +98,17 @@ class LibrarySearch(Tool[LibraryReply]):
         )
 
     def _passages(self, results: LibraryResults, call: Call) -> LibraryReply:
-        report = Report.of(call)
-        enough = BASE_CHARS + FACET_CHARS * len(facets(self.query or ""))
         return LibraryPassages(
-            report=report,
+            report=self._report(call),
             collections=results.searched.collections,
             hits=results.ranking.hits,
             results=results,
-            budget=min(report.budget, enough) if self.max_chars is None else report.budget,
         )
+
+    def _report(self, call: Call) -> Report:
+        """Unless more is asked for, a search does not fill the budget with ever poorer hits."""
+        report = Report.of(call)
+        enough = BASE_CHARS + FACET_CHARS * len(facets(self.query)) if self.query else FIND_CHARS
+        if self.max_chars is None:
+            return replace(report, max_chars=min(report.budget, enough))
+        return report
