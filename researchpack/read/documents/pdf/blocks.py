@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from researchpack.read.documents.pdf.lines import BULLET, MARKER, merged, rows_of, run_on, text_of
-from researchpack.read.documents.pdf.types import Block, Line, Style, Word, bounds
+from researchpack.read.documents.pdf.types import Line, PdfBlock, Style, Word, bounds
 
 _SENTENCE_ENDS = tuple(".!?:。！？")
 _ITEM = re.compile(rf"(?:{BULLET.pattern} |[•●▪■]) *(?=\S)")
@@ -17,7 +17,7 @@ _MOST_INITIALS = 20
 _MOST = 0.9  # of a block's characters
 
 
-def find_blocks(columns: list[list[Line]]) -> list[Block]:
+def find_blocks(columns: list[list[Line]]) -> list[PdfBlock]:
     lines = [line for column in columns for row in rows_of(column) for line in _whole(row)]
     lines.sort(key=lambda line: line.baseline)
     leading = _leading(lines)
@@ -154,12 +154,12 @@ def _ends_early(line: Line, following: Line, right: float) -> bool:
     return right - line.right > following.words[0].width + 2 * line.style.size
 
 
-def _blocks(group: list[Line]) -> list[Block]:
+def _blocks(group: list[Line]) -> list[PdfBlock]:
     right = max(line.right for line in group)
     return [_block(lines, right) for lines in _paragraphs(group, right)]
 
 
-def _block(lines: list[Line], right: float) -> Block:
+def _block(lines: list[Line], right: float) -> PdfBlock:
     lengths: Counter[Style] = Counter()
     for line in lines:
         if line.even:
@@ -167,7 +167,9 @@ def _block(lines: list[Line], right: float) -> Block:
         for word in () if line.even else line.words:
             lengths[word.style] += len(word.text)
     style, most = max(lengths, key=lengths.__getitem__), _MOST * lengths.total()
-    block = Block(*bounds(lines), "text", "", style, min(line.order for line in lines), len(lines))
+    block = PdfBlock(
+        *bounds(lines), "text", "", style, min(line.order for line in lines), len(lines)
+    )
     typed = sum(count for other, count in lengths.items() if other.monospaced) >= most
     if typed and not any(_has_marks(line) for line in lines):
         block.kind, block.text = "code", _code(lines, block.left)

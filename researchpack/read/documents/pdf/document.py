@@ -9,7 +9,14 @@ from researchpack.read.documents.pdf.escape import inline, paragraph
 from researchpack.read.documents.pdf.headings import body_style, mark_headings
 from researchpack.read.documents.pdf.hyphens import mend_hyphens
 from researchpack.read.documents.pdf.running import drop_running_heads
-from researchpack.read.documents.pdf.types import BREAK, UNMAPPED, Block, Outline, Page, Style
+from researchpack.read.documents.pdf.types import (
+    BREAK,
+    UNMAPPED,
+    PdfBlock,
+    PdfOutline,
+    PdfPage,
+    Style,
+)
 from researchpack.read.types import Document
 from researchpack.text.markdown import code_block
 
@@ -18,7 +25,7 @@ _SCANNED_SHARE = 0.9  # of the pages: past this, what text there is would only m
 _MOST_RANGES = 20
 
 
-def assemble(outline: Outline, pages: Sequence[Page]) -> Document:
+def assemble(outline: PdfOutline, pages: Sequence[PdfPage]) -> Document:
     sources = [page.source for page in pages]
     body = body_style(pages)
     if not body or (
@@ -44,7 +51,7 @@ def assemble(outline: Outline, pages: Sequence[Page]) -> Document:
     return Document(text, "pdf", outline.title, outline.author, notes=notes)
 
 
-def _markdown(blocks: list[Block], body: Style) -> str:
+def _markdown(blocks: list[PdfBlock], body: Style) -> str:
     parts = []
     for kind, run in groupby(blocks, key=lambda block: "heading" if block.level else block.kind):
         match kind:
@@ -63,7 +70,7 @@ def _markdown(blocks: list[Block], body: Style) -> str:
     return "\n\n".join(parts)
 
 
-def _list(items: list[Block]) -> str:
+def _list(items: list[PdfBlock]) -> str:
     margins: list[float] = []
     written = []
     for item in items:
@@ -74,7 +81,7 @@ def _list(items: list[Block]) -> str:
     return "\n".join(written)
 
 
-def _listing(blocks: list[Block]) -> str:
+def _listing(blocks: list[PdfBlock]) -> str:
     """Code with blank lines in it, each part indented as far as it stands from the leftmost."""
     left = min(block.left for block in blocks)
     indents = [" " * min(round((x.left - left) / (0.55 * x.style.size)), 40) for x in blocks]

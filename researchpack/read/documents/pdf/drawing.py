@@ -20,7 +20,7 @@ _MOST_SEGMENTS = 2000  # a longer path is a plot or a map
 
 
 def read_drawing(page: pdfium.PdfPage, frame: Frame) -> Drawing:
-    handle, reader = native.address(page.raw), _Reader()
+    handle, reader = native.address(page.raw), _DrawingReader()
     count = pdfium.raw.FPDFPage_CountObjects(page)
     reader.read((native.page_object(handle, index) for index in range(count)), frame.matrix)
     drawing = reader.drawing
@@ -51,7 +51,7 @@ def joined(rules: Iterable[Box]) -> list[Box]:
     return [rule for rule in whole if rule.width > THIN]
 
 
-class _Reader:
+class _DrawingReader:
     def __init__(self) -> None:
         self.drawing = Drawing()
         self._layer = 0

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from researchpack.read.documents.pdf.tables.grid import CAPTION
-from researchpack.read.documents.pdf.types import Block, Bookmarks, Page, Style
+from researchpack.read.documents.pdf.types import Bookmarks, PdfBlock, PdfPage, Style
 
 _NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*)\.? +(?=\D)")
 _NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part) )?(?:[\d.: ]+|[a-z](?:\.\d+)*\.? )")
@@ -27,7 +27,7 @@ _MOST_WORDS = 24
 _LARGER = 1.14
 
 
-def body_style(pages: Sequence[Page]) -> Style | None:
+def body_style(pages: Sequence[PdfPage]) -> Style | None:
     """The style of most of the prose."""
     lengths: Counter[Style] = Counter()
     for page in pages:
@@ -40,8 +40,8 @@ def body_style(pages: Sequence[Page]) -> Style | None:
     return max(common, key=lambda style: (round(style.size), lengths[style]), default=None)
 
 
-def mark_headings(pages: Sequence[Page], body: Style, bookmarks: Bookmarks) -> None:
-    found: list[Block] = []
+def mark_headings(pages: Sequence[PdfPage], body: Style, bookmarks: Bookmarks) -> None:
+    found: list[PdfBlock] = []
     for index, page in enumerate(pages):
         short = {n: x for n, x in enumerate(page.blocks) if x.lines < 5 and len(x.text) < 250}
         _mark_bookmarked(list(short.values()), bookmarks.get(index, []))
@@ -52,7 +52,7 @@ def mark_headings(pages: Sequence[Page], body: Style, bookmarks: Bookmarks) -> N
     _give_levels(found)
 
 
-def _mark_bookmarked(blocks: list[Block], bookmarks: list[tuple[str, int]]) -> None:
+def _mark_bookmarked(blocks: list[PdfBlock], bookmarks: list[tuple[str, int]]) -> None:
     """A bookmark has its heading's words, or in a reference the name with which that begins."""
     if not bookmarks:
         return
@@ -70,7 +70,7 @@ def title_key(title: str) -> str:
     return _NOT_LETTERS.sub("", _NUMBERING.sub("", title.casefold()))
 
 
-def _may_head(block: Block, page: Page, body: Style) -> bool:
+def _may_head(block: PdfBlock, page: PdfPage, body: Style) -> bool:
     """Whether the block's words and place are those of a heading."""
     text, size = block.text, block.style.size
     if block.kind != "text" or len(text.split()) > _MOST_WORDS or text.endswith((",", ";")):
@@ -84,7 +84,7 @@ def _may_head(block: Block, page: Page, body: Style) -> bool:
     return size >= _LARGER * body.size or not (numbered_head or (in_margin and size < body.size))
 
 
-def _stands_out(block: Block, after: list[Block], body: Style) -> bool:
+def _stands_out(block: PdfBlock, after: list[PdfBlock], body: Style) -> bool:
     text, style = block.text, block.style
     if _USUAL_TITLE.fullmatch(text) and after:
         return True
@@ -103,7 +103,7 @@ def _stands_out(block: Block, after: list[Block], body: Style) -> bool:
     return content is not None and block.lines < 4 and _differs(block, after[0], content, body)
 
 
-def _differs(block: Block, following: Block, content: Block, body: Style) -> bool:
+def _differs(block: PdfBlock, following: PdfBlock, content: PdfBlock, body: Style) -> bool:
     """Whether text no larger than the body's is set apart by weight, capitals or its font."""
     text, style = block.text, block.style
     numbered, words = bool(_NUMBERED.match(text)), len(text.split())
@@ -123,17 +123,17 @@ def _differs(block: Block, following: Block, content: Block, body: Style) -> boo
     return differs and words <= 10 and following is content and content.style.font != style.font
 
 
-def _lists_pages(blocks: list[Block]) -> bool:
+def _lists_pages(blocks: list[PdfBlock]) -> bool:
     """Whether a table of contents goes on here: its entries look like headings too."""
     lines = [line for block in blocks[:2] for line in block.text.split("\n")[:2]]
     return len(lines) > 1 and all(_CONTENTS_ENTRY.match(line) for line in lines[:2])
 
 
-def _is_content(block: Block, heading: Style) -> bool:
+def _is_content(block: PdfBlock, heading: Style) -> bool:
     return block.kind != "text" or (len(block.text) > 40 and block.style != heading)
 
 
-def _give_levels(headings: list[Block]) -> None:
+def _give_levels(headings: list[PdfBlock]) -> None:
     """A heading that is not bookmarked takes the level of those that look like it, or its rank."""
     known: dict[tuple[int, bool], Counter[int]] = {}
     for block in headings:
@@ -157,5 +157,5 @@ def _give_levels(headings: list[Block]) -> None:
         block.level = min(max(levels[_rank(block)], depth), 6)
 
 
-def _rank(block: Block) -> tuple[int, bool]:
+def _rank(block: PdfBlock) -> tuple[int, bool]:
     return round(block.style.size), block.style.bold

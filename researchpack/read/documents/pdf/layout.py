@@ -16,17 +16,17 @@ from researchpack.read.documents.pdf.lines import (
 from researchpack.read.documents.pdf.order import regions
 from researchpack.read.documents.pdf.tables import find_tables
 from researchpack.read.documents.pdf.tables.grid import CAPTION
-from researchpack.read.documents.pdf.types import Block, Box, Drawing, Line, Word, bounds
+from researchpack.read.documents.pdf.types import Box, Drawing, Line, PdfBlock, Word, bounds
 
 _MOST_BULLETS = 100  # more dots are a chart
 _ICON = 50  # points: a picture no larger takes up no room to speak of
 _ASIDES = 12  # blocks, such as footnotes and captions, that may come inside a sentence
 
 
-def lay_out(words: list[Word], drawing: Drawing) -> list[Block]:
+def lay_out(words: list[Word], drawing: Drawing) -> list[PdfBlock]:
     if _is_vertical(words):
         text = "".join(word.text for word in words)
-        return [Block(*bounds(words), "plain", text, words[0].style, 0, 1)]
+        return [PdfBlock(*bounds(words), "plain", text, words[0].style, 0, 1)]
     mark_struck(words, drawing.across)
     if is_right_to_left("".join([word.text for word in words])):
         _mirror(words, drawing)
@@ -36,7 +36,7 @@ def lay_out(words: list[Word], drawing: Drawing) -> list[Block]:
     ordered = _rejoined([block for part in parts for block in _from_the_top(part) if block.text])
     # Watermarks and the labels of axes belong to no column.
     return ordered + [
-        Block(x.left, x.top, x.right, x.bottom, "plain", text_of(x), x.style, x.order, 1)
+        PdfBlock(x.left, x.top, x.right, x.bottom, "plain", text_of(x), x.style, x.order, 1)
         for x in sorted(turned, key=lambda line: line.order)
     ]
 
@@ -66,7 +66,7 @@ def _with_bullets(lines: list[Line], drawing: Drawing) -> list[Line]:
     return lines
 
 
-def _pictures(images: list[Box], blocks: list[Block]) -> list[Block]:
+def _pictures(images: list[Box], blocks: list[PdfBlock]) -> list[PdfBlock]:
     """Empty blocks that hold the pictures' places in their columns."""
     pictures = []
     for image in [image for image in images if min(image.width, image.height) > _ICON][:20]:
@@ -74,16 +74,16 @@ def _pictures(images: list[Box], blocks: list[Block]) -> list[Block]:
         if in_column and not any(map(image.holds, in_column)):
             near = min(in_column, key=lambda x: max(x.top - image.bottom, image.top - x.bottom))
             left, right = max(image.left, near.left), min(image.right, near.right)
-            picture = Block(
+            picture = PdfBlock(
                 left, image.top, right, image.bottom, "text", "", near.style, near.order, 1
             )
             pictures.append(picture)
     return pictures
 
 
-def _rejoined(blocks: list[Block]) -> list[Block]:
+def _rejoined(blocks: list[PdfBlock]) -> list[PdfBlock]:
     """Mend each sentence that a column's end or a figure cuts in two."""
-    whole: list[Block] = []
+    whole: list[PdfBlock] = []
     for block in blocks:
         if start := _start_of(block, whole[-_ASIDES:]):
             start.text = run_on([start.text, block.text])
@@ -93,12 +93,12 @@ def _rejoined(blocks: list[Block]) -> list[Block]:
     return whole
 
 
-def _start_of(block: Block, before: list[Block]) -> Block | None:
+def _start_of(block: PdfBlock, before: list[PdfBlock]) -> PdfBlock | None:
     """The paragraph that a block goes on with. Code or a formula in a sentence stays in it."""
     first, _, rest = block.text.partition(" ")
     if block.kind != "text" or not first[0].islower() or not rest or MARKER.fullmatch(first):
         return None
-    between: list[Block] = []
+    between: list[PdfBlock] = []
     for start in reversed(before):
         if start.style == block.style and start.kind != "table":
             in_next_column = block.top < start.bottom and block.left > start.right
@@ -113,7 +113,7 @@ def _start_of(block: Block, before: list[Block]) -> Block | None:
     return None
 
 
-def _breaks_off(block: Block) -> bool:
+def _breaks_off(block: PdfBlock) -> bool:
     last = block.text[-1]
     return block.kind in ("text", "item") and block.lines > 1 and (last.isalnum() or last in ",-")
 
@@ -125,9 +125,9 @@ def _mirror(words: list[Word], drawing: Drawing) -> None:
         box.left, box.right = -box.right, -box.left
 
 
-def _from_the_top(blocks: list[Block]) -> list[Block]:
+def _from_the_top(blocks: list[PdfBlock]) -> list[PdfBlock]:
     """Blocks that begin level with each other are read from the left."""
-    rows: list[list[Block]] = []
+    rows: list[list[PdfBlock]] = []
     for block in sorted(blocks, key=lambda block: block.top):
         first = rows[-1][0] if rows else block
         slack = max(0.6 * block.style.size, 0.25 * min(first.height, block.height))

@@ -12,7 +12,15 @@ from researchpack.read.documents.pdf import tesseract
 from researchpack.read.documents.pdf.frame import turned_frame
 from researchpack.read.documents.pdf.layout import lay_out
 from researchpack.read.documents.pdf.picture import Picture
-from researchpack.read.documents.pdf.types import ASCENT, DESCENT, Box, Drawing, Page, Style, Word
+from researchpack.read.documents.pdf.types import (
+    ASCENT,
+    DESCENT,
+    Box,
+    Drawing,
+    PdfPage,
+    Style,
+    Word,
+)
 
 _DPI = 250
 # Of 100. A photograph, a page on its side or a script that is not installed scores less.
@@ -28,7 +36,7 @@ class _Found(NamedTuple):
     text: str
 
 
-def recognise(pdf: pdfium.PdfDocument, index: int, until: float) -> Page | None:
+def recognise(pdf: pdfium.PdfDocument, index: int, until: float) -> PdfPage | None:
     """None if there is no time, or no text that Tesseract is sure enough of."""
     for turns in (0, 1, 3, 2):
         if time.time() >= until:
@@ -44,7 +52,7 @@ def recognise(pdf: pdfium.PdfDocument, index: int, until: float) -> Page | None:
         if not found or (len(found) < 20 and not _is_legible(found)):
             return None
         if _is_legible(found):
-            return Page(lay_out(_words(found), Drawing()), frame.page.height, "ocr")
+            return PdfPage(lay_out(_words(found), Drawing()), frame.page.height, "ocr")
     return None
 
 

@@ -9,9 +9,9 @@ from itertools import pairwise
 from statistics import median
 from typing import TypeVar
 
-from researchpack.read.documents.pdf.types import Block, Line
+from researchpack.read.documents.pdf.types import Line, PdfBlock
 
-Part = TypeVar("Part", Line, Block)
+Part = TypeVar("Part", Line, PdfBlock)
 Span = tuple[float, float]
 
 _GUTTER = 6.0  # points
@@ -105,16 +105,16 @@ def _columns(section: list[Part]) -> list[list[Part]]:
         crossings = sum((a.left <= edge) != (b.left <= edge) for a, b in pairwise(drawn))
         rows = min(_height(left), _height(right))
         in_turn = crossings <= max(1, rows / 2)
-        if in_turn and (isinstance(section[0], Block) or not _are_cells(left, right)):
+        if in_turn and (isinstance(section[0], PdfBlock) or not _are_cells(left, right)):
             return [left, right]
         if rows >= 4 and is_prose(left) and is_prose(right):
             return [left, right]
     return []
 
 
-def _height(parts: Sequence[Line | Block]) -> int:
+def _height(parts: Sequence[Line | PdfBlock]) -> int:
     """In lines."""
-    blocks = sum(part.lines for part in parts if isinstance(part, Block))
+    blocks = sum(part.lines for part in parts if isinstance(part, PdfBlock))
     return blocks or len({round(part.bottom) for part in parts})
 
 
@@ -133,7 +133,7 @@ def is_prose(parts: list[Part]) -> bool:
         part.width
         for part in parts
         if part.left < start + 3 * part.style.size
-        for _ in range(part.lines if isinstance(part, Block) else 1)
+        for _ in range(part.lines if isinstance(part, PdfBlock) else 1)
     ]
     usual = median(widths)
     return usual > _PROSE_WIDTH * median(p.style.size for p in parts) and usual > 0.8 * max(widths)

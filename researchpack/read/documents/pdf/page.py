@@ -13,10 +13,10 @@ from researchpack.read.documents.pdf.layout import lay_out
 from researchpack.read.documents.pdf.types import (
     BREAK,
     UNMAPPED,
-    Block,
     Box,
     Drawing,
-    Page,
+    PdfBlock,
+    PdfPage,
     Style,
     Word,
 )
@@ -27,15 +27,15 @@ _STAMP_SIZE = 16
 _OUTLINED_LETTERS = 200  # so many shapes and no text: the letters may be drawn as shapes
 
 
-def read_page(pdf: pdfium.PdfDocument, index: int) -> Page:
+def read_page(pdf: pdfium.PdfDocument, index: int) -> PdfPage:
     try:
         with closing(pdf[index]) as page:
             return _read(page)
     except pdfium.PdfiumError:
-        return Page(source="unread")
+        return PdfPage(source="unread")
 
 
-def _read(page: pdfium.PdfPage) -> Page:
+def _read(page: pdfium.PdfPage) -> PdfPage:
     textpage = page.get_textpage()
     frame = frame_of(page, textpage)
     drawing = read_drawing(page, frame)
@@ -45,24 +45,24 @@ def _read(page: pdfium.PdfPage) -> Page:
     annotate(words, page, frame)
     text = "".join([word.text for word in words])
     if UNMAPPED in text and _is_garbled(words, text):
-        return Page(source="unread")
+        return PdfPage(source="unread")
     is_scan = len(text) < _STAMP_CHARS and _is_scan(words, drawing, frame.page)
-    return Page(
+    return PdfPage(
         lay_out(words, drawing), frame.page.height, "unread" if is_scan else "text", hid_text
     )
 
 
-def skim_page(pdf: pdfium.PdfDocument, index: int) -> Page:
+def skim_page(pdf: pdfium.PdfDocument, index: int) -> PdfPage:
     """The page's lines as they are drawn, in a quarter of the time, for when time has run out."""
     try:
         with closing(pdf[index]) as page:
             text = page.get_textpage().get_text_bounded().replace("\x02", BREAK)
     except pdfium.PdfiumError:
-        return Page(source="unread")
+        return PdfPage(source="unread")
     parts = (part.replace("\t", " ").split(BREAK) for part in text.split("\r\n"))
     text = "\n".join(BREAK.join(letters(x, "") for x in part) for part in parts).strip()
-    blocks = [Block(0, 0, 0, 0, "plain", text, Style(10), 0, text.count("\n") + 1)]
-    return Page(blocks if text else [], source="hurried")
+    blocks = [PdfBlock(0, 0, 0, 0, "plain", text, Style(10), 0, text.count("\n") + 1)]
+    return PdfPage(blocks if text else [], source="hurried")
 
 
 def _is_garbled(words: list[Word], text: str) -> bool:

@@ -14,7 +14,7 @@ from researchpack.read.documents.pdf import tesseract
 from researchpack.read.documents.pdf.document import assemble
 from researchpack.read.documents.pdf.ocr import recognise
 from researchpack.read.documents.pdf.page import read_page, skim_page
-from researchpack.read.documents.pdf.types import Outline, Page
+from researchpack.read.documents.pdf.types import PdfOutline, PdfPage
 from researchpack.read.limits import MAX_PAGES
 from researchpack.read.types import Document
 
@@ -34,13 +34,13 @@ def read_pdf(body: bytes) -> Document:
 
 def read_pages(
     pdf: pdfium.PdfDocument, indexes: Iterable[int], until: float = math.inf
-) -> dict[int, Page]:
+) -> dict[int, PdfPage]:
     return {i: (read_page if time.time() < until else skim_page)(pdf, i) for i in indexes}
 
 
 def recognise_pages(
     pdf: pdfium.PdfDocument, indexes: Iterable[int], until: float
-) -> dict[int, Page]:
+) -> dict[int, PdfPage]:
     """Those of the pages that OCR could read in time."""
     return {index: page for index in indexes if (page := recognise(pdf, index, until))}
 
@@ -58,7 +58,7 @@ def opened(body: bytes) -> Iterator[pdfium.PdfDocument]:
         raise Final("the PDF is damaged or incomplete") from None
 
 
-def outline_of(pdf: pdfium.PdfDocument) -> Outline:
+def outline_of(pdf: pdfium.PdfDocument) -> PdfOutline:
     if len(pdf) > MAX_PAGES:
         raise Final(f"the PDF has {len(pdf):,} pages, over the limit of {MAX_PAGES:,}")
     bookmarks = defaultdict(list)
@@ -69,7 +69,7 @@ def outline_of(pdf: pdfium.PdfDocument) -> Outline:
                 bookmarks[place.get_index()].append((bookmark.get_title(), level))
     title = _metadata(pdf, "Title")
     title = None if title and _PLACEHOLDER_TITLE.search(title) else title
-    return Outline(len(pdf), title, _metadata(pdf, "Author"), dict(bookmarks))
+    return PdfOutline(len(pdf), title, _metadata(pdf, "Author"), dict(bookmarks))
 
 
 def _metadata(pdf: pdfium.PdfDocument, key: str) -> str | None:

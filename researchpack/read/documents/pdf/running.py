@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from researchpack.read.documents.pdf.headings import title_key
-from researchpack.read.documents.pdf.types import Block, Bookmarks, Page, Style
+from researchpack.read.documents.pdf.types import Bookmarks, PdfBlock, PdfPage, Style
 
-Place = tuple[int, Block]  # a page's index, and a block on it
+Place = tuple[int, PdfBlock]  # a page's index, and a block on it
 
 _MARGIN = 0.16  # of the page's height
 _NEAR = 4  # pages: a chapter's head repeats on facing pages, and then changes
@@ -16,7 +16,7 @@ _ROMAN = re.compile(r"[ivxl]+")
 _NO_NEWS = re.compile(rf"\d*|page|{_ROMAN.pattern}")
 
 
-def drop_running_heads(pages: Sequence[Page], body: Style, bookmarks: Bookmarks) -> None:
+def drop_running_heads(pages: Sequence[PdfPage], body: Style, bookmarks: Bookmarks) -> None:
     """One that repeats no heading stays once, as it may be all that says "Draft"."""
     places = [(n, block) for n, page in enumerate(pages) for block in _at_edges(page, body)]
     running = _outside_the_text(_repeated(places, body, len(pages)), pages)
@@ -33,9 +33,9 @@ def drop_running_heads(pages: Sequence[Page], body: Style, bookmarks: Bookmarks)
             said.add(words)
 
 
-def _at_edges(page: Page, body: Style) -> list[Block]:
+def _at_edges(page: PdfPage, body: Style) -> list[PdfBlock]:
     """Short blocks in the top and bottom margins, with nothing but their like beyond them."""
-    found: list[Block] = []
+    found: list[PdfBlock] = []
     from_top = sorted(page.blocks, key=lambda block: block.top)
     from_bottom = sorted(page.blocks, key=lambda block: -block.bottom)
     for blocks in (from_top, from_bottom):
@@ -48,7 +48,7 @@ def _at_edges(page: Page, body: Style) -> list[Block]:
     return found
 
 
-def _repeated(places: list[Place], body: Style, pages: int) -> set[Block]:
+def _repeated(places: list[Place], body: Style, pages: int) -> set[PdfBlock]:
     """Blocks whose words, or whose way of counting pages, recur in the same place nearby."""
     alike: defaultdict[str | int, list[Place]] = defaultdict(list)
     for index, block in places:
@@ -68,7 +68,7 @@ def _repeated(places: list[Place], body: Style, pages: int) -> set[Block]:
     return found
 
 
-def _outside_the_text(repeated: set[Block], pages: Sequence[Page]) -> set[Block]:
+def _outside_the_text(repeated: set[PdfBlock], pages: Sequence[PdfPage]) -> set[PdfBlock]:
     """A heading such as "Usage" may begin two pages by chance, but where others have text."""
     everything = Counter(round(x.top) for page in pages for x in page.blocks)
     own = Counter(round(x.top) for x in repeated)

@@ -14,7 +14,7 @@ import anyio
 
 from researchpack.flow.call import current_call
 from researchpack.read.documents.pdf import tesseract
-from researchpack.read.documents.pdf.types import Outline, Page
+from researchpack.read.documents.pdf.types import PdfOutline, PdfPage
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Document
 
@@ -31,14 +31,14 @@ class _Pickled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Job:
+class _PageRun:
     body: bytes
     indexes: Sequence[int]
     until: float
     by_ocr: bool = False
 
 
-_Draft = tuple[Outline, dict[int, _Pickled]]
+_Draft = tuple[PdfOutline, dict[int, _Pickled]]
 
 
 async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
@@ -53,7 +53,7 @@ async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
         async def run(start: int) -> None:
             async with at_once:
                 if not by_ocr or time.time() < until:
-                    job = _Job(body, indexes[start : start + size], until, by_ocr)
+                    job = _PageRun(body, indexes[start : start + size], until, by_ocr)
                     pages.update(await workers.run(_read, job))
 
         try:
@@ -85,7 +85,7 @@ def _begin(body: bytes) -> Document | _Draft:
     return document.assemble(outline, list(pages.values()))
 
 
-def _read(job: _Job) -> dict[int, _Pickled]:
+def _read(job: _PageRun) -> dict[int, _Pickled]:
     from researchpack.read.documents.pdf import reader
 
     read = reader.recognise_pages if job.by_ocr else reader.read_pages
@@ -100,5 +100,5 @@ def _finish(draft: _Draft) -> Document:
     return assemble(outline, [pickle.loads(pages[index].page) for index in range(outline.pages)])
 
 
-def _pickled(pages: dict[int, Page]) -> dict[int, _Pickled]:
+def _pickled(pages: dict[int, PdfPage]) -> dict[int, _Pickled]:
     return {i: _Pickled(pickle.dumps(page), page.source == "unread") for i, page in pages.items()}

@@ -107,7 +107,7 @@ class Drawing:
 
 
 @dataclass(slots=True, eq=False)
-class Block(Box):
+class PdfBlock(Box):
     kind: Literal["text", "item", "code", "table", "plain"]
     text: str  # a table's is Markdown
     style: Style
@@ -118,15 +118,15 @@ class Block(Box):
 
 
 @dataclass
-class Page:
-    blocks: list[Block] = field(default_factory=list)
+class PdfPage:
+    blocks: list[PdfBlock] = field(default_factory=list)
     height: float = 0
     source: Literal["text", "hurried", "ocr", "unread"] = "text"
     hid_text: bool = False
 
 
 @dataclass(frozen=True)
-class Outline:
+class PdfOutline:
     pages: int
     title: str | None
     author: str | None

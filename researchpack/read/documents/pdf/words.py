@@ -32,13 +32,13 @@ _SLANT = 0.2  # a line that climbs by more than this runs in another direction
 
 def read_words(textpage: pdfium.PdfTextPage, frame: Frame, layers: dict[int, int]) -> list[Word]:
     """The words inside the page's edges, in the order in which they are drawn."""
-    words = _Reader(textpage, frame).read(layers)
+    words = _WordReader(textpage, frame).read(layers)
     _measure_nameless_fonts(words)
     width, height = frame.page.right, frame.page.bottom
     return [w for w in words if w.right > 0 < w.bottom and w.left < width and w.top < height]
 
 
-class _Reader:
+class _WordReader:
     def __init__(self, textpage: pdfium.PdfTextPage, frame: Frame) -> None:
         self._page = textpage.raw
         self._address = native.address(textpage.raw)

@@ -7,12 +7,12 @@ from researchpack.read.documents.pdf.tables.frames import find_frames, row_rules
 from researchpack.read.documents.pdf.tables.grid import CAPTION, Grid, make_grid
 from researchpack.read.documents.pdf.tables.judge import is_table
 from researchpack.read.documents.pdf.tables.runs import find_runs
-from researchpack.read.documents.pdf.types import Block, Box, Drawing, Line, bounds
+from researchpack.read.documents.pdf.types import Box, Drawing, Line, PdfBlock, bounds
 
 
 def find_tables(
     lines: list[Line], drawing: Drawing
-) -> tuple[list[Block], list[list[Line]], list[Line]]:
+) -> tuple[list[PdfBlock], list[list[Line]], list[Line]]:
     """The tables, the other lines by the column in which they stand, and those that are turned."""
     rules = row_rules(drawing)
     grids: list[Grid] = []

@@ -17,7 +17,7 @@ _SAME_WIDTH = 6.0  # points at each end
 
 
 @dataclass(eq=False)
-class Frame(Box):
+class RuledBox(Box):
     across: list[Box]
     down: list[Box]
 
@@ -35,7 +35,7 @@ def row_rules(drawing: Drawing) -> list[Box]:
     return joined(drawing.across + edges) if edges else drawing.across
 
 
-def find_frames(lines: list[Line], drawing: Drawing, stacked: list[Box]) -> list[Frame]:
+def find_frames(lines: list[Line], drawing: Drawing, stacked: list[Box]) -> list[RuledBox]:
     """Lattices first, the smallest before any that surrounds it."""
     across = [rule for rule in drawing.across if rule.width > _SHORTEST]
     down = [rule for rule in drawing.down if rule.height > _SHORTEST]
@@ -43,11 +43,11 @@ def find_frames(lines: list[Line], drawing: Drawing, stacked: list[Box]) -> list
         return []
     lattices = _lattices(across, down)
     loose = [
-        Frame(rule.left, rule.top, rule.right, rule.top, [rule], [])
+        RuledBox(rule.left, rule.top, rule.right, rule.top, [rule], [])
         for rule in stacked
         if rule.width > 6 * _SHORTEST and not any(_surrounds(x, rule) for x in lattices)
     ]
-    frames: list[Frame] = []
+    frames: list[RuledBox] = []
     for frame in sorted(lattices + loose, key=lambda frame: frame.top):
         above = next((x for x in reversed(frames) if _same_width(x, frame)), None)
         if above and _continues(above, frame, lines):
@@ -63,7 +63,7 @@ def find_frames(lines: list[Line], drawing: Drawing, stacked: list[Box]) -> list
     return sorted(frames, key=lambda frame: (not frame.down, frame.width * frame.height))
 
 
-def _surrounds(lattice: Frame, rule: Box) -> bool:
+def _surrounds(lattice: RuledBox, rule: Box) -> bool:
     level = lattice.top - THIN < rule.top < lattice.bottom + THIN
     return level and len(lattice.down) > 2 and lattice.overlap(rule) > 0.9 * rule.width
 
@@ -72,7 +72,7 @@ def _same_width(one: Box, other: Box) -> bool:
     return abs(one.left - other.left) < _SAME_WIDTH > abs(one.right - other.right)
 
 
-def _lattices(across: list[Box], down: list[Box]) -> list[Frame]:
+def _lattices(across: list[Box], down: list[Box]) -> list[RuledBox]:
     """Each set of rules that touch one another."""
     levels = [rule.top for rule in across]
     groups: dict[Box, list[Box]] = {}
@@ -89,13 +89,13 @@ def _lattices(across: list[Box], down: list[Box]) -> list[Frame]:
                     group += smaller
                     groups.update(dict.fromkeys(smaller, group))
     return [
-        Frame(*bounds(group), [x for x in group if x.width], [x for x in group if x.height])
+        RuledBox(*bounds(group), [x for x in group if x.width], [x for x in group if x.height])
         for group in {id(group): group for group in groups.values()}.values()
         if len(group) > 2
     ]
 
 
-def _continues(above: Frame, below: Frame, lines: list[Line]) -> bool:
+def _continues(above: RuledBox, below: RuledBox, lines: list[Line]) -> bool:
     """Whether what lies between two frames is rows of a table."""
     gap = Box(above.left, above.bottom, above.right, below.top)
     inside = [x for x in lines if gap.top < x.y < gap.bottom and gap.overlap(x) > 0]

@@ -26,7 +26,7 @@ from researchpack.read.documents.pdf.tables.records import (
     record_of,
     spaced_records,
 )
-from researchpack.read.documents.pdf.types import Block, Box, Line, bounds
+from researchpack.read.documents.pdf.types import Box, Line, PdfBlock, bounds
 
 CAPTION = re.compile(
     r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.?|abbildung|figura|exhibit|chart|diagram)"
@@ -53,7 +53,7 @@ class Grid:
     def column(self, index: int) -> list[Line]:
         return [line for record in self.records for line in record.get(index, [])]
 
-    def block(self) -> Block:
+    def block(self) -> PdfBlock:
         columns, lines = self.columns, self.lines
         rows = [[_cell_text(record.get(c, [])) for c in columns] for record in self.records]
         if not _is_head(self.records[0], rows[0]):
@@ -61,7 +61,7 @@ class Grid:
         rows.insert(1, ["---"] * len(columns))
         text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         order = sorted(line.order for line in lines)[len(lines) // 2]
-        return Block(*bounds(lines), "table", text, lines[-1].style, order, len(self.records))
+        return PdfBlock(*bounds(lines), "table", text, lines[-1].style, order, len(self.records))
 
 
 def _is_head(record: Record, texts: list[str]) -> bool:
