@@ -4,8 +4,9 @@
     python -m evals.library sites SITES.json QUESTIONS.json...
     python -m evals.library speed aws.jsonl.gz [PAGES]
 
-SITES.json maps each site to its folder. QUESTIONS.json lists [site, question, pattern], where a
-reply that matches the pattern has the answer. docs/benchmarks.md has the method and the figures.
+SITES.json maps each site's address to its folder. QUESTIONS.json lists [site, question, pattern]:
+the site is part of a folder's name or the end of an address, and a reply that matches the pattern
+has the answer. docs/benchmarks.md has the method and the figures.
 """
 
 import json
@@ -89,8 +90,12 @@ async def sites(listed: str, *files: str) -> None:
         for file in files:
             questions = []
             for place, question, pattern in json.loads(await anyio.Path(file).read_text()):
-                site = place.partition(":")[0]  # the end of its key in SITES.json
-                folder = next(folder for key, folder in folders.items() if key.endswith(site))
+                named = place.partition(":")[0]
+                site, folder = next(
+                    (key, folder)
+                    for key, folder in folders.items()
+                    if key.endswith(named) or (not named.isdigit() and named in folder)
+                )
                 collection = await pack.engine.collections.create(OWNER, site, "folder", folder)
                 if not collection.pages:
                     await update_folder(pack.engine.collections, collection)

@@ -5,6 +5,7 @@ The index's user owns the documents' table, keyed as it likes, such as by collec
 `documents`, which is that table or a view of it, has `id`, `title` and `text`.
 """
 
+from functools import lru_cache
 from sqlite3 import Connection
 
 from researchpack.index.terms import index_terms
@@ -26,6 +27,7 @@ SCHEMA = """
         DELETE FROM vectors WHERE passage >= old.id << 20 AND passage < (old.id + 1) << 20;
     END;
 """
+_heading_terms = lru_cache(1)(index_terms)  # passages in a row share theirs
 
 
 def add_passages(db: Connection, document: int, title: str, text: str) -> None:
@@ -39,7 +41,7 @@ def add_passage(
     db: Connection, passage: int, heading: str, text: str, span: tuple[int, int]
 ) -> None:
     insert = "INSERT INTO passages (rowid, heading, terms, start, stop) VALUES (?, ?, ?, ?, ?)"
-    db.execute(insert, (passage, index_terms(heading), index_terms(text), *span))
+    db.execute(insert, (passage, _heading_terms(heading), index_terms(text), *span))
 
 
 def load_passage(db: Connection, passage: int) -> tuple[str, str]:

@@ -20,7 +20,8 @@ from researchpack.read.types import Fetched
 KIND = "folder"
 # Not source code or settings, which may hold keys.
 SUFFIXES = frozenset(
-    ".adoc .csv .docx .htm .html .markdown .md .mdx .pdf .pptx .rst .tsv .txt .xhtml .xlsx".split()  # noqa: SIM905
+    """.adoc .csv .doc .docx .epub .htm .html .ipynb .markdown .md .mdx .odp .ods .odt .pdf .ppt
+    .pptx .rst .rtf .tsv .txt .xhtml .xls .xlsx""".split()  # noqa: SIM905
 )
 READ_AT_ONCE = 4
 

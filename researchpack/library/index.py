@@ -7,6 +7,8 @@ of those is in the full-text index.
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import attrgetter
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -36,6 +38,7 @@ SETUP = """
 """ + SCHEMA.format(table="pages")
 
 _PLACE = ("page", "page_unit", "author", "timestamp", "kind", "table_header", "headings")
+_place_of, _as_json = attrgetter(*_PLACE), lru_cache(8)(json.dumps)
 _ON_PAGE = f"id >= :page << {PASSAGE_BITS} AND id < (:page + 1) << {PASSAGE_BITS}"
 
 
@@ -78,21 +81,25 @@ def add_page(db: Connection, stamp: Stamp, text: str) -> None:
     page = (stamp.url, stamp.digest, stamp.fetched, title, len(passages))
     number = db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", page).lastrowid or 0
     db.execute("INSERT INTO letters VALUES (?, ?)", (number, letters(text)))
-    keyed = zip(passages, _keys(passages), strict=True)
-    for at, (passage, key) in enumerate(keyed, number << PASSAGE_BITS):
-        if not db.execute("SELECT 1 FROM places WHERE key = ?", (key,)).fetchone():
+    keys = list(_keys(passages))
+    query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM places WHERE key = value)"
+    indexed = {key for (key,) in db.execute(query, (json.dumps(keys),))}
+    rows = []
+    for at, (passage, key) in enumerate(zip(passages, keys, strict=True), number << PASSAGE_BITS):
+        if key not in indexed:
+            indexed.add(key)
             _index(db, at, title, passage)
-        place = json.dumps([getattr(passage, name) for name in _PLACE], ensure_ascii=False)
-        row = (at, key, passage.start, passage.text, place)
-        db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?)", row)
+        rows.append((at, key, passage.start, passage.text, _as_json(_place_of(passage))))
+    db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def remove_page(db: Connection, url: str) -> None:
     """Where it held the indexed copy of a passage, the next copy takes over."""
-    gone = db.execute("DELETE FROM pages WHERE url = ? RETURNING id", (url,)).fetchone()
-    if not gone:
+    # Asked first, since even a DELETE that finds nothing makes FTS5 write out what it has gathered.
+    if not (gone := db.execute("SELECT id FROM pages WHERE url = ?", (url,)).fetchone()):
         return
     page = {"page": gone[0]}
+    db.execute("DELETE FROM pages WHERE id = :page", page)
     db.execute("DELETE FROM letters WHERE page = :page", page)
     keys = db.execute(f"DELETE FROM places WHERE {_ON_PAGE} RETURNING key", page).fetchall()
     for key in set(keys):
