@@ -10,7 +10,7 @@ from itertools import compress
 from researchpack.read.html import structure
 from researchpack.read.html.columns import totals
 from researchpack.read.html.comments import drop_comments
-from researchpack.read.html.layout import HEADINGS, Layout
+from researchpack.read.html.layout import HEADINGS, Element, Layout
 from researchpack.read.html.manuals import manual_text
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.model import LOSS_COST, Model, load_model
@@ -26,6 +26,8 @@ _CONTROL = re.compile(
 _CONSENT = re.compile(
     r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|notice|dialog|modal|popup|overlay|consent)\b"
 )
+_FIGURE = re.compile(r"^\w+\.? ?\d|\d ?%|\d[.,]\d")
+_NEARLY_ALL = 0.7
 _TINY_PAGE = 400
 _LEAST_TEXT = 300
 _SPARE = 0.03  # of a page's content
@@ -55,6 +57,8 @@ def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
     _settle_tiny_page(outline, chances, kept)
     structure.keep_templates(outline, kept)
     structure.keep_flows(outline, kept)
+    if _is_article(metadata):
+        _drop_inserts(outline, chances, kept)
     structure.keep_manual(outline, chances, metadata, kept)
     structure.keep_lead(outline, chances, metadata, kept)
     structure.keep_lists(outline, chances, kept)
@@ -102,7 +106,7 @@ def _drop_outliers(outline: Outline, chances: bytes, metadata: Metadata, kept: l
     if sure[-1] < _LEAST_TEXT or is_discussion(metadata) or "product" in metadata.types:
         return
     box = outline.groups[outline.holder(sure, 0.8)]
-    if metadata.published or "article" in metadata.types:
+    if _is_article(metadata):
         least = _BESIDE_ARTICLE
     elif outline.size(box.start, box.end) < 1.4 * sure[-1]:
         least = _BESIDE_TEXT
@@ -110,6 +114,36 @@ def _drop_outliers(outline: Outline, chances: bytes, metadata: Metadata, kept: l
         return
     for block in (*range(outline.headed_from(box.start)), *range(box.end, len(kept))):
         kept[block] &= chances[block] >= least
+
+
+def _is_article(metadata: Metadata) -> bool:
+    is_other = is_discussion(metadata) or "product" in metadata.types
+    return bool(metadata.published or "article" in metadata.types) and not is_other
+
+
+def _drop_inserts(outline: Outline, chances: bytes, kept: list[bool]) -> None:
+    """A photograph's caption and a lone link to another story are set into a text, not part of it.
+
+    A caption that gives a figure, or numbers one, stays. So does a list of links.
+    """
+    if max(chances) < _CERTAIN:
+        return
+    blocks, elements = outline.blocks, outline.elements
+    links = [False, *(block.linked > _NEARLY_ALL for block in blocks), False]
+    for number in compress(range(len(kept)), kept):
+        if chances[number] >= _CERTAIN or outline.tags[number] in ("h1", "li", "td", "th", "dt"):
+            continue
+        box = elements[blocks[number].box]
+        if links[number + 1]:
+            kept[number] = links[number] or links[number + 2]
+        elif any(
+            _is_caption(x) for x in (elements[blocks[number].owner], box, elements[box.parent])
+        ):
+            kept[number] = bool(_FIGURE.search(blocks[number].text))
+
+
+def _is_caption(element: Element) -> bool:
+    return element.tag == "figcaption" or "caption" in element.classes.lower()
 
 
 def _settle_tiny_page(outline: Outline, chances: bytes, kept: list[bool]) -> None:

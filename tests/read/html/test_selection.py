@@ -264,3 +264,9 @@ def test_a_link_that_repeats_down_a_column_stays_in_every_row():
     )
     text = extract_markdown(article(f"<table><tr><th>Member<th>From{rows}</table>"), URL)
     assert all(f"| m{n} | Base |" in text for n in range(6))
+
+
+def test_a_caption_that_gives_a_figure_stays_in_an_article():
+    caption = "Figure 2. The yearly mean rose by 2.1 mm."
+    figure = f'<figure><img src="/a.png"><figcaption>{caption}</figcaption></figure>'
+    assert caption in extract_markdown(article(figure, DATED), URL)
