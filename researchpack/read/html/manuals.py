@@ -2,13 +2,15 @@
 
 from collections import Counter
 
-from researchpack.read.html.layout import Element, Layout
+from researchpack.read.html.layout import Block, Element, Layout
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.posts import is_discussion
 
 _LONG = 6000  # letters
 _MAIN_SHARE = 0.7  # of the page's text
 _MANY_ENTRIES = 10
+_WORD_SIZE = 12
+_WRAPPERS = frozenset({"div", "section", "summary"})
 _FURNITURE = frozenset({"nav", "footer", "form", "navigation", "search", "contentinfo"})
 
 
@@ -31,7 +33,22 @@ def manual_text(layout: Layout, metadata: Metadata) -> list[bool] | None:
     for part in filter(_is_furniture, inside):
         if 5 * (part.end - part.start) < main.end - main.start:
             kept[part.start : part.end] = [False] * (part.end - part.start)
+    drop_entry_links(layout.elements, layout.blocks, kept)
     return kept
+
+
+def drop_entry_links(elements: list[Element], blocks: list[Block], kept: list[bool]) -> None:
+    """Drop links such as "source" beside each entry: one word, which leads elsewhere each time."""
+    links: dict[str, dict[int, str | None]] = {}
+    for number, block in enumerate(blocks):
+        if block.size < _WORD_SIZE and block.linked == 1 and elements[block.box].tag in _WRAPPERS:
+            link = elements[block.owner]
+            if link.tag == "a" and link.classes:
+                links.setdefault(block.text, {})[number] = link.attributes.get("href")
+    for targets in links.values():
+        if len(set(targets.values())) > 2:
+            for number in targets:
+                kept[number] = False
 
 
 def is_plain(metadata: Metadata) -> bool:

@@ -4,7 +4,7 @@ from itertools import accumulate, compress, pairwise
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
-from researchpack.read.html.manuals import is_plain
+from researchpack.read.html.manuals import drop_entry_links, is_plain
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.posts import is_discussion
@@ -13,7 +13,6 @@ from researchpack.read.html.tables import data_rows
 _FLOW_TAGS = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure"}
 _MOSTLY_LINKS = 0.5
 _ITEM_TAGS = frozenset({"li", "dt", "dd", "td", "th"})
-_TEXT_TAGS = _FLOW_TAGS | _ITEM_TAGS
 _TERM_SIZE = 300
 _SHORT_PAGE = 1500
 _LONG_TEXT = 20_000
@@ -30,7 +29,7 @@ _CERTAIN = 230
 def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
     """A manual has no advertisements or teasers amid its text, so its container is kept whole."""
     before = _kept_before(outline, kept)
-    if not _is_manual(outline, metadata, kept, before[-1]):
+    if not _is_manual(outline, chances, metadata, before[-1]):
         return
     box, furniture = outline.groups[outline.holder(before, 0.9)], outline.furniture()
     if sum(x.size * x.linked for x in compress(outline.blocks, kept)) > _MOSTLY_LINKS * before[-1]:
@@ -44,23 +43,20 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
             return True
         if number not in inside:
             return chance >= _LIKELY and not furniture[number] and block.linked < _MOSTLY_LINKS
-        if chance >= _POSSIBLE:
-            return True
-        # Such as the link to its source beside each entry.
-        is_control = block.linked == 1 and outline.copies[block.text] > 2
-        is_control &= outline.tags[number] not in _TEXT_TAGS
-        return number >= box.start and not furniture[number] and not is_control
+        return chance >= _POSSIBLE or (number >= box.start and not furniture[number])
 
     text = list(filter(is_text, range(len(kept))))
     if 3 * before[-1] >= sum(map(outline.sizes.__getitem__, text)):
         for block in text:
             kept[block] = True
+        drop_entry_links(outline.elements, outline.blocks, kept)
 
 
-def _is_manual(outline: Outline, metadata: Metadata, kept: list[bool], size: int) -> bool:
+def _is_manual(outline: Outline, chances: bytes, metadata: Metadata, size: int) -> bool:
     if is_discussion(metadata) or "product" in metadata.types:
         return False
-    entries = sum(tag in ("pre", "dt") for tag in compress(outline.tags, kept))
+    likely = compress(outline.tags, [chance >= _LIKELY for chance in chances])
+    entries = sum(tag in ("pre", "dt") for tag in likely)
     if metadata.published:
         return entries > _MANY_ENTRIES
     page_size = outline.size_before[-1]

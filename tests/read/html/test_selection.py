@@ -270,3 +270,13 @@ def test_a_caption_that_gives_a_figure_stays_in_an_article():
     caption = "Figure 2. The yearly mean rose by 2.1 mm."
     figure = f'<figure><img src="/a.png"><figcaption>{caption}</figcaption></figure>'
     assert caption in extract_markdown(article(figure, DATED), URL)
+
+
+def test_a_manual_drops_each_entrys_source_link_and_keeps_its_type():
+    entries = "".join(
+        f"""<section><div><a class="src" href="/src#{n}">source</a></div>
+        <div><a class="type" href="/str">String</a></div>{entry(n)}</section>"""
+        for n in range(120)
+    )
+    text = extract_markdown(site(entries), URL)
+    assert (text.count("source"), text.count("String")) == (0, 120)
