@@ -4,7 +4,7 @@ from itertools import accumulate
 from sqlite3 import Connection
 
 from researchpack.index.store import PASSAGE_BITS
-from researchpack.index.terms import prefix_phrase, query_terms
+from researchpack.index.terms import phrase, query_terms
 from researchpack.index.types import Scope
 
 HEADING_WEIGHT = 2
@@ -39,11 +39,16 @@ def keyword_scores(
     return dict(sorted(scores.items(), key=lambda scored: scored[1])[:limit])
 
 
-def may_occur(db: Connection, text: str) -> bool:
-    """False only if no passage has its words in a row. A number has too many spellings to tell."""
-    query = "SELECT 1 FROM passages WHERE passages MATCH ? LIMIT 1"
-    has_letters = any(map(str.isalpha, text))
-    return not has_letters or db.execute(query, (prefix_phrase(text),)).fetchone() is not None
+def absent_from(db: Connection, texts: list[str]) -> list[str]:
+    """Those whose words no passage has in a row, even as the start of longer ones."""
+
+    def matches(expression: str) -> bool:
+        query = "SELECT 1 FROM passages WHERE passages MATCH ? LIMIT 1"
+        return db.execute(query, (expression,)).fetchone() is not None
+
+    # A number has too many spellings to tell. A prefix is slow to look up, so it is tried last.
+    worded = [text for text in texts if any(map(str.isalpha, text))]
+    return [text for text in worded if not (matches(phrase(text)) or matches(f"{phrase(text)}*"))]
 
 
 def _count(db: Connection, term: str) -> int:

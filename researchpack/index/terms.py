@@ -30,9 +30,9 @@ def query_terms(query: str) -> list[str]:
     ]
 
 
-def prefix_phrase(text: str) -> str:
-    """An FTS5 phrase for its words in a row, of which the last may go on."""
-    return '"' + " ".join(_terms(text)).replace('"', '""') + '"*'
+def phrase(text: str) -> str:
+    """An FTS5 phrase for its words in a row."""
+    return '"' + " ".join(_terms(text)).replace('"', '""') + '"'
 
 
 def _terms(text: str) -> list[str]:

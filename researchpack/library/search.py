@@ -16,7 +16,8 @@ from anyio.to_thread import run_sync
 
 from researchpack.flow.call import Progress, current_call
 from researchpack.flow.errors import NotFound, ProviderError
-from researchpack.index.keywords import may_occur
+from researchpack.index.keywords import absent_from
+from researchpack.index.terms import MOST_QUERY_TERMS
 from researchpack.library import index, log_pages
 from researchpack.library.collections import Collections
 from researchpack.library.index_files import IndexFiles, PageSource
@@ -26,9 +27,10 @@ from researchpack.logs.book import Logbook
 from researchpack.logs.entries import Unreadable
 from researchpack.passages.literal import Occurrences, find_literal
 from researchpack.passages.models import LocalModels
-from researchpack.passages.rank import facets
+from researchpack.passages.rank import Closest, facets
 from researchpack.store.types import BrokenStore
 from researchpack.text.urls import clean_url, url_key
+from researchpack.text.words import keywords, words
 
 T = TypeVar("T")
 
@@ -118,7 +120,8 @@ class Library:
         }
         refiner = self._models.refiner(len(asked))
         ranking = await run_sync(rank, found, wanted * 3 // 2, refiner, abandon_on_cancel=True)
-        return LibraryResults(searched, await self._checked(ranking, searched))
+        closest = await self._with_absent(ranking.closest, query, searched)
+        return LibraryResults(searched, replace(ranking, closest=closest))
 
     async def find(
         self, owner: str, name: str | None, literal: str, start: int, room: int, deadline: float
@@ -154,7 +157,7 @@ class Library:
             raise NotFound("no collection has a copy of that URL; raw-scrape-links can read it")
         kept, collection = max(copies, key=lambda copy: copy[0].fetched)
         page = LibraryPage(collection.name, kept.url, kept.title or "", kept.fetched)
-        return Searched([replace(collection, pages=1)]), page, kept.text
+        return Searched([replace(collection, pages=1, about={})]), page, kept.text
 
     async def refresh(self, owner: str, name: str, on_progress: Progress | None = None) -> None:
         """Index what is new in a crawl or a folder. A search does so too, but then has to wait."""
@@ -190,17 +193,17 @@ class Library:
                 answers.append((collection, await ask(collection)))
         return replace(scope, unindexed=unindexed), answers
 
-    async def _checked(self, ranking: Ranking, searched: Searched) -> Ranking:
-        """The ranker saw only some passages, so a term is absent only if no page may hold it."""
-        closest, absent = ranking.closest, []
-        for term in [] if searched.unindexed else closest.absent:
-            occurs = partial(may_occur, text=term)
-            if not any([await self._files.read(each, occurs) for each in searched.collections]):
-                absent.append(term)
-        if absent == closest.absent:
-            return ranking
-        weak = closest.weak + closest.missing
-        return replace(ranking, closest=replace(closest, absent=absent, missing=[], weak=weak))
+    async def _with_absent(self, closest: Closest, query: str, searched: Searched) -> Closest:
+        """The ranker saw only some passages. Whether a term occurs nowhere, the indexes know."""
+        named = {word for term in closest.absent for word in words(term)}
+        plain = [word for word in keywords(query) if word.isascii() and word not in named]
+        absent = [] if searched.unindexed else closest.absent + plain[:MOST_QUERY_TERMS]
+        for collection in searched.collections:
+            if absent:
+                absent = await self._files.read(collection, partial(absent_from, texts=absent))
+        if set(closest.absent) <= set(absent):
+            return replace(closest, absent=absent)
+        return replace(closest, absent=absent, missing=[], weak=closest.weak + closest.missing)
 
     async def _refresh(self, collection: Collection, on_progress: Progress | None = None) -> None:
         try:

@@ -166,9 +166,14 @@ def _read(page: LibraryPage) -> str:
 def _extent(searched: Searched) -> str:
     collections = searched.collections
     pages = _count(sum(each.pages for each in collections), "page")
-    if len(collections) == 1:
-        return f"{pages} in {code(collections[0].name)}"
-    return f"{pages} in {_count(len(collections), 'collection')}"
+    where = _count(len(collections), "collection") if collections[1:] else code(collections[0].name)
+    return f"{pages} in {where}{_uncrawled(collections)}"
+
+
+def _uncrawled(collections: list[Collection]) -> str:
+    """An answer that is not in a crawl may still be on its site."""
+    waiting = sum(each.about.get("waiting", 0) for each in collections)
+    return f" ({waiting:,} more not crawled)" if waiting else ""
 
 
 def _gaps(searched: Searched) -> list[str]:
@@ -187,8 +192,8 @@ def _listed(collection: Collection) -> str:
     source = inline(collection.source, 200)
     return (
         f"- {code(collection.name)}: {collection.kind}{source and ' of '}{source} · "
-        f"{_count(collection.pages, 'page')}, {collection.size / 2**20:.1f} MB, "
-        f"updated {age(collection.updated)}"
+        f"{_count(collection.pages, 'page')}{_uncrawled([collection])}, "
+        f"{collection.size / 2**20:.1f} MB, updated {age(collection.updated)}"
     )
 
 

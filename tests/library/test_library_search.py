@@ -138,6 +138,7 @@ def test_the_quick_scan_never_rules_out_a_page_that_has_the_text(text, data):
 
 async def test_a_term_is_called_absent_only_if_no_page_has_it(pack, monkeypatch):
     assert "Nowhere in the stored text: `seat_cap`" in await ask(pack, "seat_cap of the team plan")
+    assert "Nowhere in the stored text: `kafka`." in await ask(pack, "kafka seat refund")
     monkeypatch.setattr(search, "CANDIDATES", 2)
     await keep(pack, far=article("Other", "Set seat_cap.", *["Team plan workspace."] * 2))
     await keep(pack, **{f"p{n}": f"Seat cap {n} of the team plan workspace." for n in range(4)})
@@ -245,3 +246,14 @@ async def test_a_query_is_only_ever_words(pack, query):
 async def test_arguments_that_do_not_go_together_are_refused(pack, more):
     with pytest.raises(InvalidInput):
         await ask(pack, "seats", **more)
+
+
+@pytest.mark.parametrize("asked", [{"query": "refunds"}, {"find": "refunds"}, {}])
+async def test_a_crawl_that_was_cut_short_says_what_it_lacks(connect, web, asked):
+    web.site.add(f"<p>{REFUNDS}</p>", path="/docs/billing")
+    start = web.site.add(f'<p>{SEATS} See <a href="billing">billing</a>.</p>', path="/docs/")
+    async with connect() as pack:
+        await pack.crawl_site(start, max_pages=1)
+        assert "(1 more not crawled)" in await ask(pack, **asked)
+        await pack.crawl_site(start, max_pages=2)
+        assert "not crawled" not in await ask(pack, **asked)
