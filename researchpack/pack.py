@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import math
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_type_hints
 
@@ -82,12 +83,17 @@ class Pack:
         self.stats = Stats()
 
     async def run(
-        self, tool: Tool[R], caller: Caller | None = None, on_progress: Progress | None = None
+        self,
+        tool: Tool[R],
+        caller: Caller | None = None,
+        on_progress: Progress | None = None,
+        *,
+        timeout: float = math.inf,
     ) -> R:
-        """Run a tool inside its deadline."""
+        """Run a tool inside its deadline, which `timeout` can only shorten."""
         settings = self.engine.settings
         call = Call(
-            timeout=settings.call_timeout,
+            timeout=min(timeout, settings.call_timeout),
             grace=settings.straggler_grace,
             max_chars=settings.max_output_chars if tool.max_chars is None else tool.max_chars,
             fresh=isinstance(tool, Fetching) and tool.fresh,

@@ -13,6 +13,7 @@ from pydantic import SecretStr
 from starlette.requests import Request
 
 from researchpack.flow.call import Caller
+from researchpack.flow.errors import Refused
 from researchpack.github.types import PRIVATE_SCOPE
 from researchpack.settings import Settings
 
@@ -59,6 +60,11 @@ def tool_scope(tool: str) -> str:
 def may_use(tool: str) -> bool:
     caller = current_caller()
     return caller.may(tool_scope(tool)) or caller.may(tool_scope("*"))
+
+
+def check_scope(tool: str) -> None:
+    if not may_use(tool):
+        raise Refused(f"your token lacks the scope {tool_scope(tool)}")
 
 
 class ListUsableTools(Middleware):

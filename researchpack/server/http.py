@@ -22,6 +22,7 @@ from researchpack.server.access import ADMIN_READ, is_admin
 from researchpack.server.admin import add_admin_routes
 from researchpack.server.admission import Admission
 from researchpack.server.app import build_server
+from researchpack.server.backends.routes import add_backend_routes
 from researchpack.server.health import health
 from researchpack.server.listening import local_url
 from researchpack.server.protection import MCP_PATH, ProtectedResource
@@ -80,6 +81,7 @@ def _build_app(runtime: Runtime, sessions: Sessions, address: str) -> ASGIApp:
     admission = Admission(settings, runtime.replicas)
     server = build_server(runtime.pack, admission, report)
     add_admin_routes(server, runtime, admission)
+    add_backend_routes(server, runtime.pack, admission, sessions)
 
     @server.custom_route("/health", ["GET"])
     @server.custom_route("/healthz", ["GET"])

@@ -1,11 +1,14 @@
 """The MCP endpoint as an OAuth protected resource: which tokens open it, and where to get one."""
 
+from base64 import b64decode
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from fastmcp.server.auth import AccessToken, AuthProvider, TokenVerifier
 from mcp.server.auth.middleware.auth_context import AuthContextMiddleware
 from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend
+from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.middleware.authentication import AuthenticationMiddleware
 from starlette.requests import HTTPConnection, Request
@@ -19,6 +22,7 @@ from researchpack.settings import Settings
 from researchpack.settings.server import origin_of
 
 MCP_PATH = "/mcp"
+SEARXNG_PATH = "/search"
 METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 
@@ -49,7 +53,7 @@ class ProtectedResource(AuthProvider):
 
     def get_middleware(self) -> list[Middleware]:
         return [
-            Middleware(AuthenticationMiddleware, BearerAuthBackend(self), _cannot_check),
+            Middleware(AuthenticationMiddleware, _Tokens(self), _cannot_check),
             Middleware(AuthContextMiddleware),
         ]
 
@@ -63,6 +67,24 @@ class ProtectedResource(AuthProvider):
 
         paths = {"", MCP_PATH, urlsplit(self._url).path}  # the last, behind a proxy's prefix
         return [Route(METADATA_PATH + path, metadata) for path in paths]
+
+
+class _Tokens(BearerAuthBackend):
+    """SearXNG has no tokens, so its clients can send one only as a key or as the URL's password."""
+
+    async def authenticate(self, conn: HTTPConnection) -> Any:
+        if conn.url.path.rstrip("/") == SEARXNG_PATH and (token := _key_or_password(conn.headers)):
+            bearer = [(b"authorization", b"Bearer " + token)]
+            conn = HTTPConnection({**conn.scope, "headers": bearer})
+        return await super().authenticate(conn)
+
+
+def _key_or_password(headers: Headers) -> bytes:
+    scheme, _, credentials = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            return b64decode(credentials).partition(b":")[2]
+    return b"" if scheme else headers.get("x-api-key", "").encode()
 
 
 def _cannot_check(request: HTTPConnection, error: Exception) -> Response:

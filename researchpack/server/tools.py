@@ -13,7 +13,7 @@ from pydantic import PrivateAttr
 from researchpack.flow.errors import ProviderError, Refused, Throttled
 from researchpack.pack import Pack
 from researchpack.render.reply import Reply
-from researchpack.server.access import current_caller, may_use, tool_caller, tool_scope
+from researchpack.server.access import check_scope, current_caller, tool_caller
 from researchpack.server.admission import Admission
 from researchpack.tools.base import Tool
 
@@ -62,13 +62,11 @@ class ServedTool(fastmcp.tools.Tool):
         async def on_progress(percent: float, message: str) -> None:
             await context.report_progress(round(percent, 1), 100, message)
 
-        if not may_use(self.name):
-            scope = tool_scope(self.name)
-            return self._refuse(arguments, Refused(f"your token lacks the scope {scope}"))
         try:
+            check_scope(self.name)
             async with self._admission.admit(caller.id):
                 return await self._pack.reply(self._tool, arguments, caller, on_progress)
-        except Throttled as refusal:
+        except (Refused, Throttled) as refusal:
             return self._refuse(arguments, refusal)
 
     def _refuse(self, arguments: dict[str, Any], error: ProviderError) -> Reply:
