@@ -143,6 +143,7 @@ class ChatCompletions(Provider):
         self, model: str, system: str, user: str, max_tokens: int, schema: Schema | None = None
     ) -> Completion:
         request = _Request(self._quirks[model], system, user, max_tokens, schema)
+        billed = 0
         while True:
             try:
                 reply = await self._post({"model": model, **request.body()})
@@ -151,9 +152,10 @@ class ChatCompletions(Provider):
                     raise
                 continue
             request.answered()
+            usage = reply.get("usage") or {}
+            billed += usage.get("total_tokens") or 0
             if "cap" not in request.forms or not _cut_while_thinking(reply):
-                usage = reply.get("usage") or {}
-                return Completion(_content(reply), usage.get("prompt_tokens"))
+                return Completion(_content(reply), usage.get("prompt_tokens"), billed or None)
             request.lift_cap()
 
     def error(self, response: httpx2.Response) -> errors.ProviderError | None:

@@ -31,6 +31,7 @@ from .render.papers import PapersReply as PapersReply
 from .render.patents import PatentsReply as PatentsReply
 from .render.pictures import PicturesReply as PicturesReply
 from .render.reply import Reply as Reply
+from .render.research import ResearchReply as ResearchReply
 from .render.search import SearchReply as SearchReply
 from .research.brief.types import Brief as Brief
 from .research.evidence import Evidence as Evidence

@@ -17,6 +17,7 @@ TOOLS = (
     "research-log",
     "crawl-site",
     "library-search",
+    "research",
 )
 
 

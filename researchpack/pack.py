@@ -25,6 +25,7 @@ from researchpack.tools.patent_search import PatentSearch
 from researchpack.tools.raw_scrape_links import RawScrapeLinks
 from researchpack.tools.raw_web_search import RawWebSearch
 from researchpack.tools.recording import run_recorded
+from researchpack.tools.research import Research
 from researchpack.tools.research_log import ResearchLog
 from researchpack.tools.search_and_read import SearchAndRead
 from researchpack.tools.smart_scrape_links import SmartScrapeLinks
@@ -77,6 +78,7 @@ class Pack:
     research_log = _method(ResearchLog)
     crawl_site = _method(CrawlSite)
     library_search = _method(LibrarySearch)
+    research = _method(Research)
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine

@@ -17,6 +17,7 @@ COMMANDS = {
     "scrape": ("tools", "read URLs or local files; --extract finds the evidence in them"),
     "brief": ("tools", "plan a piece of research"),
     "search-and-read": ("tools", "answer a question with cited passages"),
+    "research": ("research", "research a question, and write a report with checked citations"),
     "paper-search": ("tools", "find scholarly papers, with citations"),
     "patent-search": ("tools", "find patents"),
     "image-search": ("tools", "find images"),

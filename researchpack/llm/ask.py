@@ -9,6 +9,7 @@ import anyio
 
 from researchpack.flow.errors import ProviderError, TooLarge
 from researchpack.llm import templates
+from researchpack.llm.budget import OVER_BUDGET, OverBudget, TokenBudget
 from researchpack.llm.models import Models, Role, Unusable
 from researchpack.llm.types import Schema
 from researchpack.text.escape import fence
@@ -44,9 +45,12 @@ class Fallback:
 class Asker:
     """Asks the questions of one call, side by side if need be. Never fails for the model's sake."""
 
-    def __init__(self, models: Models, role: Role, deadline: float) -> None:
+    def __init__(
+        self, models: Models, role: Role, deadline: float, budget: TokenBudget | None = None
+    ) -> None:
         self.reason: str | None = None  # of the first fallback
         self.models, self._role, self._deadline = models, role, deadline
+        self._budget = budget
         self._longest = math.inf  # characters in a question, as overflows have shown
         self._usable = self._unusable = 0
         self._give_up_at = math.inf
@@ -91,9 +95,12 @@ class Asker:
                     question.parse,
                     max_tokens=question.max_tokens,
                     schema=question.schema,
+                    budget=self._budget,
                 )
                 self._count(usable=True)
                 return answer
+            except OverBudget:
+                return Fallback(OVER_BUDGET)
             except ProviderError as error:
                 if isinstance(error, Unusable):
                     self._count(usable=False)

@@ -13,7 +13,9 @@ from researchpack.flow.call import current_call
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.errors import ProviderError, Rejected, TooLarge
 from researchpack.flow.link import Link, OnStart, Step
+from researchpack.llm.budget import OverBudget, TokenBudget
 from researchpack.llm.types import Completer, Schema
+from researchpack.text.size import UNLIMITED
 
 T = TypeVar("T")
 Role = Literal["planner", "extractor", "classifier"]
@@ -72,15 +74,19 @@ class Models:
         *,
         max_tokens: int,
         schema: Schema | None = None,
+        budget: TokenBudget | None = None,
     ) -> T:
         """The first answer that `parse` takes without a `ValueError`."""
+        account = budget or TokenBudget(UNLIMITED)
 
         def step(link: Link[Completer]) -> Step[T]:
             async def run(on_start: OnStart) -> T:
-                completion = await link.run(
-                    lambda model: model.complete(link.name, system, user, max_tokens, schema),
-                    on_start,
-                )
+                async with account.spending(system + user, max_tokens) as charge:
+                    completion = await link.run(
+                        lambda model: model.complete(link.name, system, user, max_tokens, schema),
+                        on_start,
+                    )
+                    charge(completion)
                 if _was_cut(system + user, completion.prompt_tokens):
                     raise TooLarge("it read only part of the prompt; lower LLM_MAX_INPUT_CHARS")
                 try:
@@ -92,6 +98,8 @@ class Models:
 
         try:
             answer = await run_chain([step(link) for link in self._links])
+        except OverBudget:
+            raise  # no fault of the model's
         except ProviderError as error:
             errors = error.errors.values() if isinstance(error, ChainFailed) else ()
             overflowed = any(isinstance(each, TooLarge) for each in errors)

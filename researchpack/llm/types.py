@@ -10,6 +10,7 @@ Schema = dict[str, Any]  # a JSON Schema, with an object at the top
 class Completion:
     text: str
     prompt_tokens: int | None = None
+    total_tokens: int | None = None  # reasoning included
 
 
 class Completer(Protocol):

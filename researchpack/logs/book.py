@@ -1,5 +1,6 @@
 """The research logs in the store, whichever store that is."""
 
+import secrets
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from researchpack.logs.entries import Entry, Mention, Unreadable, decode, encode
 from researchpack.logs.log import Log
 from researchpack.logs.types import Address, LogStore, Row
 from researchpack.text.escape import one_line
+from researchpack.text.markdown import URL
+from researchpack.text.words import keywords
 
 LONGEST_NAME = 100
 MOST_ENTRIES = 10_000
@@ -24,6 +27,12 @@ def log_name(typed: str) -> str:
     if not 0 < len(name) <= LONGEST_NAME:
         raise ValueError(f"a log's name has 1 to {LONGEST_NAME} characters")
     return name
+
+
+def name_for(question: str) -> str:
+    return "-".join(
+        [*(word[:12] for word in keywords(URL.sub("", question))[:3]), secrets.token_hex(3)]
+    )
 
 
 @dataclass

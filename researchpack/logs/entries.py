@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -54,6 +54,7 @@ class Entry:
     new: int = 0
     sources: tuple[Mention, ...] = ()  # a call's new or changed ones; a finding's page
     quote: Quote | None = None
+    state: dict[str, Any] = field(default_factory=dict)  # what `research` needs to go on from here
 
     @property
     def is_search(self) -> bool:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
 from statistics import median
 from typing import Any, Generic, TypeVar
 
@@ -60,6 +61,7 @@ class Gatherer:
     call: Call
     wanted: int
     has_free_reader: bool
+    admits: Callable[[str], bool] = lambda url: True  # asked just before a hit is first read
     _searches: dict[ScopedQuery, _Job[Answer]] = field(default_factory=dict)
     _reads: dict[str, _Job[Reading]] = field(default_factory=dict)  # by URL key
     _changed: anyio.Event = field(default_factory=anyio.Event)
@@ -111,7 +113,8 @@ class Gatherer:
         untried = [key for key in hits if key not in self._reads]
         untried = untried[: self.wanted + SPARE_HITS - len(self._reads)]
         failed = [key for key in hits if key in self._reads and _may_pay_for(self._reads[key])]
-        for key in (untried if awaited else untried + failed)[:missing]:
+        admitted = (key for key in untried if self.admits(hits[key]))
+        for key in islice(admitted if awaited else chain(admitted, failed), missing):
             paid = key in failed or not self.has_free_reader
             slow_at = anyio.current_time() + (SLOW_PAID_READ if paid else SLOW_FREE_READ)
             self._reads[key] = job = _Job[Reading](slow_at, paid)

@@ -1,4 +1,5 @@
-import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from datetime import timedelta
 from typing import Annotated, Any, Literal
@@ -8,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from researchpack.flow.call import Call
 from researchpack.flow.errors import Final, NotFound, Refused, Unavailable
-from researchpack.logs.book import Logbook, log_name
+from researchpack.logs.book import Logbook, log_name, name_for
 from researchpack.logs.entries import Entry, EntryKind, Unreadable, now
 from researchpack.logs.findings import Misquoted, cite
 from researchpack.logs.log import Log
@@ -27,8 +28,6 @@ from researchpack.render.log_text import tally
 from researchpack.render.reply import Report
 from researchpack.store.types import BrokenStore, StoreError
 from researchpack.text.escape import inline
-from researchpack.text.markdown import URL
-from researchpack.text.words import keywords
 from researchpack.tools.base import InvalidInput, Tool
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AnyCase, Natural, Words
@@ -101,22 +100,16 @@ class ResearchLog(Tool[LogReply]):
 
     async def run(self, engine: Engine, call: Call) -> LogReply:
         try:
-            return await self._act(engine, call)
+            with store_errors(self.action, engine):
+                return await self._act(engine, call)
         except Misquoted as error:
             report = Report.of(call)
             return Misquote(report=report, tool=self.name, error=error, closest=error.closest)
-        except Unreadable as error:
-            raise Refused(str(error)) from None
-        except BrokenStore as error:
-            raise Final(f"{self.action} failed: {error}") from None
-        except StoreError as error:
-            reason = engine.settings.redact(str(error))
-            raise Unavailable(f"{self.action} failed: {reason}") from None
 
     async def _act(self, engine: Engine, call: Call) -> LogReply:
         if self.action == "list":
             return await self._list(engine.logs, call)
-        address = Address(call.caller.id, log_name(self.log or _name_for(self.text)))
+        address = Address(call.caller.id, log_name(self.log or name_for(self.text)))
         if self.action == "delete":
             if not (entries := await engine.logs.delete(address)):
                 raise await _no_such_log(engine.logs, address)
@@ -190,15 +183,22 @@ class ResearchLog(Tool[LogReply]):
         return LogList(report=Report.of(call), logs=logs, total=total, offset=self.offset)
 
 
+@contextmanager
+def store_errors(action: str, engine: Engine) -> Iterator[None]:
+    """Turns a store's failure into one that a reply can show."""
+    try:
+        yield
+    except Unreadable as error:
+        raise Refused(str(error)) from None
+    except BrokenStore as error:
+        raise Final(f"{action} failed: {error}") from None
+    except StoreError as error:
+        raise Unavailable(f"{action} failed: {engine.settings.redact(str(error))}") from None
+
+
 def _masked_copy(log: Log, entries: dict[int, Entry]) -> Log:
     """The first release stored URLs as they came."""
     return Log(log.address, {number: log.masked(entry) for number, entry in entries.items()})
-
-
-def _name_for(question: str) -> str:
-    return "-".join(
-        [*(word[:12] for word in keywords(URL.sub("", question))[:3]), secrets.token_hex(3)]
-    )
 
 
 async def _no_such_log(logbook: Logbook, address: Address) -> NotFound:

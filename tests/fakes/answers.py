@@ -9,6 +9,8 @@ import re
 
 from researchpack.llm import templates
 
+from . import research_answers
+
 SYNONYMS = [
     {"price", "cost", "fee", "charge", "pay"},
     {"limit", "cap", "maximum", "ceiling"},
@@ -149,4 +151,5 @@ WRITERS = {
     "gaps": _gaps,
     "brief": _plan,
     "seeds": _seeds,
+    **research_answers.WRITERS,
 }

@@ -104,6 +104,11 @@ async def library(pack, web, words):
     return [await pack.library_search(**each, collection=name) for each in asked]
 
 
+async def research(pack, web, words):
+    hits(web, words)
+    return [await pack.research(f"seats {next(numbers)}")]
+
+
 CALLS = {
     "raw-web-search": searching("raw_web_search"),
     "smart-web-search": searching("smart_web_search", extract="seats"),
@@ -116,6 +121,7 @@ CALLS = {
     "paper-search": papers,
     "github-search": github,
     "research-log": log,
+    "research": research,
     "library-search": library,
 }
 

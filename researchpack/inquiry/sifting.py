@@ -1,0 +1,131 @@
+"""Picks a sub-question's evidence from several pages at once.
+
+All their passages are ranked together, and the model sees only the best. That takes a fraction
+of the tokens of asking about each page, and lets it see where two pages disagree.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from researchpack.inquiry.records import Task
+from researchpack.inquiry.sources import SourcePage
+from researchpack.llm.ask import Asker, Fallback, Question, parts_of
+from researchpack.passages.cut import Passage
+from researchpack.passages.links import link_to
+from researchpack.passages.rank import Refiner
+from researchpack.read.types import Document, Page, Reading
+from researchpack.research.pointers import Exchange, Findings
+from researchpack.research.reading_order import prompt_size
+from researchpack.research.selection import Selection, select
+from researchpack.search.fusion import fuse
+from researchpack.search.types import Answer, Hit, Results
+from researchpack.text.escape import one_line
+from researchpack.text.urls import host_of
+
+MOST_LOOKS = 2  # the second is only for a question that the first left open
+CLOSEST = 4  # passages that stand in for a model's choice
+
+_OPERATOR = re.compile(r'(?<!\S)-\S+|\b\w+:\S+|\bOR\b|["|]')
+
+
+@dataclass(frozen=True)
+class Pick:
+    page: SourcePage
+    passage: Passage
+    copies: tuple[SourcePage, ...]  # other pages with the same words
+    label: str = ""
+    tag: str = ""
+
+    @property
+    def anchor(self) -> str:
+        form = "pdf" if self.passage.page and self.passage.page_unit == "page" else "html"
+        link = link_to(self.passage, self.page.url, form) or ""
+        return link[len(self.page.url) :] if link.startswith(f"{self.page.url}#") else ""
+
+
+@dataclass
+class Sifted:
+    picks: list[Pick] = field(default_factory=list)
+    disagreements: list[tuple[str, list[Pick]]] = field(default_factory=list)
+    terms: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    unjudged: str = ""  # why the model gave no verdict
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    picks: list[Pick]  # best first, with each good page heard early, and copies of a text once
+    is_weak: bool
+
+
+async def shortlist(pages: Sequence[SourcePage], task: Task, refiner: Refiner | None) -> Shortlist:
+    asked = " | ".join(_OPERATOR.sub(" ", each) for each in (task.question, *task.queries))
+    hits = tuple(Hit(page.url, page.title, date=page.date or None) for page in pages)
+    by_url = {page.url: page for page in pages}
+    read = [
+        (hit, Reading(hit.url, Page(hit.url, Document(by_url[hit.url].text), "log")))
+        for hit in fuse([Answer(asked, Results(hits))])
+    ]
+
+    def rank() -> Selection:
+        return select(read, asked, news=False, refiner=refiner)
+
+    selection = await anyio.to_thread.run_sync(rank, abandon_on_cancel=True)
+    sources = {source.number: by_url[source.url] for source in selection.sources}
+    picks = [
+        Pick(sources[each.source], each.passage, tuple(sources[n] for n in each.also_in))
+        for each in selection.excerpts
+    ]
+    return Shortlist(picks if selection.matched else [], selection.is_off_topic)
+
+
+async def sift(picks: Sequence[Pick], question: str, asker: Asker, look_chars: int) -> Sifted:
+    """Show the model the best passages, and the next best if those do not settle it."""
+    sifted = Sifted()
+    numbered = _numbered(picks)
+
+    def about(passages: Sequence[Passage]) -> Question[Findings]:
+        return Exchange([question], passages, "").question(None)
+
+    for look in parts_of(numbered, prompt_size, look_chars)[:MOST_LOOKS]:
+        is_settled = False
+        async for found in asker.ask_in_parts(look, about):
+            if isinstance(found, Fallback):
+                sifted.unjudged = "" if sifted.picks else found.reason
+                return sifted
+            _take(found, numbered, sifted)
+            is_settled |= bool(sifted.picks) and not found.partly
+        if is_settled:
+            break
+    return sifted
+
+
+def _numbered(picks: Sequence[Pick]) -> dict[Passage, Pick]:
+    """Best first, but numbered in each page's order, and headed with their page's name."""
+    pages = list(dict.fromkeys(pick.page.url for pick in picks))
+    in_order = sorted(picks, key=lambda pick: (pages.index(pick.page.url), pick.passage.number))
+    numbers = {id(pick): number for number, pick in enumerate(in_order, 1)}
+    numbered = {}
+    for pick in picks:
+        name = f"{one_line(pick.page.title, 80)} ({host_of(pick.page.url)})"
+        headings = (name, " › ".join(pick.passage.headings[-2:]))
+        shown = replace(pick.passage, number=numbers[id(pick)], headings=headings)
+        numbered[shown] = pick
+    return numbered
+
+
+def _take(found: Findings, numbered: dict[Passage, Pick], sifted: Sifted) -> None:
+    sifted.picks += [
+        replace(numbered[match.passage], label=match.label or "", tag=match.tag or "")
+        for match in found.matches
+        if match.confirmed
+    ]
+    sifted.disagreements += [
+        (each.label or "", [numbered[passage] for passage in each.passages])
+        for each in found.contradictions
+    ]
+    sifted.terms += found.terms
+    sifted.links += found.links

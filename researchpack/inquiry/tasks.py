@@ -1,0 +1,141 @@
+"""One task's pipeline: search, read, look through the pages, and record each step."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from researchpack.inquiry.following import links_in, terms_in
+from researchpack.inquiry.records import Disagreement, Judged, PagesRead, Pointed
+from researchpack.inquiry.sifting import CLOSEST, Pick, Sifted, shortlist, sift
+from researchpack.inquiry.sources import Finder, SourcePage
+from researchpack.inquiry.state import Effort, Journal, SubQuestion
+from researchpack.llm.ask import NO_MODEL, Asker
+from researchpack.logs.entries import Entry, Mention
+from researchpack.logs.findings import mention
+from researchpack.passages.rank import Refiner
+from researchpack.research.evidence import quotable
+from researchpack.search.links import result_key
+from researchpack.text.escape import one_line
+from researchpack.text.secrets import has_secret
+from researchpack.text.words import words
+from researchpack.verify.quotes import Quote
+
+MOST_LINKS, LONGEST_LINK = 10, 1000
+
+
+@dataclass
+class TaskRunner:
+    journal: Journal
+    finder: Finder
+    asker: Asker
+    refiner: Callable[[], Refiner | None]  # a new one for each task
+    outage: str = ""  # why a task could not even search
+
+    async def run(self, part: SubQuestion, look_chars: int) -> None:
+        """Does what is left of its latest task."""
+        effort = part.efforts[-1]
+        if not effort.visited:
+            await self._visit(part, effort)
+        if effort.visited:
+            await self._judge(part, effort, look_chars)
+
+    async def _visit(self, part: SubQuestion, effort: Effort) -> None:
+        task, meter, standing = effort.task, self.journal.meter, self.journal.standing
+        queries = [query for query in task.queries if meter.may_search()]
+        known = {result_key(page.url) for page in part.pages}
+
+        def admits(url: str) -> bool:
+            is_new = result_key(url) not in known
+            known.add(result_key(url))
+            return is_new and meter.may_read(url)
+
+        haul = await self.finder.find(queries, task.links, standing.limits.pages_at_once, admits)
+        if haul.outage:
+            self.outage = haul.outage
+            return
+        sources = tuple(map(_mention, haul.pages))
+        new = sum(not standing.log.copies(page.url) for page in sources)
+        asked = "; ".join([*queries, *task.links])
+        entry = Entry("call", asked, tool=self.finder.tool, results=len(sources), new=new)
+        dates = tuple(one_line(page.date, 40) for page in haul.pages)
+        problems = tuple(one_line(problem, 400) for problem in haul.problems)
+        texts = {source.page: page.text for source, page in zip(sources, haul.pages, strict=True)}
+        visited = PagesRead(part.gap, dates, problems)
+        await self.journal.add(replace(entry, sources=sources), visited, texts)
+
+    async def _judge(self, part: SubQuestion, effort: Effort, look_chars: int) -> None:
+        # Pages that no model has looked through compete again with the new ones.
+        last_seen = max(
+            (
+                n
+                for n, each in enumerate(part.efforts, 1)
+                if each.judged and not each.judged.unjudged
+            ),
+            default=0,
+        )
+        pages = [page for each in part.efforts[last_seen:] for page in await self._pages(each)]
+        listed = await shortlist(pages, effort.task, self.refiner())
+        sifted = Sifted(unjudged=NO_MODEL)
+        if self.asker.models.available:
+            sifted = await sift(listed.picks, part.question, self.asker, look_chars)
+        if sifted.unjudged:
+            best = listed.picks[:CLOSEST]
+            question = self.journal.standing.log.question
+            sifted.terms, sifted.links = terms_in(best, question), links_in(best, part.question)
+            closest = await self._record(part, best, is_confirmed=False)
+            verdict = Judged(part.gap, sifted.unjudged, closest, listed.is_weak)
+            text = f"#{part.gap}: passages ranked but not judged, as {sifted.unjudged}."
+        else:
+            found = await self._record(part, sifted.picks)
+            disagreements = [
+                Disagreement(label, await self._record(part, picks))
+                for label, picks in sifted.disagreements
+            ]
+            verdict = Judged(part.gap, disagreements=tuple(disagreements))
+            text = f"#{part.gap}: passages that answer it: {len(found)}. Pages: {len(pages)}."
+        links = [url for url in sifted.links if len(url) <= LONGEST_LINK and not has_secret(url)]
+        verdict = replace(verdict, terms=tuple(sifted.terms), links=tuple(links[:MOST_LINKS]))
+        await self.journal.add(Entry("step", text), verdict)
+
+    async def _pages(self, effort: Effort) -> list[SourcePage]:
+        """From the log, so that a resumed run sees what the first one did."""
+        dates = effort.visited.dates if effort.visited else ()
+        return [
+            SourcePage(page.url, page.title, await self.journal.text_of(page), date)
+            for page, date in zip(effort.pages, dates, strict=True)
+        ]
+
+    async def _record(
+        self, part: SubQuestion, picks: Sequence[Pick], *, is_confirmed: bool = True
+    ) -> tuple[int, ...]:
+        """The findings' numbers. A text that the sub-question already has is not added again."""
+        standing, numbers = self.journal.standing, []
+        closes = part.gap if is_confirmed else 0
+        logged = {page.url: page for page in part.pages}
+        for pick in picks:
+            passage = pick.passage
+            text = "\n".join(filter(None, (passage.table_header, quotable(passage))))
+            same = (
+                number
+                for number, entry in standing.log.current("finding").items()
+                if number in standing.pointed
+                and (standing.pointed[number].gap, entry.closes) == (part.gap, closes)
+                and entry.quote
+                and words(entry.quote.text) == words(text)
+            )
+            if not (number := next(same, 0)):
+                label = pick.label or f"{'Bears on' if closes else 'Close to'}: {part.question}"
+                entry = Entry(
+                    "finding",
+                    label,
+                    closes=closes,
+                    sources=tuple(logged[page.url] for page in (pick.page, *pick.copies)),
+                    quote=Quote(text, passage.place, passage.kind == "code"),
+                )
+                pointed = Pointed(part.gap, pick.anchor, pick.page.date, pick.tag)
+                number = await self.journal.add(entry, pointed)
+            numbers.append(number)
+        return tuple(dict.fromkeys(numbers))
+
+
+def _mention(page: SourcePage) -> Mention:
+    return mention(page.url, page.title, page.text)

@@ -1,0 +1,173 @@
+"""A research report as Markdown. Code prints every citation and quote."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from researchpack.inquiry.outcome import Paragraphs, ReportSection, ResearchOutcome, SourceQuote
+from researchpack.render.log_text import count, section
+from researchpack.render.reply import Reply, Source
+from researchpack.render.research_html import as_html
+from researchpack.render.research_words import (
+    NOTHING,
+    by_source,
+    caveat,
+    cost_line,
+    plain,
+    prose_pieces,
+    shortened,
+)
+from researchpack.text.escape import blocks, code, defuse, fence, href, inline, lines, link
+from researchpack.text.size import UNLIMITED, weigh
+
+# Characters of each quote, tried in turn until the report fits.
+QUOTE_CHARS = (600, 300, 150, 0)
+LISTED_PROBLEMS = 5
+
+Fence = Callable[[str], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResearchReply(Reply):
+    log: str
+    status: Literal["finished", "working", "interrupted"]
+    outcome: ResearchOutcome
+    outage: str = ""  # what interrupted it
+
+    @property
+    def is_error(self) -> bool:
+        return self.status == "interrupted"
+
+    def sources(self) -> Iterable[Source]:
+        return [Source(quotes[0].url, quotes[0].title) for quotes in by_source(self.outcome.quotes)]
+
+    def document(self) -> str:
+        """The report as a Markdown file for people: whole, and without the agent's fences."""
+        return _Markdown(self.outcome, defuse, UNLIMITED).report(self._unfinished()) + "\n"
+
+    def html(self) -> str:
+        """The report as one page that needs no other file, where a citation opens to its quote."""
+        return as_html(self.outcome, self._unfinished())
+
+    def render(self) -> str:
+        for chars in QUOTE_CHARS:
+            cut = chars < QUOTE_CHARS[0] and "Quotes are shortened to fit max_chars."
+            body = _Markdown(self.outcome, fence, chars).report(is_open=self.status != "finished")
+            text = blocks(lines(self.status_line(), cut or None), self.report.notice_block, body)
+            if weigh(text) <= self.report.budget:
+                break
+        return text
+
+    def status_line(self) -> str:
+        again = f"Call `research` again with log={code(self.log)}"
+        if self.status == "working":
+            return f"⏳ Research is still at work. {again} for the report. So far:"
+        if self.status == "interrupted":
+            return f"⚠️ Research was interrupted: {inline(self.outage, 300)}. {again} to go on."
+        sources = count(len(by_source(self.outcome.quotes)), "source")
+        mark = "⚠️" if self.outcome.not_found or not self.outcome.quotes else "✓"
+        return f"{mark} Research finished · {sources} cited · log={code(self.log)}"
+
+    def _unfinished(self) -> str:
+        if self.status == "finished":
+            return ""
+        return f"This research is unfinished: {self.outage or 'it is still at work'}."
+
+
+@dataclass(frozen=True)
+class _Markdown:
+    outcome: ResearchOutcome
+    fence: Fence  # goes around whatever a site controls
+    quote_chars: int
+
+    def report(self, warning: str = "", *, is_open: bool = False) -> str:
+        outcome = self.outcome
+        disagreements = [
+            f"- {_prose(each.label or 'These passages differ')} {_marks(each.quotes)}"
+            for each in outcome.disagreements
+        ]
+        missing = [f"- {inline(each.question)} {each.why}" for each in outcome.not_found]
+        is_empty = not (outcome.quotes or warning or is_open)
+        return blocks(
+            f"# {inline(outcome.question, 500)}",
+            inline(warning),
+            NOTHING if is_empty else _paragraphs(outcome.answer),
+            inline(caveat(outcome)),
+            *map(self._section, outcome.sections),
+            section("Where sources disagree", disagreements),
+            section("Still open" if is_open else "Not found", missing),
+            section("Sources", self._sources(), "\n\n"),
+            blocks("## Cost", cost_line(outcome)),
+        )
+
+    def _section(self, part: ReportSection) -> str:
+        quotes = [self.outcome.quotes[number - 1] for number in part.quotes]
+        shown = [
+            lines(
+                self._quoted(quote, max(self.quote_chars, QUOTE_CHARS[-2])),
+                f"> — [{quote.number}] {_origin(quote)}",
+            )
+            for quote in quotes
+        ]
+        return blocks(
+            f"## {_prose(part.question)}",
+            _paragraphs(part.paragraphs),
+            "Only weak matches were found." if part.is_weak else None,
+            self.fence(blocks(*shown)) if shown else None,
+        )
+
+    def _quoted(self, quote: SourceQuote, chars: int) -> str:
+        text = shortened(quote, chars)
+        if quote.is_code or text.startswith("|"):
+            rows = (row for row in defuse(text).split("\n") if not re.match("```|~~~", row))
+            return lines(*(f">     {row}" for row in rows), ">")
+        return f"> {_prose(plain(text))}"
+
+    def _sources(self) -> list[str]:
+        outcome, entries = self.outcome, []
+        above = {number for part in outcome.sections for number in part.quotes}
+        for quotes in by_source(outcome.quotes):
+            first = quotes[0]
+            copies = dict.fromkeys(url for quote in quotes for url in quote.also_at)
+            entries.append(
+                f"- {_marks(quote.number for quote in quotes)} {link(first.title, first.url)}"
+                + (first.date and f", {inline(first.date)}")
+                + "".join(f"; same text at <{href(url)}>" for url in list(copies)[:2])
+            )
+            entries += [
+                f"  - [{quote.number}] “{_prose(plain(shortened(quote, self.quote_chars)))}”"
+                + (quote.place and f" ({inline(quote.place, 100)})")
+                for quote in quotes
+                if self.quote_chars and quote.number not in above
+            ]
+        problems = [f"- {inline(problem, 250)}" for problem in outcome.problems[:LISTED_PROBLEMS]]
+        if (more := len(outcome.problems) - len(problems)) > 0:
+            problems.append(f"- And {more} more.")
+        text = blocks(lines(*entries), "Not used:" if problems else None, lines(*problems))
+        return [self.fence(text)] if text else []
+
+
+def _origin(quote: SourceQuote) -> str:
+    place = quote.place and f", {inline(quote.place, 100)}"
+    return link(quote.title or quote.url, quote.url, 80) + place
+
+
+def _paragraphs(paragraphs: Paragraphs) -> str:
+    return blocks(
+        *(" ".join(f"{_prose(s.text)} {_marks(s.quotes)}" for s in each) for each in paragraphs)
+    )
+
+
+def _marks(numbers: Iterable[int]) -> str:
+    return f"[{', '.join(map(str, numbers))}]"
+
+
+def _prose(text: str) -> str:
+    """Its code spans are kept. An address becomes one too, so that nothing turns it into a link."""
+    written = []
+    for piece, is_code in prose_pieces(text):
+        before, after = " " * piece[:1].isspace(), " " * piece[-1:].isspace()
+        written.append(code(piece) if is_code else before + inline(piece) + after)
+    line = " ".join("".join(written).split())
+    return re.sub(r"^(\d*)(?=[-+=~]|(?<=\d)[.)] )", r"\1\\", line)  # nor does it open a list
