@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from researchpack.crawl.interest import Interest
 
 AT_ONCE = 2 * PER_HOST  # so that the host's slot stays full while pages are converted
+ROUNDS = 8  # of choosing, at least, when there is a query
 MOST_FAILURES = 20  # in a row, of the kind that may pass
 SPARE_VISITS = 100  # that gave no page, beside one for each page asked for
 LISTED_DEPTH = 2  # the start page's own links say better than a sitemap what matters
@@ -156,8 +157,8 @@ class Crawler:
         waits = self._seeding and (plan.is_map or plan.query)
         if self._facts["stopped"] or waits or self._is_mapped:
             return False
-        # Best first gains more from choosing late than from a full slot.
-        at_once = PER_HOST if plan.query else AT_ONCE
+        # Best first must leave pages for the links that it has yet to find.
+        at_once = min(max(plan.max_pages // ROUNDS, 2), PER_HOST) if plan.query else AT_ONCE
         return self._visiting < min(at_once, self._limit - self.frontier.pages_read)
 
     @property

@@ -9,7 +9,6 @@ from urllib.parse import unquote, urlsplit
 
 import anyio
 
-from researchpack.crawl.scope import page_key
 from researchpack.library.collections import Collections
 from researchpack.library.types import Collection, KeptPage
 from researchpack.text.escape import one_line
@@ -61,7 +60,7 @@ def _safe(segment: str) -> str:
 
 
 def _digest(url: str) -> str:
-    return hashlib.sha256(page_key(url).encode(errors="replace")).hexdigest()[:8]
+    return hashlib.sha256(url.encode(errors="replace")).hexdigest()[:8]
 
 
 def _write(folder: Path, name: str, page: KeptPage) -> None:
