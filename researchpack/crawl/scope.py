@@ -21,10 +21,13 @@ _NOT_TEXT = re.compile(
 _FILE = re.compile(r"\.(pdf|docx?|pptx?|xlsx?|csv|txt|json|xml|rss|atom|ipynb|js|py|c|h)$", re.I)
 
 
+_url_key = lru_cache(64)(url_key)  # a new address is asked about several times
+
+
 @lru_cache(4096)  # every page repeats the site's menus
 def page_key(url: str) -> str:
     """As `url_key`, and also folds index.html, session ids and the order of parameters."""
-    page, _, query = url_key(_PATH_SESSION.sub("", url)).partition("?")
+    page, _, query = _url_key(_PATH_SESSION.sub("", url)).partition("?")
     query = "&".join(sorted(pair for pair in query.split("&") if not _SESSION.match(pair)))
     return _INDEX.sub("", page) + (query and f"?{query}")
 
@@ -81,7 +84,7 @@ class CrawlScope:
         self._exclude = [self._compile(each, "[^/]*") for each in exclude]
 
     def holds(self, url: str) -> bool:
-        key = url_key(url)
+        key = _url_key(url)
         page, _, query = key.partition("?")
         spellings = (key, f"{page}/{query and '?'}{query}")  # as a key has no final slash
 

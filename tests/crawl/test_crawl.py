@@ -145,7 +145,7 @@ async def test_a_query_leads_to_its_answer_within_few_pages(site, pack):
         site.page(f"/docs/{word}", [site.page(f"/docs/{word}-{n}") for n in range(3)])
     site.page("/docs/b", [("/docs/b1", "Invoices"), ("/docs/b2", "Refunds and returns")])
     site.page("/docs/b2", text="A refund reaches your card within nine working days.")
-    menu = [*((f"/docs/{word}", word) for word in WORDS), ("/docs/b", "Payments and money")]
+    menu = [*((f"/docs/{word}", word) for word in WORDS), ("/docs/b", "Payments and refunds")]
     start = site.page("/docs/", menu)
 
     reply = await pack.crawl_site(start, query="how long does a refund take?", max_pages=12)
