@@ -7,8 +7,6 @@ import argparse
 import sys
 from pathlib import Path
 
-import anyio
-
 from evals.crawl import peers
 from evals.crawl.measure import measure
 from evals.crawl.site import CONNECTIONS, from_folder, generated, serve
@@ -64,7 +62,7 @@ def main() -> None:
     else:
         from evals.crawl.steering import compare
 
-        anyio.run(compare, options.sites, options.questions, options.pages)
+        compare(options.sites, options.questions, options.pages)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ async def pages_to_reach(
     return [served.index(target) + 1 if target in served else None for target in targets]
 
 
-async def compare(sites: Path, questions: Path, limit: int) -> None:
+def compare(sites: Path, questions: Path, limit: int) -> None:
     """`sites` maps addresses to folders. A question is ["LAST_BYTE:PORT/PATH", text, ...]."""
     folders = {k.rpartition(".")[2]: Path(v) for k, v in json.loads(sites.read_text()).items()}
     by_site: dict[Path, list[tuple[str, str]]] = {}
@@ -48,14 +48,12 @@ async def compare(sites: Path, questions: Path, limit: int) -> None:
     for folder, asked in by_site.items():
         if not (folder / "index.html").exists():
             continue
-        broad = await pages_to_reach(folder, [path for path, _ in asked], None, limit)
+        broad = anyio.run(pages_to_reach, folder, [path for path, _ in asked], None, limit)
         for (path, question), breadth in zip(asked, broad, strict=True):
-            (best,) = await pages_to_reach(folder, [path], question, limit)
+            (best,) = anyio.run(pages_to_reach, folder, [path], question, limit)
             print(f"{best or '-':>4} {breadth or '-':>4}  {path}  {question}", flush=True)
             rows.append((best or limit + 1, breadth or limit + 1))
     for name, counts in zip(("best first", "breadth first"), zip(*rows, strict=True), strict=True):
         within = ", ".join(f"{sum(c <= n for c in counts)} within {n}" for n in (20, limit))
-        middle = median(counts)
-        print(
-            f"{name}: median {middle if middle <= limit else 'past the limit'}; of {len(rows)}, {within}"
-        )
+        middle = median(counts) if median(counts) <= limit else "past the limit"
+        print(f"{name}: median {middle}; of {len(rows)}, {within}")

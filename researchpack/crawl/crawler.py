@@ -60,60 +60,61 @@ class Crawler:
         self._seeding = True
         self._is_mapped = False  # a sitemap has listed the scope, so a map needs no page
         self._failures = 0
+        self._start_error: errors.ProviderError | None = None
         self._moved_on = anyio.Event()
         self._scoring = anyio.CapacityLimiter(1)
 
     async def crawl(self) -> None:
         """Raises `ProviderError` if not even the start gave anything."""
-        start, start_error = await self._start()
+        start = self.frontier.leads[await self._start()]
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._seed, start)
+            tasks.start_soon(self._seed, start.url)
             await self._visit_all(tasks)
-        if start_error and not self.frontier.pages_read and not self._is_mapped:
-            raise start_error
+        # Where earlier runs kept pages, the reply says what has become of them.
+        if not (self.frontier.pages_read or self._is_mapped or self.saver.collection.pages):
+            raise self._start_error or errors.Rejected(start.detail or "no page was found")
 
-    async def _start(self) -> tuple[str, errors.ProviderError | None]:
-        """Where the start's redirects end decides the scope."""
+    async def _start(self) -> str:
+        """Where the start's redirects end decides the scope. Gives the start's key."""
+        frontier = self.frontier
+        key, visited = await self._land()
+        url = visited.url if visited else frontier.leads[key].url
+        page = visited and visited.page
+        folder = folder_of(url, [link.url for link in _valid(page.links)] if page else [])
+        if not page and self._known.get("start") == key:
+            folder = self._known["folder"]
+        self._facts |= {"start": key, "folder": folder}
+        await self._visitor.robots(folder)
+        links = [PageLink(lead.url, lead.label) for lead in frontier.leads.values()]
+        interest = dict(zip(frontier.leads, await self._interest_in(links), strict=True))
+        frontier.open(CrawlScope(folder, self._plan.include, self._plan.exclude), interest)
+        if visited:
+            await self._take_in(key, visited, 0)
+        return key
+
+    async def _land(self) -> tuple[str, Visited | None]:
+        """The key at which the redirects end, and its visit unless it needs none or failed."""
         frontier, url = self.frontier, self._plan.url
-        visited, error = None, None
         for _ in range(MOST_REDIRECTS):
             lead = frontier.leads[key := frontier.start_at(url)]
             if lead.outcome is Outcome.MOVED:
                 url = lead.detail
-            elif is_sitemap(url):
+                continue
+            if is_sitemap(url):
                 frontier.settle(key, Outcome.NOT_TEXT)
-                break
-            elif lead.run == self._order.run and frontier.is_settled(key):
-                url = lead.url
-                break
-            else:
-                try:
-                    visited = await self._visitor.visit(url, lead.validators or {})
-                except (errors.NotFound, errors.Rejected, Disallowed) as failure:
-                    error = failure  # a folder may have no index, and yet a sitemap
-                    self._fail(key, failure)
-                    break
-                if not visited.moved_to:
-                    url = visited.url
-                    break
-                self._settle_moved(key, visited.moved_to)
-        else:
-            raise errors.Rejected("it redirects in a loop")
-        page = visited and visited.page
-        folder = folder_of(url, [link.url for link in page.links] if page else [])
-        if not page and self._known.get("start") == key:
-            folder = self._known["folder"]
-        self._facts |= {"start": key, "folder": folder}
-        if visited and not visited.moved_to:  # first, so that it is not queued
-            frontier.settle(key, Outcome.WAITING)
-        links = [PageLink(lead.url, lead.label) for lead in frontier.leads.values()]
-        interest = dict(zip(frontier.leads, await self._interest_in(links), strict=True))
-        frontier.open(CrawlScope(folder, self._plan.include, self._plan.exclude), interest)
-        if visited and not visited.moved_to:
-            await self._take_in(key, visited, 0)
-        if frontier.leads[key].outcome is Outcome.FAILED:
-            error = error or errors.Rejected(frontier.leads[key].detail)
-        return url, error
+            if frontier.is_settled(key):
+                return key, None
+            try:
+                visited = await self._visitor.visit(url, lead.validators or {})
+            except (errors.NotFound, errors.Rejected, Disallowed) as error:
+                self._start_error = error  # a folder may have no index, and yet a sitemap
+                self._fail(key, error)
+                return key, None
+            if not visited.moved_to:
+                frontier.settle(key, Outcome.WAITING)  # so that it is not queued
+                return key, visited
+            self._settle_moved(key, visited.moved_to)
+        raise errors.Rejected("it redirects in a loop")
 
     async def _seed(self, start: str) -> None:
         mark = [self._order.run, self._facts["folder"], self._plan.include]

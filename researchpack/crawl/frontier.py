@@ -60,6 +60,7 @@ class Frontier:
         if key not in self.leads:
             self._create(key, Lead(url))
         self.leads[key].depth = 0
+        self._changed.add(key)
         return key
 
     def add(
@@ -118,7 +119,8 @@ class Frontier:
         self._changed.add(key)
 
     def is_settled(self, key: str) -> bool:
-        return self.leads[key].outcome is not Outcome.WAITING
+        lead = self.leads[key]
+        return lead.run == self._run and lead.outcome is not Outcome.WAITING
 
     def changes(self) -> dict[str, Any]:
         """The leads that have changed since it was last asked, without their default values."""

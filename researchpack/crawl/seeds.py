@@ -3,15 +3,15 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import anyio
 
 from researchpack.crawl.parsing import parse_sitemap
-from researchpack.crawl.scope import origin_of
+from researchpack.crawl.scope import is_address, origin_of
 from researchpack.crawl.visitor import SiteVisitor
 from researchpack.flow.errors import ProviderError
-from researchpack.read.links import markdown_links
+from researchpack.read.links import absolute, markdown_links
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Fetched, PageLink
 
@@ -52,7 +52,7 @@ class Seeds:
 
     async def from_sitemaps(self, take: Take, start: str) -> None:
         rules = await self.visitor.robots(self.folder)
-        named = [urljoin(self.folder, each) for each in rules.sitemaps]
+        named = [absolute(each, self.folder) for each in rules.sitemaps]
         named += [start] * is_sitemap(start)
         found = await self._read_all(named, take, 0)
         # A folder may have its own, which robots.txt does not know of.
@@ -73,7 +73,7 @@ class Seeds:
         return any(await anyio.amap(lambda u: self._read(u, take, depth, guessed=guessed), chosen))
 
     async def _read(self, url: str, take: Take, depth: int, *, guessed: bool) -> bool:
-        if url in self._asked:
+        if url in self._asked or not is_address(url):
             return False
         if len(self._asked) >= MOST_SITEMAPS or depth > DEEPEST_INDEX:
             self._note("the site has more sitemaps than a crawl reads")

@@ -2,11 +2,9 @@
 
 import hashlib
 import logging
-import secrets
-import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -14,10 +12,11 @@ import anyio
 
 from researchpack.crawl.crawler import Crawler
 from researchpack.crawl.frontier import load_leads
+from researchpack.crawl.orders import is_done, next_order, order_of
 from researchpack.crawl.parsing import convert_page
 from researchpack.crawl.scope import page_key, site_of
 from researchpack.crawl.summary import CrawlSummary, summarise
-from researchpack.crawl.types import CrawlOrder, CrawlPlan
+from researchpack.crawl.types import CrawlOrder
 from researchpack.crawl.visitor import SiteVisitor
 from researchpack.flow.call import current_call
 from researchpack.flow.errors import NotFound, ProviderError, Refused
@@ -28,7 +27,7 @@ from researchpack.logs.book import LONGEST_NAME
 from researchpack.provider import Context
 from researchpack.read.attempts import DIRECT
 from researchpack.read.pool import WorkerPool
-from researchpack.read.service import PAGES, Readers
+from researchpack.read.service import Readers
 from researchpack.read.types import Fetched
 from researchpack.registry import Registry
 from researchpack.store.long_work import LongWork
@@ -75,26 +74,26 @@ class Crawls:
         if DIRECT not in self._registry.scrape_chain:
             raise Refused("a crawl contacts the site itself, so SCRAPE_CHAIN must have direct")
         collection = await self._open(name, asked.get("url"))
-        order = _next_order(collection, asked)
+        order = next_order(collection, asked)
         await self._collections.write(collection, about={"order": asdict(order)})
         work, how_far = partial(self._work, name), partial(self._how_far, name)
         # Work that was just ending has not seen the order.
         while await self._long_work.attend(f"{KIND}:{name}", work, until, how_far):
-            if _is_done(await self._get(name)):
+            if is_done(await self._get(name)):
                 break
         return await self.summary(name)
 
     async def summary(self, name: str) -> CrawlSummary:
         collection = await self._get(name)
-        order, is_done = _order_of(collection), _is_done(collection)
+        order, has_ended = order_of(collection), is_done(collection)
         if not order:
             raise NotFound(f'"{name}" has not been crawled')
         state = await self._collections.state(collection)
         stamps = await self._collections.stamps(collection)
-        if is_done:
+        if has_ended:
             await self._collections.write(collection, about={"reported": order.id})
         return await anyio.to_thread.run_sync(
-            lambda: summarise(collection, order.plan, load_leads(state), stamps, is_done)
+            lambda: summarise(collection, order.plan, load_leads(state), stamps, has_ended)
         )
 
     async def delete(self, name: str) -> Collection:
@@ -125,7 +124,7 @@ class Crawls:
 
     async def _how_far(self, name: str) -> tuple[float, str]:
         collection = await self._get(name)
-        order, about = _order_of(collection), collection.about
+        order, about = order_of(collection), collection.about
         assert order
         read = max(about.get("read", 0) - order.read_before, 0)
         total = min(order.plan.max_pages, read + about.get("waiting", 0))
@@ -136,7 +135,7 @@ class Crawls:
 
     async def _work(self, name: str) -> None:
         current_call().fresh = True  # a browser's copy from the cache would hide a change
-        while not _is_done(collection := await self._get(name)):
+        while not is_done(collection := await self._get(name)):
             try:
                 await self._carry_out(collection)
             except ProviderError:
@@ -147,7 +146,7 @@ class Crawls:
 
     async def _carry_out(self, collection: Collection) -> None:
         """Until it is done, or another order replaces it."""
-        order = _order_of(collection)
+        order = order_of(collection)
         assert order
         state = await self._collections.state(collection)
         leads = await anyio.to_thread.run_sync(load_leads, state)
@@ -161,7 +160,7 @@ class Crawls:
                 await self._run(crawler, order)
             except LibraryFull as error:
                 ending["stopped"] = str(error)
-        if _order_of(crawler.saver.collection) == order:
+        if order_of(crawler.saver.collection) == order:
             await self._index(collection)
             await self._collections.write(collection, about=ending)
 
@@ -169,7 +168,7 @@ class Crawls:
         saver = crawler.saver
 
         async def keep_saving() -> None:
-            while _order_of(saver.collection) == order:
+            while order_of(saver.collection) == order:
                 await saver.save_soon()
             tasks.cancel_scope.cancel()
 
@@ -210,34 +209,3 @@ class Crawls:
     def _is_allowed(self, reader: str) -> bool:
         paid = self._context.settings.crawl_hosted_readers
         return paid or not self._registry.provider(reader).reader_url
-
-
-def _order_of(collection: Collection) -> CrawlOrder | None:
-    fields = collection.about.get("order")
-    return CrawlOrder(**{**fields, "plan": CrawlPlan(**fields["plan"])}) if fields else None
-
-
-def _is_done(collection: Collection) -> bool:
-    order = collection.about.get("order")
-    return not order or collection.about.get("done") == order["id"]
-
-
-def _next_order(collection: Collection, asked: Mapping[str, Any]) -> CrawlOrder:
-    """The same call again waits for a crawl or reports it, and only after that repeats it."""
-    last, about = _order_of(collection), collection.about
-    fresh_id, now = secrets.token_hex(6), time.time()
-    if not last:
-        return CrawlOrder(fresh_id, CrawlPlan(**{"url": collection.source, **asked}), 1, now)
-    is_pending = about.get("reported") != last.id
-    plan = replace(last.plan, **asked) if is_pending or "url" not in asked else CrawlPlan(**asked)
-    is_recent = not _is_done(collection) or now - collection.updated < PAGES.ttl
-    if is_pending and plan == last.plan and (is_recent or not about.get("done")):
-        return last
-    if plan == last.plan or not (is_recent and (is_pending or now - last.began < PAGES.ttl)):
-        return CrawlOrder(fresh_id, plan, last.run + 1, now)
-    # Another question, or another part of the site, may read as many pages again.
-    same_aim = replace(plan, max_pages=0, is_map=False) == replace(
-        last.plan, max_pages=0, is_map=False
-    )
-    read_before = last.read_before if same_aim or plan.is_map else about.get("read", 0)
-    return CrawlOrder(fresh_id, plan, last.run, last.began, read_before)

@@ -36,7 +36,7 @@ ROBOTS_SECONDS = 24 * 3600
 REQUEST_SECONDS = 60
 TRIES = 3
 FIRST_PAUSE = 0.5  # seconds before a retry
-LONGEST_PAUSE = 600  # a site that asks for more is left until the next call
+LONGEST_PAUSE = 600  # a site that asks for more is left alone
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -80,8 +80,10 @@ class SiteVisitor:
                 body = response.content[:ROBOTS_BYTES] if response.is_success else b""
                 text = body.decode("utf-8-sig", errors="replace")
                 rules = await anyio.to_thread.run_sync(Protego.parse, text)
+                delay = max(0, rules.crawl_delay(AGENT) or 0)
+                if delay > LONGEST_PAUSE:
+                    raise errors.Refused(f"robots.txt asks for {delay:g}s between requests")
                 self._robots[origin] = rules, time.time() + ROBOTS_SECONDS
-                delay = rules.crawl_delay(AGENT) or 0
                 self._manners.enter_context(self._clients.slots[url].crawling(delay))
                 self.delay = max(self.delay, delay)
         return self._robots[origin][0]

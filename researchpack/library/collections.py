@@ -94,7 +94,10 @@ class Collections:
         """
         removed, unchanged = list(removed), list(unchanged)
         stamps, texts = await anyio.to_thread.run_sync(self._pack, pages)
-        states = {k: b"" if v is None else _json(v).encode() for k, v in (state or {}).items()}
+        states = {
+            key: b"" if value is None else self._redact(_json(value)).encode()
+            for key, value in (state or {}).items()
+        }
         while True:
             headers = await self._store.headers(collection.owner)
             header = headers.get(collection.name, "")
