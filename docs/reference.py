@@ -7,7 +7,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from researchpack.catalog import TOOLS
-from researchpack.cli.tools import VARIANTS
 from researchpack.settings import EngineSettings, ServerSettings, ServiceSettings
 from researchpack.tools import tool_named
 
@@ -15,22 +14,24 @@ ROOT = Path(__file__).parent.parent
 GROUPS = {"Services": ServiceSettings, "Engine": EngineSettings, "Server": ServerSettings}
 
 SETTINGS_INTRO = """\
-None is required. The commands and the server take each setting from the first of these that has it:
+To set a key, copy `.env.example` to `.env` in the checkout. No setting is required, and each
+comes from the first of these that has it:
 
 1. The environment.
 2. The file that `--env-file PATH` names.
 3. `.env` in your config folder: `~/.config/researchpack` on Linux,
    `~/Library/Application Support/researchpack` on macOS, `%LOCALAPPDATA%\\researchpack` on Windows.
-4. `.env` in the checkout, if they run from one, as with `make run`.
+4. `.env` in the checkout, if researchpack runs from one.
 
-The working folder's `.env` is not read, since a client starts the server in whatever project it
-has open. The variable `RESEARCHPACK_ENV_FILE` names one file to read in place of the last two.
-In Python, `connect()` takes its keywords, then the environment, the working folder's `.env` and
-the config folder's.
+`RESEARCHPACK_ENV_FILE` names one file to replace the last two. The working folder's `.env` is not
+read, since a client starts the server in whatever project it has open.
 
-Blank means unset, lists are separated by commas, and `DATA_DIR` and `STORE_URL` are relative to
-the file that sets them. A malformed value of a setting in use stops start-up with one line that
-names it."""
+Blank means unset, commas separate lists, and `DATA_DIR` and `STORE_URL` are relative to their file.
+Each service also has an address, such as `BRAVE_BASE_URL`, which `.env.example` lists.
+`make reference` writes both."""
+TOOLS_INTRO = """\
+Call a tool over MCP, as the command of the same name, or in Python as `pack.search_and_read(...)`.
+`make reference` writes this page. A shared parameter is explained at its first tool."""
 
 
 def settings_of(group):
@@ -58,47 +59,49 @@ def env_example():
 
 
 def settings_page():
-    lines = ["# Settings", "", SETTINGS_INTRO, "", "`make reference` writes this page."]
+    lines = ["# Change the settings", "", SETTINGS_INTRO]
     for title, group in GROUPS.items():
-        lines += ["", f"## {title}", "", "| Name | Default | Meaning |", "|---|---|---|"]
+        lines += ["", f"## {title}", ""]
         for name, default, note in settings_of(group):
-            lines.append(f"| `{name}` | {default and f'`{default}`'} | {note} |")
+            if note:  # the others are the services' addresses
+                lines.append(f"- `{name}{default and f'={default}'}`: {note}")
     return "\n".join(lines) + "\n"
 
 
 def kind_of(spec):
+    """What a parameter takes, unless that is plain text."""
     if "enum" in spec:
         return ", ".join(f"`{choice}`" for choice in spec["enum"])
     if spec["type"] == "array":
-        most = f"up to {spec['maxItems']} " if "maxItems" in spec else ""
-        return f"list of {most}{kind_of(spec['items'])}".replace("string", "strings")
-    return spec["type"] + (f", {spec['minimum']}-{spec['maximum']}" if "maximum" in spec else "")
+        most = f"up to {spec['maxItems']}" if "maxItems" in spec else "list"
+        return " of ".join(filter(None, [most, kind_of(spec["items"])]))
+    if "maximum" in spec:
+        return f"{spec['minimum']}-{spec['maximum']}"
+    return "" if spec["type"] == "string" else spec["type"]
+
+
+def parameter_line(name, spec, is_required):
+    default = f"default `{spec['default']}`" if "default" in spec else ""
+    facts = "; ".join(filter(None, [kind_of(spec), "required" if is_required else default]))
+    meaning = spec.get("description", "").replace("*", "\\*")
+    return f"- `{name}`{facts and f' ({facts})'}{meaning and f': {meaning}'}"
 
 
 def tools_page():
-    commands = {
-        name: command + " --extract" * index
-        for command, names in VARIANTS.items()
-        for index, name in enumerate(names)
-    }
-    lines = [
-        "# Tools",
-        "",
-        "`make reference` writes this page. [Replies](replies.md) explains what",
-    ]
-    lines += ["comes back. `TOOLS=core` lists only the first five."]
+    lines, explained = ["# Call a tool", "", TOOLS_INTRO], set()
     for name in TOOLS:
-        tool = tool_named(name)
+        tool, shared = tool_named(name), []
         schema = tool.schema()
-        description = tool.description().replace("<", "&lt;")
-        calls = f"`researchpack {commands.get(name, name)}` · `pack.{name.replace('-', '_')}()`"
-        lines += ["", f"## {name}", "", calls, "", description, ""]
-        lines += ["| Parameter | Type | Default | Meaning |", "|---|---|---|---|"]
+        lines += ["", f"## {name}", "", tool.description().replace("<", "&lt;"), ""]
         for parameter, spec in schema["properties"].items():
-            default = f"`{spec['default']}`" if "default" in spec else ""
-            default = "required" if parameter in schema["required"] else default
-            meaning = spec.get("description", "").replace("|", "\\|")
-            lines.append(f"| `{parameter}` | {kind_of(spec)} | {default} | {meaning} |")
+            line = parameter_line(parameter, spec, parameter in schema["required"])
+            if line in explained and line != f"- `{parameter}`":
+                shared.append(f"`{parameter}`")
+            else:
+                explained.add(line)
+                lines.append(line)
+        if shared:
+            lines.append(f"- As above: {', '.join(shared)}")
     return "\n".join(lines) + "\n"
 
 
