@@ -65,6 +65,7 @@ def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
             score=scores[at] - LINK_LIST * _is_link_list(passage.text),
         )
         for at, passage in index.load_passages(db, scores)
+        if not index.is_pager(passage)
     ]
 
 

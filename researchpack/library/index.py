@@ -6,6 +6,7 @@ of those is in the full-text index.
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import attrgetter
@@ -39,6 +40,7 @@ SETUP = """
 
 _PLACE = ("page", "page_unit", "author", "timestamp", "kind", "table_header", "headings")
 _place_of, _as_json = attrgetter(*_PLACE), lru_cache(8)(json.dumps)
+_PAGER_LINK = re.compile(r"\[(?:Prev|Previous|Next|Up|Home)\]\(")
 _ON_PAGE = f"id >= :page << {PASSAGE_BITS} AND id < (:page + 1) << {PASSAGE_BITS}"
 
 
@@ -132,6 +134,12 @@ def pages_holding(db: Connection, literal: str) -> list[tuple[int, IndexedPage]]
     return [(held.count(wanted), load_page(db, page)) for page, held in rows]
 
 
+def is_pager(passage: Passage) -> bool:
+    """A manual's "Prev | Up | Next" bar: boilerplate, though its titles differ on every page."""
+    text = passage.text
+    return passage.kind == "table" and text.count("\n") < 5 and len(_PAGER_LINK.findall(text)) > 1
+
+
 def _keys(passages: list[Passage]) -> Iterator[int]:
     """The same words just beneath another heading say something else, as "Deprecated." does."""
     has_title = len({passage.headings[0] for passage in passages if passage.headings}) == 1
@@ -144,5 +152,7 @@ def _keys(passages: list[Passage]) -> Iterator[int]:
 
 
 def _index(db: Connection, at: int, title: str, passage: Passage) -> None:
+    if is_pager(passage):
+        return
     heading = "\n".join(dict.fromkeys([title, *passage.headings]))
     add_passage(db, at, heading, without_targets(passage.text), (passage.start, passage.end))

@@ -67,14 +67,16 @@ class LibraryLines(LibraryReply):
         def frame(shown: list[str]) -> str:
             rest = results.found[len(shown) :]
             later = rest[0][0] if rest else results.examined
-            status = f"✓ Found in {len(shown):,} of {_extent(searched)}."
-            if later < results.possible:
-                status += f" Up to {results.possible - later:,} more have it: "
-                status += (
-                    f"repeat with offset={later}." if shown or not rest else "raise max_chars."
-                )
+            status = f"✓ Found in {len(shown):,} of {_extent(searched)}"
+            if rest and not shown:
+                status = f"✓ Found in {_extent(searched)}, but max_chars is too small to show any."
+            elif later < results.possible:
+                more = results.possible - later
+                status += f", and in up to {more:,} more: repeat with offset={later}."
             elif not shown:
                 status = f"No {'further ' * bool(self.start)}match in {_extent(searched)}."
+            else:
+                status += "."
             return blocks(lines(status, *_gaps(searched), READ_ON if shown else None), *shown)
 
         budget = self.report.budget

@@ -112,6 +112,13 @@ async def test_a_repeated_passage_is_cited_from_the_page_that_was_asked_about(pa
     assert [hit.page.url for hit in hits if option in hit.passage.text] == [f"{SITE}prune"]
 
 
+async def test_a_manuals_pager_is_never_a_hit(pack):
+    pager = "| Invoices | |\n|---|---|\n| [Prev](a.html) | [Next](b.html) |"
+    await keep(pack, invoices=f"{pager}\n\n## Invoices\n\nInvoices are sent monthly.")
+    reply = await ask(pack, "invoices")
+    assert ("sent monthly" in reply, "|" in reply) == (True, False)
+
+
 async def test_the_same_words_under_another_heading_are_no_boilerplate(pack):
     await keep(pack, api="# API\n\n## connect\n\nDeprecated.\n\n## listen\n\nDeprecated.")
     assert "listen]\nDeprecated." in await ask(pack, "listen")
