@@ -65,6 +65,9 @@ class Element:
                     pending.append(child)
 
     def text(self) -> str:
+        if len(self.children) == 1:  # as most have
+            only = self.children[0]
+            return only[0] if isinstance(only, tuple) else only.text()
         return "".join([x[0] if isinstance(x, tuple) else x.text() for x in self.children])
 
 

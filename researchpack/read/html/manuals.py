@@ -24,14 +24,15 @@ def manual_text(layout: Layout, metadata: Metadata) -> list[bool] | None:
     sizes = [block.size for block in layout.blocks]
     if sum(sizes[main.start : main.end]) < max(_LONG, _MAIN_SHARE * sum(sizes)):
         return None
-    inside = list(main.descendants())
+    inside = [x for x in layout.elements if main.start <= x.start < x.end <= main.end]
     tags = Counter([x.tag for x in inside])
     is_reference = tags["pre"] + tags["dt"] >= _MANY_ENTRIES
     if tags["time"] or not (is_reference or is_plain(metadata)):
         return None
     kept = [main.start <= block < main.end for block in range(len(sizes))]
-    for part in filter(_is_furniture, inside):
-        if 5 * (part.end - part.start) < main.end - main.start:
+    for part in inside:
+        is_furniture = part.tag in _FURNITURE or part.attributes.get("role") in _FURNITURE
+        if is_furniture and 5 * (part.end - part.start) < main.end - main.start:
             kept[part.start : part.end] = [False] * (part.end - part.start)
     drop_entry_links(layout.elements, layout.blocks, kept)
     return kept
@@ -54,7 +55,3 @@ def drop_entry_links(elements: list[Element], blocks: list[Block], kept: list[bo
 def is_plain(metadata: Metadata) -> bool:
     """A page of news or of a shop describes itself to search engines. Many manuals do not."""
     return not (metadata.description or metadata.types.strip())
-
-
-def _is_furniture(element: Element) -> bool:
-    return element.tag in _FURNITURE or element.attributes.get("role") in _FURNITURE

@@ -42,6 +42,8 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
         if 0 < box.start - number <= _LEAD_REACH and not block.linked and block.text in title:
             return True
         if number not in inside:
+            if outline.tags[number] == "dt":
+                return chance >= _POSSIBLE and not furniture[number]
             return chance >= _LIKELY and not furniture[number] and block.linked < _MOSTLY_LINKS
         return chance >= _POSSIBLE or (number >= box.start and not furniture[number])
 
