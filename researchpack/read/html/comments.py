@@ -13,6 +13,7 @@ _THREAD = re.compile("forum|thread|topic|question|answer|discuss|bbs|live", re.I
 _STORY_SIZE = 450
 _PARAGRAPH_SIZE = 100
 _STAMP_SIZE = 80
+_ENTRY_BLOCKS = 50  # how far into an entry a title is looked for
 _FEW = 3
 
 
@@ -40,7 +41,7 @@ def _entry_around(outline: Outline, block: int) -> Group | None:
     group = outline.groups[outline.group_of[block]]
     while group is not outline.groups[0]:
         if group.twins >= _FEW:
-            tags = outline.tags[group.start : group.end]
+            tags = outline.tags[group.start : min(group.end, group.start + _ENTRY_BLOCKS)]
             is_titled = not HEADINGS.isdisjoint(tags) or "pre" in tags
             is_row = outline.elements[group.elements[0]].tag == "tr"
             return None if is_titled or is_row else group
