@@ -18,7 +18,7 @@ from researchpack.tools.parameters import (
     AsFacets,
     AsList,
     Bare,
-    Natural,
+    Offset,
     Term,
     Text,
     choice,
@@ -58,7 +58,7 @@ class CrawlSite(Tool[CrawlReply]):
     collection: Annotated[
         Term, readable_by(collection_name), Field(description="Its name; default from url.")
     ] = None
-    offset: Natural = 0
+    offset: Offset = 0
 
     @property
     def collection_name(self) -> str:

@@ -50,16 +50,18 @@ class GithubSearch(Fetching[GithubReply]):
     milestone: Words = ""
     assignee: Words = ""
     since: Annotated[Time, FromDate, Field(description="Updated from: ISO time, or 7d.")] = ""
-    until: Annotated[Time, FromDate, Field(description="Exclusive.")] = ""
+    until: Annotated[Time, FromDate, Field(description="Updated before.")] = ""
     sort: Annotated[Sort | None, _one_of(Sort, updated="updated_desc", created="created_desc")] = (
         None
     )
-    top_k: Annotated[int, Field(ge=1, le=MOST_ITEMS)] = 10
-    fusion: Annotated[Fusion | None, _one_of(Fusion)] = None
-    rerank: bool = True
+    top_k: Annotated[int, Field(ge=1, le=MOST_ITEMS, description="Hits to show.")] = 10
+    fusion: Annotated[
+        Fusion | None, _one_of(Fusion), Field(description="dense: by meaning. sparse: by words.")
+    ] = None
+    rerank: Annotated[bool, Field(description="false is faster.")] = True
     include_content: Annotated[bool, Field(description="Whole docs and wiki pages.")] = False
-    graph_expand: Annotated[bool, Field(description="Follow mentions.")] = False
-    graph_hops: Annotated[int, Field(ge=1, le=2)] = 1
+    graph_expand: Annotated[bool, Field(description="Also list what hits mention.")] = False
+    graph_hops: Annotated[int, Field(ge=1, le=2, description="How far.")] = 1
 
     def __post_init__(self) -> None:
         if self.until and self.since >= self.until:

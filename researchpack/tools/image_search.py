@@ -9,13 +9,13 @@ from researchpack.search.fusion import fuse
 from researchpack.search.queries import scoped
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
-from researchpack.tools.parameters import Natural, Text, choice
+from researchpack.tools.parameters import Offset, Text, choice
 from researchpack.tools.searching import Engines, PerQuery, StrategyName, typed_filters
 
 
 @dataclass(frozen=True)
 class ImageSearch(Fetching[ImageReply]):
-    """Find images and their pages."""
+    """Find links to images, and their pages."""
 
     name = "image-search"
     title = "Image Search"
@@ -31,7 +31,7 @@ class ImageSearch(Fetching[ImageReply]):
     count: PerQuery = None
     engines: Engines = None
     strategy: StrategyName = "fallback"
-    offset: Natural = 0
+    offset: Offset = 0
 
     async def run(self, engine: Engine, call: Call) -> ImageReply:
         filters = typed_filters(

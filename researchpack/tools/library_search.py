@@ -20,7 +20,7 @@ from researchpack.render.library import (
 from researchpack.render.reply import Report
 from researchpack.tools.base import Tool
 from researchpack.tools.engine import Engine
-from researchpack.tools.parameters import AsFacets, Natural, Term, Text
+from researchpack.tools.parameters import AsFacets, Offset, Term, Text
 
 BASE_CHARS, FACET_CHARS = 3000, 3000
 FIND_CHARS = 10_000
@@ -42,7 +42,7 @@ class LibrarySearch(Tool[LibraryReply]):
     ] = None
     find: Annotated[Text | None, Field(description="Exact text, instead of a query.")] = None
     url: Annotated[Term, Field(description="Read this stored page, or search only it.")] = None
-    offset: Annotated[Natural, Field(description="Where to continue.")] = 0
+    offset: Offset = 0
 
     def __post_init__(self) -> None:
         if self.query and self.find:

@@ -15,7 +15,7 @@ from researchpack.render.reply import Report
 from researchpack.text.dates import Years
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
-from researchpack.tools.parameters import AsList, Bare, Natural, Text, choice
+from researchpack.tools.parameters import AsList, Bare, Offset, Text, choice
 from researchpack.tools.searching import YearRange
 
 SourceName = Annotated[
@@ -33,7 +33,7 @@ def _apart(names: object) -> object:
 @dataclass(frozen=True)
 class PaperSearch(Fetching[PapersReply]):
     """Find scholarly papers across sources, merged, with abstracts, PDF links, retraction flags
-    and citations."""
+    and citations. Read a paper by its DOI with raw-scrape-links."""
 
     name = "paper-search"
     title = "Paper Search"
@@ -46,7 +46,7 @@ class PaperSearch(Fetching[PapersReply]):
     sort: Annotated[Literal["relevance", "date"] | None, choice(newest="date")] = None
     cite: Annotated[Literal["apa", "mla", "bibtex"] | None, choice()] = None
     count: Annotated[int, Field(ge=1, le=50)] = 10
-    offset: Natural = 0
+    offset: Offset = 0
 
     async def run(self, engine: Engine, call: Call) -> PapersReply:
         text, unwanted = split_exclusions(self.query)

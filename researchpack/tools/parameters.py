@@ -99,6 +99,7 @@ AsFacets = BeforeValidator(_as_facets)
 AnyCase = BeforeValidator(_any_case)
 Bare = BeforeValidator(_bare)
 Natural = Annotated[int, Field(ge=0)]
+Offset = Annotated[Natural, Field(description="To continue a reply.")]
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TEXT)
 ]

@@ -11,7 +11,7 @@ from researchpack.render.reply import Report
 from researchpack.text.dates import Years
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
-from researchpack.tools.parameters import Natural, Term, Words
+from researchpack.tools.parameters import Offset, Term, Words
 from researchpack.tools.searching import YearRange
 
 _OFFICES = {"USPTO": "US", "USA": "US", "EPO": "EP", "WIPO": "WO", "PCT": "WO", "UK": "GB"}
@@ -47,10 +47,10 @@ class PatentSearch(Fetching[PatentsReply]):
     office: Annotated[Term, AfterValidator(_office), Field(description="US, EP, WO, ...")] = None
     assignee: Term = None
     inventor: Term = None
-    cpc: Annotated[Term, AfterValidator(_cpc)] = None
+    cpc: Annotated[Term, AfterValidator(_cpc), Field(description="Class, as G06N3/08.")] = None
     years: Annotated[YearRange, Field(description="Published: 2020, 2018-2022 or 2020-.")] = None
-    page: Annotated[int, Field(ge=1, le=30)] = 1
-    offset: Natural = 0
+    page: Annotated[int, Field(ge=1, le=30, description="Further results.")] = 1
+    offset: Offset = 0
 
     def __post_init__(self) -> None:
         if not (self.query or self.assignee or self.inventor or self.cpc):

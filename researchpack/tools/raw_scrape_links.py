@@ -55,7 +55,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
         AnyCase,
         Field(
             description="text: main content. full: all visible text. outline: headings. "
-            "image: see a PDF's page or an image."
+            "links: its links. image: see a PDF's page or an image."
         ),
     ] = "text"
     offset: Annotated[Natural, Field(description="Character to start from, in each page.")] = 0

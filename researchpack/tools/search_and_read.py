@@ -35,9 +35,9 @@ class SearchAndRead(Fetching[ContextReply]):
     _: KW_ONLY
     keywords: Annotated[
         Annotated[list[Text], Field(max_length=MOST_QUERIES), AsList] | None,
-        Field(description="Queries to use instead."),
+        Field(description="Queries to search instead of it."),
     ] = None
-    pages: Annotated[int, Field(ge=1, le=PAGE_SIZE, description="To read.")] = 5
+    pages: Annotated[int, Field(ge=1, le=PAGE_SIZE, description="How many to read.")] = 5
     source: SourceName = "web"
     time_range: TimeRange = None
     site: Site = None

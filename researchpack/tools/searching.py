@@ -20,7 +20,7 @@ from researchpack.search.types import Answer
 from researchpack.text.dates import Years, parse_period
 from researchpack.tools.base import Fetching, R_co
 from researchpack.tools.engine import Engine
-from researchpack.tools.parameters import AsList, Natural, Term, Text, Texts, choice, readable_by
+from researchpack.tools.parameters import AsList, Offset, Term, Text, Texts, choice, readable_by
 
 LEAST_CHARS, CHARS_A_QUERY = 12_000, 1200  # of a list of results, unless `max_chars` is given
 
@@ -33,7 +33,7 @@ SourceName = Annotated[Literal["web", "news", "google-docs"], choice("web")]
 StrategyName = Annotated[
     Strategy,
     choice("fallback", any="fallback", fast="fastest", balanced="merge"),
-    Field(description="merge asks all."),
+    Field(description="merge asks all engines."),
 ]
 Engines = Annotated[
     Annotated[list[Text], AsList] | None,
@@ -50,7 +50,7 @@ YearRange = Annotated[Term, readable_by(Years.parse)]
 Language = Annotated[Term, readable_by(parse_language), Field(description="E.g. de.")]
 Region = Annotated[Term, readable_by(parse_region), Field(description="E.g. US.")]
 PerQuery = Annotated[int, Field(ge=1, le=100)] | None
-PageNumber = Annotated[int, Field(ge=1, le=100)]
+PageNumber = Annotated[int, Field(ge=1, le=100, description="Further results, by a new search.")]
 
 
 def typed_filters(
@@ -91,7 +91,7 @@ class Searching(Fetching[R_co]):
     page: PageNumber = 1
     engines: Engines = None
     strategy: StrategyName = "fallback"
-    offset: Annotated[Natural, Field(description="Ranks to skip, to continue a reply.")] = 0
+    offset: Offset = 0
 
     def filters(self) -> Filters:
         return typed_filters(

@@ -16,7 +16,8 @@ from researchpack.tools.parameters import Text
 
 @dataclass(frozen=True)
 class StartResearch(Tool[BriefReply]):
-    """Call first: a playbook and, for a goal, a brief with queries."""
+    """Call first to run a broad search yourself: a playbook and, for a goal, a brief with
+    queries. It searches nothing."""
 
     name = "start-research"
     title = "Start Research Session"

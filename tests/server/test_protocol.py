@@ -7,6 +7,24 @@ from researchpack.server import http
 
 ERAS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
 CANCEL = {"method": "notifications/cancelled", "params": {"requestId": 1}}
+SELF_EXPLAINING = {
+    *("query", "url", "count", "results_per_query", "pdf_only"),
+    *("assignee", "inventor", "milestone"),
+}
+
+
+async def test_the_list_of_tools_is_small_and_explains_its_parameters(host):
+    async with host() as server, server.client() as client:
+        tools = await client.list_tools()
+    sent = [tool.model_dump_json(by_alias=True, exclude_none=True) for tool in tools]
+    assert len(",".join(sent)) < 20_000
+    undescribed = {
+        name
+        for tool in tools
+        for name, spec in tool.input_schema["properties"].items()
+        if "description" not in spec and "enum" not in spec.get("items", spec)
+    }
+    assert undescribed <= SELF_EXPLAINING
 
 
 async def test_clients_of_both_eras_list_call_and_get_progress(host, web):

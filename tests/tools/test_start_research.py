@@ -16,7 +16,8 @@ async def test_the_playbook_names_just_the_listed_tools(connect, web, setting, l
     async with connect("llm", tools=setting) as pack:
         text = str(await pack.start_research())
     assert f"## The {len(listed)} tools" in text
-    assert {tool for tool in TOOLS if tool in text} == set(listed)
+    assert set(re.findall(r"^- `([a-z-]+)`: ", text, re.M)) == set(listed)
+    assert {tool for tool in TOOLS if f"`{tool}`" in text} == set(listed)
     assert not web.llm.requests
 
 

@@ -28,4 +28,6 @@ def tool_entries(tools: Collection[str]) -> list[str]:
 
 
 def names_unlisted_tool(text: str, tools: Collection[str]) -> bool:
-    return any(name in text and name not in tools for name in TOOLS)
+    """A name that is also a plain word, as `research` is, counts only between backticks."""
+    unlisted = (name for name in TOOLS if name not in tools)
+    return any((name if "-" in name else f"`{name}`") in text for name in unlisted)
