@@ -121,11 +121,16 @@ def lay_out(tree: LexborHTMLParser) -> Layout:
     """The visible part of a tree, with any hidden part that is plainly the page itself."""
     visibility = Visibility(tree)
     walk = _Walk(tree, visibility, revealed=set())
-    unlinked = [block.size * (1 - block.linked) for block in walk.blocks]
-    visible, prose = sum(unlinked), sum(size for size in unlinked if size > _SENTENCE_SIZE)
     flattened = walk.flattened
-    if late := {node.mem_id for node in walk.unshown if _is_late_content(node, visible, prose)}:
-        walk = _Walk(tree, visibility, revealed=late)
+    revealed: set[int] = set()
+    for _ in range(2):  # a wrapper that waits for its script may hold its text in a `<noscript>`
+        unlinked = [block.size * (1 - block.linked) for block in walk.blocks]
+        visible, prose = sum(unlinked), sum(size for size in unlinked if size > _SENTENCE_SIZE)
+        late = {node.mem_id for node in walk.unshown if _is_late_content(node, visible, prose)}
+        if not late:
+            break
+        revealed |= late
+        walk = _Walk(tree, visibility, revealed)
     frames = walk.frames + [Element("frame", x.attributes, "", 0, 0) for x in tree.tags("frame")]
     return Layout(walk.elements, walk.blocks, flattened or walk.flattened, frames, visibility.css)
 

@@ -280,3 +280,8 @@ def test_a_manual_drops_each_entrys_source_link_and_keeps_its_type():
     )
     text = extract_markdown(site(entries), URL)
     assert (text.count("source"), text.count("String")) == (0, 120)
+
+
+def test_a_story_without_script_is_read_inside_a_wrapper_that_waits_for_script():
+    waiting = f'<div style="opacity:0"><h2>Tides</h2><noscript>{prose(PARAGRAPHS * 2)}</noscript>'
+    assert PARAGRAPHS[3] in extract_markdown(f"<p>{'A blog of the sea. ' * 4}</p>{waiting}", URL)
