@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.abc import TaskGroup
 
-from researchpack.crawl.frontier import Frontier
+from researchpack.crawl.frontier import BATCH, Frontier
 from researchpack.crawl.parsing import Converted
 from researchpack.crawl.saver import Saver
 from researchpack.crawl.scope import CrawlScope, folder_of, is_address, page_key
@@ -32,7 +32,6 @@ ROUNDS = 8  # of choosing, at least, when there is a query
 MOST_FAILURES = 20  # in a row, of the kind that may pass
 SPARE_VISITS = 100  # that gave no page, beside one for each page asked for
 LISTED_DEPTH = 2  # the start page's own links say better than a sitemap what matters
-_BATCH = 500  # links taken in before other calls get a turn
 _WASTED = (Outcome.FAILED, Outcome.DUPLICATE, Outcome.MOVED)
 _NEEDS_SCRIPT = "it needs a browser to run its script: install the browser extra"
 
@@ -87,7 +86,7 @@ class Crawler:
         await self._visitor.robots(folder)
         links = [PageLink(lead.url, lead.label) for lead in frontier.leads.values()]
         interest = dict(zip(frontier.leads, await self._interest_in(links), strict=True))
-        frontier.open(CrawlScope(folder, self._plan.include, self._plan.exclude), interest)
+        await frontier.open(CrawlScope(folder, self._plan.include, self._plan.exclude), interest)
         if visited:
             await self._take_in(key, visited, 0)
         return key
@@ -130,9 +129,10 @@ class Crawler:
         self._moved_on.set()
 
     async def _add_seeds(self, links: Sequence[PageLink], *, listed: bool) -> None:
-        links = sorted(_valid(links), key=lambda link: link.url.rstrip("/").count("/") * listed)
-        for at in range(0, len(links), _BATCH):
-            batch = links[at : at + _BATCH]
+        if listed:  # a sitemap's order says nothing, so the shortest paths come first
+            links = sorted(links, key=lambda link: link.url.rstrip("/").count("/"))
+        for at in range(0, len(links), BATCH):
+            batch = _valid(links[at : at + BATCH])
             for link, interest in zip(batch, await self._interest_in(batch), strict=True):
                 self.frontier.add(*link, LISTED_DEPTH if listed else 1, interest, listed=listed)
             self._moved_on.set()
@@ -207,7 +207,7 @@ class Crawler:
         for at, (link, interest) in enumerate(zip(links, interests, strict=True), 1):
             if self.frontier.add(*link, depth, interest, found_on=key):
                 elsewhere |= family_of(page_key(link.url)) != family_of(key)
-            if at % _BATCH == 0:
+            if at % BATCH == 0:
                 await anyio.lowlevel.checkpoint()
         return elsewhere
 

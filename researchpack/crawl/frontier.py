@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from anyio.lowlevel import checkpoint
+
 from researchpack.crawl.scope import CrawlScope, is_file, is_text, page_key
 from researchpack.crawl.traps import Traps, family_of, feeds_on_itself, may_be_endless
 from researchpack.crawl.types import READ, Lead, Outcome
@@ -12,6 +14,7 @@ from researchpack.text.urls import without_password
 
 MOST_LEADS = 100_000
 MOST_UNWANTED = 20_000  # of those, so that a large site's other folders leave room
+BATCH = 200  # addresses taken in before other calls get a turn
 _BLANK = Lead("")
 
 
@@ -47,12 +50,14 @@ class Frontier:
     def pages_read(self) -> int:
         return sum(self.counts[outcome] for outcome in READ)
 
-    def open(self, scope: CrawlScope, interest: Mapping[str, float]) -> None:
+    async def open(self, scope: CrawlScope, interest: Mapping[str, float]) -> None:
         """Queue what earlier calls knew of, and this run has not visited."""
         self.scope = scope
-        for key, lead in self.leads.items():
+        for at, (key, lead) in enumerate(self.leads.items(), 1):
             if lead.run != self._run or lead.passing:
                 self._admit(key, interest.get(key, 0))
+            if at % BATCH == 0:
+                await checkpoint()
 
     def start_at(self, url: str) -> str:
         """The start is visited whatever the scope, and so is not queued."""

@@ -12,9 +12,11 @@ from researchpack.text.markdown import LINK, without_targets
 from researchpack.text.words import keywords, words
 
 CONTEXT = 0.7  # what the line around a link counts, beside the link's own words
-INHERITED = 0.3  # and the title of the page that it is on
+INHERITED = 0.4  # and the title of the page that it is on
+HUB = 0.7  # a site's own index names its pages in many more words than its menus do
 UNRELATED = 0.3  # the cosine below which two words have nothing in common
 STEM = 5  # letters that forms of one word share
+_HUBS = frozenset({"index", "contents", "table of contents", "site map", "sitemap", "site index"})
 _MOST_LINES = 3000
 _LONGEST_LINE = 400
 _MOST_WORDS = 100_000  # remembered
@@ -45,7 +47,10 @@ class Interest:
                 around[url] = max(around.get(url, 0), score)
         inherited, *own = self.of([title, *(f"{x.text} {_spelled(x.url)}" for x in links)])
         return [
-            score + CONTEXT * around.get(link.url, 0) + INHERITED * inherited
+            score
+            + CONTEXT * around.get(link.url, 0)
+            + INHERITED * inherited
+            + HUB * (bool(text) and link.text.lower() in _HUBS)
             for link, score in zip(links, own, strict=True)
         ]
 

@@ -94,10 +94,7 @@ class Collections:
         """
         removed, unchanged = list(removed), list(unchanged)
         stamps, texts = await anyio.to_thread.run_sync(self._pack, pages)
-        states = {
-            key: b"" if value is None else self._redact(_json(value)).encode()
-            for key, value in (state or {}).items()
-        }
+        states = await anyio.to_thread.run_sync(self._pack_state, state or {})
         while True:
             headers = await self._store.headers(collection.owner)
             header = headers.get(collection.name, "")
@@ -160,6 +157,12 @@ class Collections:
             stamps[page.url] = Stamp(page.url, title, digest, page.fetched, len(body), 0)
             texts[page.url] = zlib.compress(body, 1)
         return stamps, texts
+
+    def _pack_state(self, state: Mapping[str, Any]) -> dict[str, bytes]:
+        return {
+            key: b"" if value is None else self._redact(_json(value)).encode()
+            for key, value in state.items()
+        }
 
     def _check_room(self, headers: Mapping[str, str], growth: int) -> None:
         used = sum(json.loads(header)["size"] for header in headers.values())
