@@ -51,7 +51,7 @@ class Browser(Provider):
     def _program(self) -> str | None:
         if not (named := self.settings.browser_path):
             return next(filter(None, map(shutil.which, PROGRAMS)), None)
-        if program := shutil.which(Path(named).expanduser()):
+        if program := shutil.which(str(Path(named).expanduser())):  # Windows takes no Path
             return program
         raise errors.Skipped("BROWSER_PATH does not name a program")
 

@@ -6,8 +6,6 @@ from contextlib import contextmanager
 
 from researchpack.flow.call import Progress
 
-_CLEAR_LINE = "\r\x1b[K"
-
 
 @contextmanager
 def progress_line(bar: int = 0) -> Iterator[Progress]:
@@ -16,9 +14,13 @@ def progress_line(bar: int = 0) -> Iterator[Progress]:
     It starts with a bar of that many characters.
     """
 
+    shown = ""
+
     def show(text: str) -> None:
-        if sys.stderr.isatty():
-            print(_CLEAR_LINE + text, end="", file=sys.stderr, flush=True)
+        nonlocal shown
+        if sys.stderr.isatty():  # erased with spaces, as Windows' console prints escape codes
+            print(f"\r{' ' * len(shown)}\r{text}", end="", file=sys.stderr, flush=True)
+            shown = text
 
     async def on_progress(percent: float, message: str) -> None:
         drawn = ("#" * round(bar * percent / 100)).ljust(bar, "-")

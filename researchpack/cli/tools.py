@@ -89,7 +89,6 @@ async def _run(
 def show(reply: Reply, as_json: bool) -> int:
     """Print the reply, and give the exit status."""
     stream = sys.stderr if isinstance(reply, Failure) and not as_json else sys.stdout
-    stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     print(reply.json() if as_json else reply.markdown(), file=stream, flush=True)
     if not as_json and (pictures := reply.pictures()):
         _save(pictures)
@@ -146,7 +145,8 @@ def _as_file(name: str) -> Path | None:
         ".html",
     )
     documents += (".doc", ".ppt", ".xls", ".rtf", ".odt", ".ods", ".odp", ".epub", ".ipynb")
-    looks_local = name.startswith((".", "/", "~")) or ("/" not in name and suffix in documents)
+    is_rooted = name.startswith((".", "/", "~")) or path.is_absolute()  # with a drive letter
+    looks_local = is_rooted or ("/" not in name and suffix in documents)
     with suppress(OSError):
         return path if looks_local or path.exists() else None
     return None

@@ -76,7 +76,9 @@ def _list_files(folder: Path, update: FolderUpdate) -> dict[str, tuple[Path, lis
     files = {}
     for parent, folders, names in os.walk(folder, onerror=note):
         folders[:] = [name for name in folders if not _is_hidden(name)]
-        update.skipped.update("links" for name in folders if Path(parent, name).is_symlink())
+        for link in [name for name in folders if _leads_elsewhere(Path(parent, name))]:
+            folders.remove(link)
+            update.skipped["links"] += 1
         for path in (Path(parent, name) for name in names if not _is_hidden(name)):
             try:
                 if path.is_symlink():
@@ -89,6 +91,11 @@ def _list_files(folder: Path, update: FolderUpdate) -> dict[str, tuple[Path, lis
             except OSError as error:
                 note(error)
     return files
+
+
+def _leads_elsewhere(folder: Path) -> bool:
+    """Windows' junctions are not symbolic links, and `os.walk` would enter them."""
+    return folder.resolve() != folder.parent.resolve() / folder.name
 
 
 def _is_hidden(name: str) -> bool:

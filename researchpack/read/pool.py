@@ -6,6 +6,7 @@ runs an unguarded script twice. These workers import only what they are asked to
 
 import os
 import pickle
+import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -25,6 +26,10 @@ Result = TypeVar("Result")
 
 _CHUNK = 2**20  # the pipes' buffers copy what passes through them
 _WORKERS = min(max(os.cpu_count() or 2, 2), 4)
+if sys.platform == "win32":  # which has no sessions; without our console, a worker gets no Ctrl-C
+    _FLAGS = subprocess.CREATE_NO_WINDOW
+else:
+    _FLAGS = 0
 
 
 class WorkerPool:
@@ -92,6 +97,7 @@ async def _start() -> Process:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             stderr=None,
             start_new_session=True,  # Ctrl-C is ours to handle
+            creationflags=_FLAGS,
         )
     except OSError as error:
         raise Rejected(f"the parser could not be started ({error.strerror})") from error

@@ -1,6 +1,5 @@
 """The socket to serve on, opened only if the settings make that safe."""
 
-import os
 import socket
 
 from researchpack.settings import Settings, SettingsError
@@ -14,8 +13,8 @@ def listen(settings: Settings) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
     except (OSError, ValueError) as error:
-        code = getattr(error, "errno", None) or 0
-        reason = os.strerror(code).lower() if code > 0 else "no such address"
+        # Not by its number, which means something else on each system.
+        reason = (getattr(error, "strerror", None) or "no such address").partition(" (")[0].lower()
         raise SettingsError(
             f"cannot listen on {host} port {port}: {reason}; choose another with --port or --host"
         ) from None

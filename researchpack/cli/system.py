@@ -1,0 +1,24 @@
+"""Defaults of macOS and Windows that do not suit a command or a server."""
+
+import io
+import sys
+
+OPEN_FILES = 10_240  # the most that every macOS grants
+
+
+def write_utf8() -> None:
+    """On Windows a pipe gets the local code page, which lacks most of what we print."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def allow_many_sockets() -> None:
+    """macOS starts a process with room for 256 open files, which a few batches fill."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            most = hard if 0 <= hard < OPEN_FILES else OPEN_FILES
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
