@@ -22,8 +22,8 @@ def test_each_user_setting_is_one_of_ours_and_keys_are_hidden():
 
 async def test_it_starts_when_the_host_leaves_placeholders_for_unset_settings(web, configure):
     configure("serper")
-    environment = MANIFEST["server"]["mcp_config"]["env"] | dict(os.environ)
-    assert environment["LLM_BASE_URL"] == "${user_config.llm_base_url}"
+    environment = os.environ | MANIFEST["server"]["mcp_config"]["env"]
+    environment["SERPER_API_KEY"] = os.environ["SERPER_API_KEY"]
     script = str(BUNDLE / MANIFEST["server"]["entry_point"])
     transport = StdioTransport(sys.executable, [script], environment, keep_alive=False)
     async with Client(transport) as client:
