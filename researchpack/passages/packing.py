@@ -51,7 +51,8 @@ def pack(
 
 def _cut_short(sentence: Sentence, room: int, layout: "_Layout") -> Sentence | None:
     empty = replace(sentence, text="", closes=False, goes_on="")
-    part = head(sentence.text, room - layout.cost(None, empty, None) - 10).rstrip()
+    spare = 10 + 30 * (sentence.text[0] in "`~")  # to close a code block
+    part = head(sentence.text, room - layout.cost(None, empty, None) - spare).rstrip()
     return replace(empty, text=part) if weigh(part) >= LEAST_PART else None
 
 
@@ -79,13 +80,13 @@ class _Layout:
         is_near = is_next or sentence.start - above.end < NEAR
         if not is_near or sentence.place != above.place or note != self._notes.get(above.passage):
             label = self._label(above, sentence)
-            ending = "" if is_next else _ending(above)
+            ending = "" if is_next and not above.unclosed else _ending(above)
             return defuse(f"{ending}\n\n{label}\n{_opening(None, sentence)}")
         if is_next:
             return defuse(sentence.gap + sentence.text)
         if sentence.passage == above.passage and "\n" not in sentence.gap and not above.goes_on:
             return defuse(f" … {sentence.text}")
-        mark = _ending(above) if above.goes_on else "\n…"
+        mark = _ending(above) if above.goes_on or above.unclosed else "\n…"
         return defuse(f"{mark}\n{_opening(above, sentence)}")
 
     def _label(self, above: Sentence | None, sentence: Sentence) -> str:
@@ -97,6 +98,8 @@ class _Layout:
 def _opening(above: Sentence | None, sentence: Sentence) -> str:
     """The sentence after a cut, beneath those of its leads that have not just been shown."""
     text = sentence.text
+    if sentence.ticks:
+        return f"{sentence.ticks}\n…\n{text}"
     shown = (*above.leads, above.text, text) if above else (text,)
     if leads := [lead for lead in sentence.leads if not any(lead in each for each in shown)]:
         return "\n".join([*leads, "…", text])
@@ -106,6 +109,8 @@ def _opening(above: Sentence | None, sentence: Sentence) -> str:
 
 
 def _ending(sentence: Sentence) -> str:
+    if ticks := sentence.unclosed:
+        return f"\n… (code goes on)\n{ticks}"
     if sentence.goes_on:
         return f"\n… ({sentence.goes_on} goes on)"
     return "" if sentence.closes else " …"

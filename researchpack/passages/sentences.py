@@ -8,7 +8,7 @@ from typing import Literal
 
 from researchpack.passages.cut import Passage, sentences
 from researchpack.text.escape import one_line
-from researchpack.text.markdown import without_links
+from researchpack.text.markdown import open_ticks, without_links
 from researchpack.text.size import text_size
 
 LEAST_SIZE = 70  # by `text_size`; a shorter sentence says too little without the next
@@ -41,6 +41,17 @@ class Sentence:
     opens: bool  # a paragraph, list or table
     closes: bool = True
     goes_on: Series = ""  # what the next sentence continues
+    ticks: str = ""  # of the code block that it begins inside
+
+    @property
+    def unclosed(self) -> str:
+        """The marks of the code block that it ends inside."""
+        if not self.ticks and not open_ticks(self.text.partition("\n")[0]):
+            return ""
+        ticks = self.ticks
+        for line in self.text.split("\n"):
+            ticks = open_ticks(line.strip(), ticks)
+        return ticks
 
 
 def without_title(passages: Sequence[Passage]) -> tuple[str, list[Passage]]:
@@ -85,6 +96,10 @@ def cut_sentences(passages: Sequence[Passage], source: int = 0, first: int = 0) 
             number += 1
             span = passage.start + start, passage.start + end
             run = Sentence(source, number, position, *span, text, place, gap, context.leads, opens)
+            if passage.kind == "code":
+                # Where the index left out the block's start, its marks are a guess.
+                guess = "" if open_ticks(text.partition("\n")[0]) else "```"
+                run.ticks = cut[-1].unclosed if last else guess
             cut.append(run)
     return cut
 

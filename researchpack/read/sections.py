@@ -2,6 +2,7 @@
 
 import re
 from unicodedata import normalize
+from urllib.parse import unquote
 
 from researchpack.flow.errors import Refused
 from researchpack.passages.cut import Heading, headings
@@ -16,6 +17,7 @@ _SOURCE_FILE = re.compile(r"(`{3,})(\S*)\n(.*)\n\1", re.DOTALL)
 _OWN_ANCHOR = re.compile(r"\{ ?#([^\s}]+)[^}]*\}|\[#([^\s\]]+)\]")  # "Title {#name}"
 _NUMBERING = re.compile(r"(?:[A-Z]?[\d.]*\d\.?|[A-Z]\.) ")
 _REPEAT = re.compile(r"(.+)-(\d{1,3})")  # "usage-1" is the second heading named Usage
+_HIGHLIGHT = re.compile(r"#.*?:~:text=(?:[^,&]*-,)?([^,&]+)")  # after any "prefix-,"
 _LINES_AROUND = 10  # for a link to a single line
 
 
@@ -30,6 +32,11 @@ def anchor_in(url: str) -> str:
     if "=" in name and has_secret(f"#{name}"):  # a login's token, which no reply may repeat
         return ""
     return "" if name.lower() in ("", "top", "/", "!", "!/") else f"#{name.replace(' ', '%20')}"
+
+
+def highlight_in(url: str) -> str:
+    """The first words that a URL's `#:~:text=` would have a browser scroll to."""
+    return unquote(found[1]).strip() if (found := _HIGHLIGHT.search(url)) else ""
 
 
 def markdown_section(text: str, name: str) -> str | None:

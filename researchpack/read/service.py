@@ -98,6 +98,10 @@ class Readers:
         name = page_name(address)
         way = (paid, call.caller.scopes)  # even an error may tell of private content
         page, age = await self._cache.get(PAGES, name, fetch, fresh=call.fresh, way=way)
+        # A hurried copy keeps its offsets for calls like the first. One with more time reads anew.
+        had = page.document.hurried
+        if age is not None and had is not None and call.deadline - anyio.current_time() > 2 * had:
+            page, age = await self._cache.get(PAGES, name, fetch, fresh=True, way=way)
         if page.private and not call.caller.may(f"{page.reader}:private"):
             raise NotFound("not found, or private")
         return Reading(without_password(url), page, age=age)

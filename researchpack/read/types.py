@@ -59,6 +59,7 @@ class Document:
     notes: tuple[str, ...] = ()
     signs: frozenset[Sign] = frozenset()
     left_out: int = 0  # characters of visible text, links aside, that were not taken for content
+    hurried: float | None = None  # the seconds that its call had left, if they were too few
     html: str = field(default="", repr=False, compare=False)  # until it becomes `Page.source`
 
 

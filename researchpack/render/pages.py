@@ -98,6 +98,12 @@ def no_section_note(section: str) -> str:
     return f"The page has no part named {one_line(section, 100)}, so this covers all of it."
 
 
+def highlight_note(found: Occurrences) -> str:
+    if not found.count:
+        return "The words that the URL highlights are not in this text."
+    return f"The words that the URL highlights are at offset={found.excerpts[0].offset}."
+
+
 def glimpse(text: str, lead: str = "", offset: int = 0, most: int = GLIMPSE_CHARS) -> Body:
     """The start of a text that may be worthless, and the offset that gets the rest."""
     body = text_body(text, offset, lead)

@@ -1,31 +1,27 @@
 """Reading a batch, with work on each page that starts as the page arrives."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import anyio
 
 from researchpack.flow.call import current_call
 from researchpack.read.types import Page, Reading
+from researchpack.read.views import section_of
+from researchpack.render.pages import no_section_note, section_note
 from researchpack.tools.engine import Engine
 
 T = TypeVar("T")
 
 
 async def read_and_examine(
-    engine: Engine, urls: Sequence[str], examine: Callable[[Page], Awaitable[T]]
-) -> tuple[list[Reading], dict[str, T]]:
-    """The readings, and by URL what `examine` made of each good page."""
-    return await read_and_examine_parts(engine, urls, lambda _: "", lambda page, _: examine(page))
-
-
-async def read_and_examine_parts(
     engine: Engine,
     urls: Sequence[str],
     part_of: Callable[[str], str],
     examine: Callable[[Page, str], Awaitable[T]],
 ) -> tuple[list[Reading], dict[str, T]]:
-    """The same, where URLs may name different parts of one page."""
+    """The readings, and by URL what `examine` made of each good page or its named part."""
     arrived: set[tuple[Page, str]] = set()
     found: dict[tuple[Page, str], T] = {}
 
@@ -46,3 +42,17 @@ async def read_and_examine_parts(
         for url, reading in zip(urls, readings, strict=True)
         if reading.page and not reading.error
     }
+
+
+async def narrowed(page: Page, section: str) -> tuple[Page, bool]:
+    """The page cut down to the part so named, if it has one. A note says which it was."""
+    if not section:
+        return page, False
+    if part := await section_of(page, section):
+        return showing(page, part, section_note(page.document, section)), True
+    return showing(page, page.document.text, no_section_note(section)), False
+
+
+def showing(page: Page, text: str, *notes: str) -> Page:
+    document = replace(page.document, text=text, notes=(*page.document.notes, *notes))
+    return replace(page, document=document)

@@ -12,15 +12,15 @@ from researchpack.passages.cut import Heading, Passage, cut_passages, headings
 from researchpack.passages.literal import Occurrences, find_literal
 from researchpack.passages.rank import Closest, Ranker, Refiner, facets
 from researchpack.read.links import markdown_links
-from researchpack.read.sections import anchor_in
+from researchpack.read.sections import anchor_in, highlight_in
 from researchpack.read.types import Page, PageLink, Reading
-from researchpack.read.views import full_text, links_of, section_of
-from researchpack.render.pages import PagesReply, left_out_note, no_section_note, section_note
+from researchpack.read.views import full_text, links_of
+from researchpack.render.pages import PagesReply, highlight_note, left_out_note
 from researchpack.render.reply import Report
 from researchpack.text.markdown import without_links
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
-from researchpack.tools.examining import read_and_examine_parts
+from researchpack.tools.examining import narrowed, read_and_examine, showing
 from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Term, Text, Urls
 from researchpack.tools.pictures import show_pictures
 
@@ -75,7 +75,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
         if self.mode == "image":
             return await show_pictures(engine, call, self.urls, self.section)
         refiner = engine.local_models.refiner(len(self.urls) * len(facets(self.focus or "")))
-        readings, results = await read_and_examine_parts(
+        readings, results = await read_and_examine(
             engine,
             self.urls,
             lambda url: self.section or anchor_in(url),
@@ -86,7 +86,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
         wants_focus = self.focus and not wants_outline
         return PagesReply(
             report=Report.of(call),
-            readings=[_viewed(reading, results.get(reading.url)) for reading in readings],
+            readings=[await _viewed(reading, results.get(reading.url)) for reading in readings],
             offset=self.offset,
             outlines={u: v.outline for u, v in views.items() if wants_outline or v.outline},
             focused={u: v.focused and v.focused[0] for u, v in views.items() if wants_focus},
@@ -109,32 +109,31 @@ class RawScrapeLinks(Fetching[PagesReply]):
     async def _view(
         self, page: Page, section: str, deadline: float, refiner: Refiner | None
     ) -> _View:
-        part = section and await section_of(page, section)
-        notes = [section_note(page.document, section) if part else no_section_note(section)]
-        notes = notes if section else []
-        text = part or page.document.text
+        page, is_part = await narrowed(page, section)
+        text, notes = page.document.text, []
         if self.mode == "links":
-            return _View(_showing(page, text, notes), links=await self._links(page, part))
-        if not part and (self.find or self.mode == "full"):
+            return _View(page, links=await self._links(page, is_part))
+        if not is_part and (self.find or self.mode == "full"):
             text = await full_text(page)
-        elif not part and not self.offset and (note := left_out_note(page.document)):
+        elif not is_part and not self.offset and (note := left_out_note(page.document)):
             notes.append(note)
         if not self.links:
             text = await anyio.to_thread.run_sync(without_links, text)
-        view = _View(_showing(page, text, notes))
+        view = _View(showing(page, text, *notes))
         if self.find:
             found = await anyio.to_thread.run_sync(find_literal, text, self.find, self.offset)
             return replace(view, found=found)
         if self.focus and self.mode != "outline":
             rank = partial(self._passages, refiner)
             return replace(view, focused=await in_time(rank, text, deadline))
-        if self.mode == "outline" or (self.section and not part):  # to choose a section from
+        if self.mode == "outline" or (self.section and not is_part):  # to choose a section from
             return replace(view, outline=await in_time(headings, text, deadline))
         return view
 
-    async def _links(self, page: Page, part: str | None) -> list[PageLink]:
+    async def _links(self, page: Page, is_part: bool) -> list[PageLink]:
+        text = page.document.text
         links = await (
-            anyio.to_thread.run_sync(markdown_links, part, page.url) if part else links_of(page)
+            anyio.to_thread.run_sync(markdown_links, text, page.url) if is_part else links_of(page)
         )
         wanted = (self.find or "").casefold()
         return [link for link in links if any(wanted in said.casefold() for said in link)]
@@ -145,12 +144,13 @@ class RawScrapeLinks(Fetching[PagesReply]):
         return ranker.best_passages(focus), ranker.closest(focus)
 
 
-def _showing(page: Page, text: str, notes: list[str]) -> Page:
-    document = replace(page.document, text=text, notes=(*page.document.notes, *notes))
-    return replace(page, document=document)
-
-
-def _viewed(reading: Reading, view: _View | ProviderError | None) -> Reading:
+async def _viewed(reading: Reading, view: _View | ProviderError | None) -> Reading:
     if isinstance(view, ProviderError):
         return Reading(reading.url, error=view)
-    return replace(reading, page=view.page) if view else reading
+    if not view:
+        return reading
+    page, text = view.page, view.page.document.text
+    if view.links is None and (words := highlight_in(reading.url)):
+        found = await anyio.to_thread.run_sync(find_literal, text, words)
+        page = showing(page, text, highlight_note(found))
+    return replace(reading, page=page)

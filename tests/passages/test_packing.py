@@ -97,3 +97,17 @@ def test_sentences_hold_all_of_their_passages(page):
     passages = cut_passages(page)
     held = "".join(page[s.start : s.end] for s in cut_sentences(passages))
     assert "".join(held.split()) == "".join("".join(p.text for p in passages).split())
+
+
+@pytest.mark.parametrize(
+    "wanted", [["v0 "], ["v100 "], ["v199 "], ["v0 ", "v199 "], ["v100 ", "Ash"], ["v0 ", "v70 "]]
+)
+@pytest.mark.parametrize("budget", [300, UNLIMITED])
+def test_each_part_of_a_long_code_block_is_opened_and_closed(wanted, budget):
+    code = "\n".join(f"v{n} = compute({n})" for n in range(200))
+    text = shown(f"```python\n{code}\n```\n\n{prose('Ash')}", *wanted, budget=budget)
+    parts = re.split(r"^```.*$", text, flags=re.M)
+    assert len(parts) % 2 == 1
+    assert "compute" in parts[1]
+    assert "compute" not in "".join(parts[::2])
+    assert "Ash" not in "".join(parts[1::2])

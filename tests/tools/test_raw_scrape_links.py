@@ -68,6 +68,9 @@ async def test_a_part_that_is_not_there_is_reported(read, web):
     assert "- Radar (offset=" in by_name
     for harmless in ("#", "#top", "#:~:text=Radar"):
         assert "no part named" not in str(await read([url + harmless]))
+    lit = await read([f"{url}#:~:text=the-,Radar%20looks,down", f"{url}#:~:text=Sonar"])
+    assert f"highlights are at offset={lit.readings[0].text.index('Radar looks')}." in str(lit)
+    assert "highlights are not in this text" in str(lit)
 
 
 @pytest.mark.parametrize(

@@ -414,3 +414,12 @@ async def test_a_page_with_no_match_costs_a_few_lines(connect, web):
         assert "## Part 0" in text
         assert "continue with offset=" in text
         assert len(text) < 1100
+
+
+async def test_an_anchor_narrows_the_page_and_the_reply_says_so(connect, web):
+    url = add(web, CAP, "## Old terms", "The seat cap was 12.", sections=4)
+    async with connect() as pack:
+        part = str(await pack.smart_scrape_links([f"{url}#old-terms"], "seat cap"))
+        whole = str(await pack.smart_scrape_links([f"{url}#gone"], "seat cap"))
+    assert "Only #old-terms" in part and "was 12" in part and CAP not in part
+    assert "no part named #gone" in whole and CAP in whole

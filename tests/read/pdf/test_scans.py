@@ -7,7 +7,7 @@ import pytest
 from researchpack.flow.call import CALL, Call
 from researchpack.flow.errors import Rejected
 from researchpack.read.convert import convert
-from researchpack.read.documents.pdf import tesseract
+from researchpack.read.documents.pdf import spread, tesseract
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Fetched
 from tests.read.documents.pdfs import SCAN, make_pdf, put, scanned, text_page
@@ -112,3 +112,18 @@ async def test_when_time_runs_out_a_long_pdf_comes_as_plain_lines_and_says_so():
     assert document.text == read(LONG).text
     assert document.notes[0].startswith("for lack of time, plain lines")
     assert document.notes[0].endswith("1-60")
+
+
+async def test_a_hurried_copy_serves_calls_like_the_first_but_not_one_with_more_time(
+    connect, web, monkeypatch
+):
+    async def scrape(seconds):
+        async with connect(call_timeout=seconds) as pack:
+            return str(await pack.raw_scrape_links([url]))
+
+    url = web.site.add(LONG, headers={"Content-Type": "application/pdf"})
+    with monkeypatch.context() as patch:
+        patch.setattr(spread, "_SHARE_OF_TIME", 0)
+        assert "for lack of time" in await scrape(50)
+    assert "for lack of time" in await scrape(50)
+    assert "for lack of time" not in await scrape(500)

@@ -7,7 +7,7 @@ import os
 import pickle
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import anyio
@@ -42,7 +42,8 @@ _Draft = tuple[PdfOutline, dict[int, _Pickled]]
 
 
 async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
-    until = time.time() + _SHARE_OF_TIME * (current_call().deadline - anyio.current_time())
+    left = current_call().deadline - anyio.current_time()
+    until = time.time() + _SHARE_OF_TIME * left
     begun = await workers.run(_begin, body)
     if isinstance(begun, Document):
         return begun
@@ -68,7 +69,8 @@ async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
     scans, seconds = tesseract.plan(sorted(i for i in pages if pages[i].unread), outline.pages)
     size = _SCANS_A_JOB if len(scans) > 2 * _CORES else 1
     await share(scans, size, min(until, time.time() + seconds), True)
-    return await workers.run(_finish, (outline, pages))
+    hurried = left if time.time() >= until else None
+    return replace(await workers.run(_finish, (outline, pages)), hurried=hurried)
 
 
 def _begin(body: bytes) -> Document | _Draft:
