@@ -18,12 +18,15 @@ PLANTED_MARKS = ("987,654", "never-read")
 Topics = Callable[[str, int], list[str]]  # so many things to search for, given the prompt
 
 
-def for_us(plan: Callable[[str], dict], review: Callable[[str], dict]) -> Callable[[str], str]:
+def for_us(
+    plan: Callable[[str], dict], review: Callable[[str], dict], length: float = 1
+) -> Callable[[str], str]:
+    """It writes `length` times the words that it is allowed."""
     writers = {
         "research/plan": plan,
         "research/review": review,
         "extract": _point,
-        "research/write": _write,
+        "research/write": lambda prompt: _write(prompt, length),
         "research/repair": _repair,
     }
 
@@ -68,8 +71,8 @@ def _point(prompt: str) -> dict:
     return {"matches": [{"q": 1, "p": [n], "label": label} for n, label in labels.items()]}
 
 
-def _write(prompt: str) -> dict:
-    words = int(re.findall(r"^Write at most (\d+) words", prompt, re.MULTILINE)[-1])
+def _write(prompt: str, length: float) -> dict:
+    words = length * int(re.findall(r"^Write at most (\d+) words", prompt, re.MULTILINE)[-1])
     quotes = list(numbered(prompt))
     # Sentences of about twenty words, each with a citation, and no two alike.
     sentences = [

@@ -6,6 +6,8 @@ import itertools
 import re
 from pathlib import Path
 
+from researchpack.inquiry.limits import LIMITS
+
 from . import contenders, model
 from .stage import Stage
 
@@ -19,11 +21,12 @@ ssl certificates, kernel shared memory, table partitioning, publication subscrip
 transactions, server logging, parallel query, index reindex, statistics collector, shutdown modes,
 archive modules, disk full, logical decoding, password authentication, planner cost, template
 databases, unlogged tables"""
+PEER_WORDS = 1200  # in either mode
 ANGLES = ("settings", "documentation", "problems")
 COLUMNS = ("LLM calls", "tokens in", "tokens out", "searches", "pages")
 
 
-def models() -> dict:
+def models(depth: str) -> dict:
     """Each plans as much as its prompt allows, and always has two things to follow up."""
     topics = itertools.cycle(" ".join(TOPICS.split()).split(", "))
 
@@ -39,7 +42,9 @@ def models() -> dict:
 
     return {
         "researchpack": model.for_us(
-            lambda p: {"parts": parts(p)}, lambda p: {"next": parts(p, 2)}
+            lambda p: {"parts": parts(p)},
+            lambda p: {"next": parts(p, 2)},
+            PEER_WORDS / LIMITS[depth].words,
         ),
         "gpt-researcher": model.for_peer(
             lambda _, count: [f"PostgreSQL {next(topics)} settings" for _ in range(count)],
@@ -55,12 +60,12 @@ async def main(site: Path, peer: str | None, runs: int) -> None:
     stage = Stage({path.name: path.read_text("utf-8") for path in paths}, is_timed=True)
     print(f"| | | seconds | CPU | {' | '.join(COLUMNS)} | words | planted |\n{'|---' * 11}|")
     async with stage.serving():
-        for depth, name in itertools.product(("quick", "deep"), models()):
+        for depth, name in itertools.product(LIMITS, ("researchpack", "gpt-researcher")):
             if name != "researchpack" and not peer:
                 continue
             results = []
             for _ in range(runs):  # each in a new process, with nothing cached
-                stage.reset(models()[name])
+                stage.reset(models(depth)[name])
                 is_ours = name == "researchpack"
                 contender = (
                     contenders.ours(stage.url) if is_ours else contenders.peer(stage.url, peer)

@@ -18,10 +18,12 @@ TERMS, LINKS = 2, 2  # followed for a sub-question in one pass
 FEW_KEYWORDS = 2  # a part with no more than these cannot be searched for alone
 
 _ASKING = r"(?:what|which|who|whom|whose|when|where|why|how|is|are|does|do|did|can|should)\b"
-_BREAK = re.compile(
-    rf"(?<=\?)\s+|(?<=？)|;\s+|\n\s*(?:[-*•]|\d+[.)])\s+|,\s+(?:and\s+)?(?=(?:what|how|why)\b)"
-    rf"|,\s+and\s+(?=(?:(?:in|on|by|for|from|since|to|with)\s+)?{_ASKING})"
-    r"|\s+and\s+(?=(?:what|which|who|when|where|why|how)\s+\w+\s+\w)",
+_SENTENCE_BREAK = re.compile(r"(?<=\?)\s+|(?<=？)|\n[ \t]*(?:[-*•]|\d+[.)])\s+")
+_CLAUSE_BREAK = re.compile(
+    r"; |, (?=(?:what|how|why)\b)"
+    rf"|, and (?=(?:(?:in|on|by|for|from|since|to|with) )?{_ASKING})"
+    r"|, (?=(?:can|is|are|does|do|should) (?:it|they|I|we|you|there)\b)"
+    r"| and (?=(?:what|which|who|when|where|why|how) \w+ \w)",
     re.I,
 )
 _REFERS_BACK = re.compile(
@@ -31,24 +33,30 @@ _REFERS_BACK = re.compile(
 )
 # A code span, an identifier, or capitalised words that do not open a sentence.
 _TERM = re.compile(
-    r"`([^`\n]{3,40})`|\b([A-Za-z]\w*_\w+)|(?<=[a-z,] )([A-Z][\w-]+(?: [A-Z][\w-]+){0,3})"
+    r"`([^`\n]{3,40})`|\b([A-Za-z]\w*_\w+)"
+    r"|(?<=[a-z,] )([A-Z][\w-]+(?:\.[a-z]+)?(?: [A-Z][\w-]+){0,3})"
 )
 
 
 def first_leads(question: str, most: int) -> list[SearchLead]:
-    pieces = [piece for facet in question.split("|") for piece in _BREAK.split(f"\n{facet}")]
-    parts = facets("|".join(re.sub(r"(?i)^\s*(?:and|also)\b,?", "", piece) for piece in pieces))
-    parts = [part for part in parts if keywords(part)] or [question]
-    if len(parts) > most:
-        parts[most - 1 :] = [" ".join(parts[most - 1 :])]
     leads: list[SearchLead] = []
-    for part in parts:
-        leans = leads and (_REFERS_BACK.search(part) or len(keywords(part)) <= FEW_KEYWORDS)
-        query = f"{part} {_subject(parts[0], part)}" if leans else part
-        leads.append(
-            SearchLead(part[0].upper() + part[1:], (query.strip(),), after=len(leads) * bool(leans))
-        )
-    return leads
+    first = ""  # the latest part that stands alone
+    for sentence in facets(_SENTENCE_BREAK.sub("|", f"\n{question}")):
+        for place, clause in enumerate(_CLAUSE_BREAK.split(sentence)):
+            part = re.sub(r"(?i)^(?:and|also)\b,? ", "", clause).strip()
+            if not keywords(part):
+                continue
+            worded = part[0].upper() + part[1:]
+            if leads and _leans(part, is_clause=place > 0):
+                leads.append(SearchLead(worded, _with_subject(part, first), after=len(leads)))
+            else:
+                first = part
+                leads.append(SearchLead(worded, (part,)))
+    if len(leads) > most:  # the last one takes the rest, so that none is dropped
+        rest = leads[most - 1 :]
+        queries = tuple(query for lead in rest for query in lead.queries)
+        leads[most - 1 :] = [SearchLead(" ".join(lead.question for lead in rest), queries)]
+    return leads or [SearchLead(question, (question,))]
 
 
 def next_leads(standing: Standing) -> list[SearchLead]:
@@ -95,7 +103,18 @@ def links_in(picks: Sequence[Pick], question: str) -> list[str]:
     ]
 
 
-def _subject(first: str, part: str) -> str:
-    """What the question is about: the names in its first part, or else that part's keywords."""
-    names = ["".join(groups) for groups in _TERM.findall(first)] or keywords(first)[:6]
-    return " ".join(name for name in names if name.lower() not in part.lower())
+def _leans(part: str, *, is_clause: bool) -> bool:
+    """Whether it needs the part before. "Its" may as well mean a name in the part itself."""
+    before, *after = _REFERS_BACK.split(part, maxsplit=1)
+    if _TERM.search(before):
+        return False
+    return bool(after) or is_clause or len(keywords(part)) <= FEW_KEYWORDS
+
+
+def _with_subject(part: str, first: str) -> tuple[str, ...]:
+    """Queries with the names in the first part, or its keywords if this one has hardly any."""
+    names = ["".join(groups) for groups in _TERM.findall(first)]
+    is_bare = not names or len(keywords(part)) <= FEW_KEYWORDS
+    subjects = [keywords(first)[:8]] if is_bare else [names[:1], names]
+    added = ([word for word in each if word.lower() not in part.lower()] for each in subjects)
+    return tuple(dict.fromkeys(" ".join([part, *words]) for words in added))

@@ -102,7 +102,7 @@ def outcome_of(standing: Standing) -> ResearchOutcome:
 def _section(part: SubQuestion, written: Written | None, cite: "_Numbering") -> ReportSection:
     if part.confirmed and (paragraphs := cite.paragraphs(written)):
         return ReportSection(part.question, paragraphs)
-    quotes = cite.quotes(part.evidence, " ".join([part.question, *part.queries]))
+    quotes = cite.quotes(part.evidence)
     is_weak = not part.confirmed and part.verdicts[-1].weak
     return ReportSection(part.question, (), quotes, bool(part.confirmed), is_weak)
 
@@ -142,7 +142,7 @@ class _Numbering:
         )
         return tuple(filter(None, paragraphs))
 
-    def quotes(self, findings: Iterable[int], about: str) -> tuple[int, ...]:
+    def quotes(self, findings: Iterable[int], about: str = "") -> tuple[int, ...]:
         return tuple(dict.fromkeys(self._number(n, about) for n in findings if self.holds([n])))
 
     def _number(self, finding: int, about: str) -> int:
@@ -162,5 +162,6 @@ class _Numbering:
             tuple(copy.url for copy in copies),
         )
         quote = self.cited.get(key := tuple(words(text)), new)
+        about = about or pointed.focus or entry.text
         self.cited[key] = replace(quote, about=f"{quote.about} {about}".strip())
         return quote.number

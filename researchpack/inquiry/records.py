@@ -63,6 +63,7 @@ class Pointed:
     anchor: str = ""  # added to the URL, it opens the page at the quote
     date: str = ""
     tag: str = ""  # the model's caution, such as "unsourced claim"
+    focus: str = ""  # its sentences that rank best
 
 
 @dataclass(frozen=True)

@@ -10,23 +10,26 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
-from researchpack.inquiry.records import Task
 from researchpack.inquiry.sources import SourcePage
 from researchpack.llm.ask import Asker, Fallback, Question, parts_of
-from researchpack.passages.cut import Passage
+from researchpack.passages.cut import MAX_PASSAGE_SIZE, Passage, cut_passages
 from researchpack.passages.links import link_to
 from researchpack.passages.rank import Refiner
 from researchpack.read.types import Document, Page, Reading
+from researchpack.research.evidence import quotable
 from researchpack.research.pointers import Exchange, Findings
 from researchpack.research.reading_order import prompt_size
-from researchpack.research.selection import Selection, select
+from researchpack.research.selection import Excerpt, Selection, select
 from researchpack.search.fusion import fuse
 from researchpack.search.types import Answer, Hit, Results
 from researchpack.text.escape import one_line
+from researchpack.text.markdown import LINK
 from researchpack.text.urls import host_of
+from researchpack.text.words import words
 
 MOST_LOOKS = 2  # the second is only for a question that the first left open
-CLOSEST = 4  # passages that stand in for a model's choice
+CLOSEST, CLOSEST_A_PAGE = 6, 4
+FOCUS_SENTENCES = 40
 
 _OPERATOR = re.compile(r'(?<!\S)-\S+|\b\w+:\S+|\bOR\b|["|]')
 
@@ -36,8 +39,19 @@ class Pick:
     page: SourcePage
     passage: Passage
     copies: tuple[SourcePage, ...]  # other pages with the same words
+    focus: str  # its sentences that rank best
     label: str = ""
     tag: str = ""
+
+    @property
+    def text(self) -> str:
+        """As it is quoted: a row under its header, and a lead-in with what it leads to."""
+        passage = self.passage
+        texts = [passage.table_header, quotable(passage)]
+        rest = self.page.text[passage.end : passage.end + 2 * MAX_PASSAGE_SIZE]
+        if passage.text.endswith((":", "：")) and (after := cut_passages(rest)):
+            texts += [] if after[0].headings else ["\n" + quotable(after[0])]
+        return "\n".join(filter(None, texts))
 
     @property
     def anchor(self) -> str:
@@ -57,12 +71,26 @@ class Sifted:
 
 @dataclass(frozen=True)
 class Shortlist:
-    picks: list[Pick]  # best first, with each good page heard early, and copies of a text once
+    picks: list[Pick]  # best first, with copies of a text once
     is_weak: bool
 
+    @property
+    def closest(self) -> list[Pick]:
+        """To stand in for a model's choice. One page does not get them all."""
+        chosen: list[Pick] = []
+        for pick in self.picks:
+            own = [each.text for each in chosen if each.page is pick.page]
+            if len(own) < CLOSEST_A_PAGE and not any(t in pick.text or pick.text in t for t in own):
+                chosen.append(pick)
+            if len(chosen) == CLOSEST:
+                break
+        return chosen
 
-async def shortlist(pages: Sequence[SourcePage], task: Task, refiner: Refiner | None) -> Shortlist:
-    asked = " | ".join(_OPERATOR.sub(" ", each) for each in (task.question, *task.queries))
+
+async def shortlist(
+    pages: Sequence[SourcePage], wordings: Sequence[str], refiner: Refiner | None, *, in_turns: bool
+) -> Shortlist:
+    asked = " | ".join(_OPERATOR.sub(" ", each) for each in wordings)
     hits = tuple(Hit(page.url, page.title, date=page.date or None) for page in pages)
     by_url = {page.url: page for page in pages}
     read = [
@@ -71,13 +99,23 @@ async def shortlist(pages: Sequence[SourcePage], task: Task, refiner: Refiner | 
     ]
 
     def rank() -> Selection:
-        return select(read, asked, news=False, refiner=refiner)
+        return select(read, asked, news=False, refiner=refiner, in_turns=in_turns)
 
     selection = await anyio.to_thread.run_sync(rank, abandon_on_cancel=True)
     sources = {source.number: by_url[source.url] for source in selection.sources}
+    best = selection.closest.sentences[:FOCUS_SENTENCES]
+
+    def focus(excerpt: Excerpt) -> str:
+        start, end = excerpt.passage.start, excerpt.passage.end
+        own = [s.text for s in best if s.source == excerpt.source and start <= s.start < end]
+        return " ".join(own[:2])
+
     picks = [
-        Pick(sources[each.source], each.passage, tuple(sources[n] for n in each.also_in))
+        Pick(
+            sources[each.source], each.passage, tuple(sources[n] for n in each.also_in), focus(each)
+        )
         for each in selection.excerpts
+        if not _is_contents(each.passage, sources[each.source].title)
     ]
     return Shortlist(picks if selection.matched else [], selection.is_off_topic)
 
@@ -101,6 +139,14 @@ async def sift(picks: Sequence[Pick], question: str, asker: Asker, look_chars: i
         if is_settled:
             break
     return sifted
+
+
+def _is_contents(passage: Passage, title: str) -> bool:
+    """A list of links names a subject in just the question's words, and says nothing of it."""
+    linked = [len(words(text)) for _, text, _ in LINK.findall(passage.text)]
+    in_title = set(words(title))
+    others = [word for word in words(quotable(passage)) if word not in in_title]
+    return len(linked) > 2 and len(others) - sum(linked) < 1.5 * len(linked)
 
 
 def _numbered(picks: Sequence[Pick]) -> dict[Passage, Pick]:

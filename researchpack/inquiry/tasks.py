@@ -4,18 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from researchpack.inquiry.following import links_in, terms_in
-from researchpack.inquiry.records import Disagreement, Judged, PagesRead, Pointed
-from researchpack.inquiry.sifting import CLOSEST, Pick, Sifted, shortlist, sift
+from researchpack.inquiry.records import Disagreement, Judged, PagesRead, Pointed, Task
+from researchpack.inquiry.sifting import Pick, Sifted, shortlist, sift
 from researchpack.inquiry.sources import Finder, SourcePage
 from researchpack.inquiry.state import Effort, Journal, SubQuestion
 from researchpack.llm.ask import NO_MODEL, Asker
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.findings import mention
 from researchpack.passages.rank import Refiner
-from researchpack.research.evidence import quotable
 from researchpack.search.links import result_key
 from researchpack.text.escape import one_line
-from researchpack.text.secrets import has_secret
+from researchpack.text.secrets import has_secret, mask_urls
 from researchpack.text.words import words
 from researchpack.verify.quotes import Quote
 
@@ -63,22 +62,15 @@ class TaskRunner:
         await self.journal.add(replace(entry, sources=sources), visited, texts)
 
     async def _judge(self, part: SubQuestion, effort: Effort, look_chars: int) -> None:
-        # Pages that no model has looked through compete again with the new ones.
-        last_seen = max(
-            (
-                n
-                for n, each in enumerate(part.efforts, 1)
-                if each.judged and not each.judged.unjudged
-            ),
-            default=0,
-        )
-        pages = [page for each in part.efforts[last_seen:] for page in await self._pages(each)]
-        listed = await shortlist(pages, effort.task, self.refiner())
+        pages = await self._pages(part)
+        # A model is shown independent sources. With none to choose, only the ranking counts.
+        wordings, has_model = self._wordings(part, effort.task), self.asker.models.available
+        listed = await shortlist(pages, wordings, self.refiner(), in_turns=has_model)
         sifted = Sifted(unjudged=NO_MODEL)
-        if self.asker.models.available:
+        if has_model:
             sifted = await sift(listed.picks, part.question, self.asker, look_chars)
         if sifted.unjudged:
-            best = listed.picks[:CLOSEST]
+            best = listed.closest
             question = self.journal.standing.log.question
             sifted.terms, sifted.links = terms_in(best, question), links_in(best, part.question)
             closest = await self._record(part, best, is_confirmed=False)
@@ -96,12 +88,28 @@ class TaskRunner:
         verdict = replace(verdict, terms=tuple(sifted.terms), links=tuple(links[:MOST_LINKS]))
         await self.journal.add(Entry("step", text), verdict)
 
-    async def _pages(self, effort: Effort) -> list[SourcePage]:
-        """From the log, so that a resumed run sees what the first one did."""
-        dates = effort.visited.dates if effort.visited else ()
+    def _wordings(self, part: SubQuestion, task: Task) -> Sequence[str]:
+        """A model can choose among the best for each. Alone, the ranking must not drift."""
+        if self.asker.models.available:
+            return (task.question, *task.queries)
+        return part.queries if part.plan.after else (task.question,)
+
+    async def _pages(self, part: SubQuestion) -> list[SourcePage]:
+        """The latest task's, those that rank best so far, and those that told what it needed.
+
+        They come from the log, so that a resumed run sees what the first one did.
+        """
+        standing, effort = self.journal.standing, part.efforts[-1]
+        dates = dict(zip(effort.pages, effort.visited.dates if effort.visited else (), strict=True))
+        teller = standing.parts.get(part.plan.after)
+        is_new = len(part.efforts) == 1
+        for number in [*part.closest, *(teller.evidence[:2] if teller and is_new else ())]:
+            page = standing.log.entries[number].sources[0]
+            if all(page.url != each.url for each in dates):
+                dates[page] = standing.pointed.get(number, Pointed(0)).date
         return [
             SourcePage(page.url, page.title, await self.journal.text_of(page), date)
-            for page, date in zip(effort.pages, dates, strict=True)
+            for page, date in dates.items()
         ]
 
     async def _record(
@@ -110,10 +118,8 @@ class TaskRunner:
         """The findings' numbers. A text that the sub-question already has is not added again."""
         standing, numbers = self.journal.standing, []
         closes = part.gap if is_confirmed else 0
-        logged = {page.url: page for page in part.pages}
         for pick in picks:
-            passage = pick.passage
-            text = "\n".join(filter(None, (passage.table_header, quotable(passage))))
+            passage, text = pick.passage, pick.text
             same = (
                 number
                 for number, entry in standing.log.current("finding").items()
@@ -128,10 +134,12 @@ class TaskRunner:
                     "finding",
                     label,
                     closes=closes,
-                    sources=tuple(logged[page.url] for page in (pick.page, *pick.copies)),
+                    sources=tuple(_mention(page) for page in (pick.page, *pick.copies)),
                     quote=Quote(text, passage.place, passage.kind == "code"),
                 )
-                pointed = Pointed(part.gap, pick.anchor, pick.page.date, pick.tag)
+                pointed = Pointed(
+                    part.gap, pick.anchor, pick.page.date, pick.tag, mask_urls(pick.focus)
+                )
                 number = await self.journal.add(entry, pointed)
             numbers.append(number)
         return tuple(dict.fromkeys(numbers))

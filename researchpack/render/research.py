@@ -3,26 +3,39 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from textwrap import indent
 from typing import Literal
 
 from researchpack.inquiry.outcome import Paragraphs, ReportSection, ResearchOutcome, SourceQuote
 from researchpack.render.log_text import count, section
 from researchpack.render.reply import Reply, Source
 from researchpack.render.research_html import as_html
+from researchpack.render.research_quotes import ITEM, QuoteBlock, shortened
 from researchpack.render.research_words import (
     NOTHING,
     by_source,
     caveat,
     cost_line,
-    plain,
     prose_pieces,
-    shortened,
 )
-from researchpack.text.escape import blocks, code, defuse, fence, href, inline, lines, link
+from researchpack.text.escape import (
+    block_quote,
+    blocks,
+    code,
+    defuse,
+    fence,
+    href,
+    inline,
+    lines,
+    link,
+    one_line,
+)
+from researchpack.text.markdown import code_block
 from researchpack.text.size import UNLIMITED, weigh
 
 # Characters of each quote, tried in turn until the report fits.
-QUOTE_CHARS = (600, 300, 150, 0)
+QUOTE_CHARS = (400, 250, 120, 0)
+LEAST_SHOWN = 200  # of a quote that stands in place of prose
 LISTED_PROBLEMS = 5
 
 Fence = Callable[[str], str]
@@ -105,7 +118,8 @@ class _Markdown:
         quotes = [self.outcome.quotes[number - 1] for number in part.quotes]
         shown = [
             lines(
-                self._quoted(quote, max(self.quote_chars, QUOTE_CHARS[-2])),
+                _quoted(shortened(quote, max(self.quote_chars * 3 // 2, LEAST_SHOWN))),
+                ">",
                 f"> — [{quote.number}] {_origin(quote)}",
             )
             for quote in quotes
@@ -116,13 +130,6 @@ class _Markdown:
             "Only weak matches were found." if part.is_weak else None,
             self.fence(blocks(*shown)) if shown else None,
         )
-
-    def _quoted(self, quote: SourceQuote, chars: int) -> str:
-        text = shortened(quote, chars)
-        if quote.is_code or text.startswith("|"):
-            rows = (row for row in defuse(text).split("\n") if not re.match("```|~~~", row))
-            return lines(*(f">     {row}" for row in rows), ">")
-        return f"> {_prose(plain(text))}"
 
     def _sources(self) -> list[str]:
         outcome, entries = self.outcome, []
@@ -136,8 +143,7 @@ class _Markdown:
                 + "".join(f"; same text at <{href(url)}>" for url in list(copies)[:2])
             )
             entries += [
-                f"  - [{quote.number}] “{_prose(plain(shortened(quote, self.quote_chars)))}”"
-                + (quote.place and f" ({inline(quote.place, 100)})")
+                _listed(quote, self.quote_chars)
                 for quote in quotes
                 if self.quote_chars and quote.number not in above
             ]
@@ -148,14 +154,34 @@ class _Markdown:
         return [self.fence(text)] if text else []
 
 
+def _quoted(quoted: list[QuoteBlock]) -> str:
+    """As a block quote, in which a page's list stays a list."""
+    written = []
+    for text, is_verbatim in quoted:
+        marker = ITEM.findall(text)[0]
+        prose = marker + _opening(_prose(text.removeprefix(marker)))
+        written.append(code_block(text, "") if is_verbatim else prose)
+    return block_quote(blocks(*written).split("\n")).replace("> \n", ">\n")
+
+
+def _listed(quote: SourceQuote, chars: int) -> str:
+    quoted, place = shortened(quote, chars), _prose(one_line(quote.place, 100))
+    if len(quoted) == 1 and not quoted[0].is_verbatim:
+        return f"  - [{quote.number}] “{_prose(quoted[0].text)}”" + (place and f" ({place})")
+    return lines(f"  - [{quote.number}] {place}", indent(_quoted(quoted), "    "))
+
+
 def _origin(quote: SourceQuote) -> str:
-    place = quote.place and f", {inline(quote.place, 100)}"
+    place = quote.place and f", {_prose(one_line(quote.place, 100))}"
     return link(quote.title or quote.url, quote.url, 80) + place
 
 
 def _paragraphs(paragraphs: Paragraphs) -> str:
     return blocks(
-        *(" ".join(f"{_prose(s.text)} {_marks(s.quotes)}" for s in each) for each in paragraphs)
+        *(
+            _opening(" ".join(f"{_prose(s.text)} {_marks(s.quotes)}" for s in each))
+            for each in paragraphs
+        )
     )
 
 
@@ -169,5 +195,9 @@ def _prose(text: str) -> str:
     for piece, is_code in prose_pieces(text):
         before, after = " " * piece[:1].isspace(), " " * piece[-1:].isspace()
         written.append(code(piece) if is_code else before + inline(piece) + after)
-    line = " ".join("".join(written).split())
-    return re.sub(r"^(\d*)(?=[-+=~]|(?<=\d)[.)] )", r"\1\\", line)  # nor does it open a list
+    return " ".join("".join(written).split())
+
+
+def _opening(line: str) -> str:
+    """A line that starts no list, rule or code block."""
+    return re.sub(r"^(?=[-+=~])|^\d+(?=[.)] )", r"\g<0>\\", line)

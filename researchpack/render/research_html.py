@@ -1,16 +1,15 @@
 """A research report as one HTML file. It has no script, and loads nothing."""
 
-import re
 from collections.abc import Iterable
 from html import escape
 
 from researchpack.inquiry.outcome import Paragraphs, ReportSection, ResearchOutcome, SourceQuote
+from researchpack.render.research_quotes import blocks_of
 from researchpack.render.research_words import (
     NOTHING,
     by_source,
     caveat,
     cost_line,
-    plain,
     prose_pieces,
 )
 from researchpack.text.escape import href, one_line, printable
@@ -85,12 +84,11 @@ def _paragraphs(paragraphs: Paragraphs) -> str:
 
 
 def _figure(quote: SourceQuote, attributes: str = "") -> str:
-    if quote.is_code or quote.text.startswith("|"):
-        body = f"<pre>{_text(re.sub(r'(?m)^(?:```|~~~).*', '', quote.text).strip(chr(10)))}</pre>"
-    else:
-        paragraphs = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+|]|\d+\.) )", plain(quote.text))
-        body = "".join(f'<p dir="auto">{_prose(each)}</p>' for each in paragraphs)
-    facts = [_link(quote.title, quote.link), _text(one_line(quote.place, 200)), _text(quote.date)]
+    body = "".join(
+        f"<pre>{_text(text)}</pre>" if is_verbatim else f'<p dir="auto">{_prose(text)}</p>'
+        for text, is_verbatim in blocks_of(quote)
+    )
+    facts = [_link(quote.title, quote.link), _prose(one_line(quote.place, 200)), _text(quote.date)]
     facts += [f"same text at {_link('', url)}" for url in quote.also_at]
     caption = f"<figcaption>[{quote.number}] {' · '.join(filter(None, facts))}</figcaption>"
     return f"<figure{attributes}><blockquote>{body}</blockquote>{caption}</figure>"

@@ -4,22 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from researchpack.inquiry.outcome import ResearchOutcome, SourceQuote
-from researchpack.passages.bm25 import WordRanker
-from researchpack.passages.cut import sentences
 from researchpack.render.log_text import count
 from researchpack.render.reply import duration
-from researchpack.text.escape import one_line
 from researchpack.text.markdown import URL
-from researchpack.text.size import head, weigh
 
 NOTHING = "No evidence was found, so nothing was written."
 
 _CODE_OR_ADDRESS = re.compile(rf"`([^`\n]+)`|({URL.pattern}(?<![.,;:!?]))", re.I)
-# Code, then an escaped mark, a code block's fence, and the marks of bold and italic text.
-_MARKED_UP = re.compile(
-    r"^(?:```|~~~).*|(`[^`\n]+`)|\\([^\w\s]|_)|(?<![\w*])\*{1,3}(?=[\w`])([^*\n]+)\*{1,3}(?![\w*])",
-    re.M,
-)
 
 
 def caveat(outcome: ResearchOutcome) -> str:
@@ -69,28 +60,3 @@ def prose_pieces(text: str) -> Iterator[tuple[str, bool]]:
         yield found[1] or found[2], True
         end = found.end()
     yield text[end:], False
-
-
-def plain(markdown: str) -> str:
-    """A page's text without Markdown's marks, but for those of code spans."""
-    return _MARKED_UP.sub(lambda found: found[1] or found[2] or found[3] or "", markdown)
-
-
-def shortened(quote: SourceQuote, chars: int) -> str:
-    """The sentences or rows that bear most on what cites it, in order, with each cut marked."""
-    if weigh(quote.text) <= chars:
-        return quote.text
-    is_rows = quote.is_code or quote.text.startswith("|")
-    spans = sentences(quote.text)
-    pieces = quote.text.split("\n") if is_rows else [quote.text[a:b].strip() for a, b in spans]
-    scores = WordRanker(pieces).scores(one_line(quote.about.replace("|", " ")))
-    best, *others = sorted(range(len(pieces)), key=lambda at: -scores[at])
-    if weigh(pieces[best]) > 2 * chars:
-        pieces[best] = head(pieces[best], 2 * chars).rstrip() + " …"
-    kept = {best, 0} if quote.text.startswith("|") else {best}  # a row needs its header
-    for at in others:
-        if sum(weigh(pieces[each]) for each in {*kept, at}) <= chars:
-            kept.add(at)
-    shown = [piece if at in kept else "…" for at, piece in enumerate(pieces)]
-    marked = [each for at, each in enumerate(shown) if at in kept or not at or at - 1 in kept]
-    return ("\n" if is_rows else " ").join(marked)

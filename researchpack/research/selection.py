@@ -57,7 +57,9 @@ def select(
     *,
     news: bool,
     refiner: Refiner | None = None,
+    in_turns: bool = True,
 ) -> Selection:
+    """With `in_turns`, each page that matches well is heard before any is heard twice."""
     pages = [(hit, reading, reading.page) for hit, reading in read if reading.page]
     by_page = [cut_passages(page.document.text) for _, _, page in pages]
     owners = [owner for owner, passages in enumerate(by_page) for _ in passages]
@@ -79,7 +81,7 @@ def select(
         best = {sentence.source: sentence for sentence in reversed(closest.sentences)}
         turns = [best[owner] for owner in order if owner in best and matches[owner] >= WORTH_A_TURN]
         first = closest.sentences[: len(facets(question)) - 1]
-        sentences = list(dict.fromkeys([*first, *turns, *closest.sentences]))
+        sentences = list(dict.fromkeys([*first, *(turns if in_turns else ()), *closest.sentences]))
     else:
         sentences = sorted(ranker.sentences, key=lambda s: (s.number, numbers[s.source]))
     candidates = {

@@ -44,7 +44,7 @@ async def test_with_no_model_it_follows_a_name_and_gives_quotes(connect, bridge)
         reply = await pack.research(bridge.question)
     last = reply.outcome.sections[-1]
     assert (last.question, last.is_confirmed) == ("Where was that person born?", False)
-    assert reply.outcome.quotes[last.quotes[0] - 1].text == bridge.born
+    assert bridge.born in [reply.outcome.quotes[number - 1].text for number in last.quotes]
     assert f"> {bridge.born}" in str(reply) and "No model has checked" in str(reply)
     assert not sentences(reply)
 
