@@ -29,7 +29,7 @@ async def main():
     async with researchpack.connect() as pack:
         async def ask(question, depth=None, **options):
             if not depth:
-                return {"report": (text := str(await pack.search_and_read(question, **options))), "cited": text}
+                return {"cited": str(await pack.search_and_read(question, **options))}
             reply = await pack.research(question, depth=depth)
             found = reply.outcome
             paragraphs = [*found.answer, *(p for part in found.sections for p in part.paragraphs)]

@@ -22,6 +22,7 @@ transactions, server logging, parallel query, index reindex, statistics collecto
 archive modules, disk full, logical decoding, password authentication, planner cost, template
 databases, unlogged tables"""
 PEER_WORDS = 1200  # in either mode
+LEFT_OUT = ("release", "bookindex")
 ANGLES = ("settings", "documentation", "problems")
 COLUMNS = ("LLM calls", "tokens in", "tokens out", "searches", "pages")
 
@@ -53,11 +54,13 @@ def models(depth: str) -> dict:
     }
 
 
+def pages_in(site: Path) -> dict[str, str]:
+    paths = (p for p in sorted(site.glob("*.html")) if not p.name.startswith(LEFT_OUT))
+    return {path.name: path.read_text("utf-8") for path in paths}
+
+
 async def main(site: Path, peer: str | None, runs: int) -> None:
-    paths = [
-        p for p in sorted(site.glob("*.html")) if not p.name.startswith(("release", "bookindex"))
-    ]
-    stage = Stage({path.name: path.read_text("utf-8") for path in paths}, is_timed=True)
+    stage = Stage(pages_in(site), is_timed=True)
     print(f"| | | seconds | CPU | {' | '.join(COLUMNS)} | words | planted |\n{'|---' * 11}|")
     async with stage.serving():
         for depth, name in itertools.product(LIMITS, ("researchpack", "gpt-researcher")):
