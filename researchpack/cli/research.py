@@ -1,7 +1,6 @@
 """`researchpack research` shows the plan, waits for the report, and can write it to a file."""
 
 import argparse
-import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,10 +43,9 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 
 
 async def _run(settings: Settings, arguments: dict[str, Any]) -> Reply:
-    settings.call_timeout = math.inf
     told: set[str] = set()
     async with start(settings, None) as runtime:
-        with progress_line() as show_progress:
+        with progress_line(bar=30) as show_progress:
 
             async def on_progress(percent: float, message: str) -> None:
                 status, *plan = message.split("\n")
@@ -56,4 +54,9 @@ async def _run(settings: Settings, arguments: dict[str, Any]) -> Reply:
                 told.update(plan)
                 await show_progress(percent, status)
 
-            return await runtime.pack.reply(Research, arguments, on_progress=on_progress)
+            # An endless call would also let a silent model hold it up for ever.
+            while True:
+                reply = await runtime.pack.reply(Research, arguments, on_progress=on_progress)
+                if not (isinstance(reply, ResearchReply) and reply.status == "working"):
+                    return reply
+                arguments = {"log": reply.log, "max_chars": arguments["max_chars"]}
