@@ -87,16 +87,13 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
-async def test_the_readme_shows_a_real_reply(web, connect):
+async def test_the_page_on_evidence_shows_a_real_reply(web, connect):
     page = (
         "# Pricing\n\n## Team\n\nTeam costs $12 a month and is limited to 40 seats.\n\n"
         "## Enterprise\n\nTalk to us about single sign-on and audit logs."
     )
-    urls = [
-        web.site.add(url="https://acme.example/pricing", markdown=page),
-        "https://acme.example/faq",
-    ]
+    urls = [web.site.add(url="https://acme.example/pricing", markdown=page)]
     web.llm.always({"matches": [{"q": 1, "p": 1, "label": "40 seats on Team"}]})
     async with connect("llm", scrape_chain="jina") as pack:
         reply = await pack.smart_scrape_links(urls, extract="seat limit | refund policy")
-    assert f"{reply}\n" in examples(ROOT / "README.md", "text")
+    assert f"{reply}\n" in examples(ROOT / "docs/evidence.md", "text")
