@@ -19,7 +19,8 @@ STEM = 5  # letters that forms of one word share
 _HUBS = frozenset({"index", "contents", "table of contents", "site map", "sitemap", "site index"})
 _MOST_LINES = 3000
 _LONGEST_LINE = 400
-_MOST_WORDS = 100_000  # remembered
+_BATCH = 500  # texts whose words have vectors at once
+_MOST_WORDS = 30_000  # remembered
 
 
 class Interest:
@@ -56,9 +57,13 @@ class Interest:
 
     def of(self, texts: Sequence[str]) -> list[float]:
         """From 0 to 1, for the facet that each text serves best."""
-        split = [words(text) for text in texts]
         if not self._words:
             return [0] * len(texts)
+        batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
+        return [score for batch in batches for score in self._score(batch)]
+
+    def _score(self, texts: Sequence[str]) -> list[float]:
+        split = [words(text) for text in texts]
         matches = self._learn({word for each in split for word in each})
         return [
             float((self._shares @ np.max([matches[w] for w in each], axis=0)).max()) if each else 0

@@ -66,7 +66,8 @@ class CrawlReply(Reply):
         listed = [page for page in crawl.pages if _is_listed(page, crawl)]
         shorten = _without_site_name([page.title for page in listed if page.is_kept])
         opening = [] if self.offset else [lines(*_scope(crawl)) + "\n", *_overview(crawl, listed)]
-        end = None if crawl.plan.is_map else self.offset + CONTENTS_PAGES
+        is_whole = crawl.plan.is_map and not crawl.plan.query
+        end = None if is_whole else self.offset + CONTENTS_PAGES
         entries = (_entry(page.url, shorten(page.title)) for page in listed[self.offset : end])
 
         def frame(shown: list[str]) -> str:
