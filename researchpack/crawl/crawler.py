@@ -1,5 +1,6 @@
 """One order carried out: find the start, take the site's lists, and visit until the limit."""
 
+import re
 import time
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -21,6 +22,7 @@ from researchpack.library.collections import Collections
 from researchpack.library.types import Collection, KeptPage
 from researchpack.net.clients import MOST_REDIRECTS
 from researchpack.net.slots import PER_HOST
+from researchpack.read.links import absolute
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import PageLink, Verdict
 
@@ -123,6 +125,11 @@ class Crawler:
                 tasks.start_soon(seeds.from_llms_txt, partial(self._add_seeds, listed=False))
                 await seeds.from_sitemaps(partial(self._add_seeds, listed=True), start)
             self._facts |= {"seeded": mark, "problems": seeds.problems}
+        named = [each for each in self._plan.include if each.startswith(("/", "http"))]
+        if not (len(self.frontier) or self._visiting or self.frontier.pages_read > 1):
+            # Nothing links to what was asked for, so try its own address.
+            places = (absolute(re.split(r"\.?\*|\$", each)[0], start) for each in named)
+            await self._add_seeds([PageLink(place, "") for place in places], listed=False)
         leads = self.frontier.leads.values() if self._plan.is_map else ()
         self._is_mapped = any(lead.listed and lead.outcome is Outcome.WAITING for lead in leads)
         self._seeding = False

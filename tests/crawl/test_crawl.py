@@ -63,6 +63,12 @@ async def test_include_and_exclude(site, pack, options, expected):
     assert kept(reply) == sorted(["/docs/", *expected])
 
 
+async def test_an_included_place_is_tried_if_the_start_does_not_link_to_it(site, pack):
+    site.page("/blog/", [site.page("/blog/a")])
+    reply = await pack.crawl_site(site.flat(1), include="/blog/*")
+    assert kept(reply) == ["/blog/", "/blog/a", "/docs/"]
+
+
 async def test_no_page_is_fetched_twice(site, pack):
     spellings = ["a/", "a", "a/index.html", "a/#top", "a/?utm_source=x", "a/?PHPSESSID=1", "old"]
     site.page("/docs/a/", ["../", "../index.html", "../q?b=2&a=1"])
