@@ -51,9 +51,12 @@ def test_the_example_env_file_gives_the_defaults_when_uncommented():
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=name_of)
-def test_the_commands_on_a_page_run(page, web, everything, capsys):
+def test_the_commands_on_a_page_run(page, web, everything, configure, capsys):
     web.github.repo("encode/httpx").issue("Pool timeout after cancel", "It hangs.")
     for argv in commands(page):
+        if argv[0] == "crawl":  # it goes to the site itself, so that has to be on loopback
+            argv[1] = web.site.page(path="/guide/", host=0, fact="Refunds are paid by card.")
+        configure(scrape_chain="direct" if argv[0] == "crawl" else "jina")
         quote = argv[argv.index("--quote") + 1] if "--quote" in argv else "It has a lock file"
         for url in (word for word in argv if word.startswith("https://")):
             web.site.page(url=url, fact=f"{quote} and more.")
