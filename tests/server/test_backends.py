@@ -102,6 +102,21 @@ async def test_an_option_that_we_lack_is_refused_by_name(host, web):
     assert not web.serper.requests and not web.site.requests
 
 
+async def test_firecrawl_answers_what_open_webui_and_librechat_send(host, web):
+    url = web.site.add(PRICES)
+    web.index.set("*", [url])
+    async with host("serper") as server:
+        for usual in (
+            {"formats": ["markdown"], "skipTlsVerification": False, "removeBase64Images": True},
+            {"formats": ["markdown", "rawHtml"], "timeout": 7500},
+        ):
+            reply = await server.request("POST", "/v2/scrape", json={"url": url, **usual})
+            assert "40 seats" in reply.json()["data"]["markdown"]
+        search = {"query": "seats", "limit": 3, "timeout": 9000, "ignoreInvalidURLs": True}
+        reply = await server.request("POST", "/v2/search", json=search)
+        assert reply.json()["data"]["web"][0]["url"] == url
+
+
 async def test_firecrawls_client_scrapes(host, web):
     url = web.site.add(PRICES)
     async with host() as server:

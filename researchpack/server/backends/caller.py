@@ -44,4 +44,4 @@ class CallersTools:
 def search_notes(reply: SearchReply) -> list[str]:
     results = reply.answers[0].results
     relaxed = [f"nothing was found, so it searched for: {results.relaxed}"] * bool(results.relaxed)
-    return [*relaxed, *results.notes]
+    return [*relaxed, *results.notes, *reply.report.notices]

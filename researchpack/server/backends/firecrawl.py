@@ -8,7 +8,7 @@ import anyio
 from starlette.requests import Request
 
 from researchpack.crawl.types import Outcome
-from researchpack.flow.errors import ProviderError, Unavailable
+from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.read.sections import anchor_in
 from researchpack.read.types import Page, Reading
 from researchpack.read.views import links_of
@@ -78,6 +78,8 @@ async def map_site(request: Request, tools: CallersTools) -> Json:
         with anyio.CancelScope(shield=True), suppress(ProviderError):
             await tools.run(CrawlSite(mode="delete", collection=name))
     assert crawl
+    if not (crawl.is_done or crawl.pages):
+        raise TimedOut("no page was found in time")
     links = [
         {"url": page.url, "title": page.title}
         for page in crawl.pages
@@ -89,8 +91,6 @@ async def map_site(request: Request, tools: CallersTools) -> Json:
         notes.append(f"only {crawl.pages_read} pages were read, and others may link to more")
     if len(links) > asked.limit:
         notes.append(f"limit leaves out {len(links) - asked.limit} links")
-    if not crawl.pages:
-        raise Unavailable("; ".join(["no page was found", *notes]))
     return {"success": True, "links": links[: asked.limit], **_warning(notes)}
 
 
