@@ -29,7 +29,8 @@ from researchpack.read.types import PageLink, Verdict
 if TYPE_CHECKING:
     from researchpack.crawl.interest import Interest
 
-AT_ONCE = 2 * PER_HOST  # so that the host's slot stays full while pages are converted
+# Pages between request and store: enough to keep the host's slot full, and all that a kill repeats.
+AT_ONCE = 2 * PER_HOST
 ROUNDS = 8  # of choosing, at least, when there is a query
 MOST_FAILURES = 20  # in a row, of the kind that may pass
 SPARE_VISITS = 100  # that gave no page, beside one for each page asked for
@@ -49,7 +50,13 @@ class Crawler:
         workers: WorkerPool,
     ) -> None:
         self.frontier = Frontier(leads, order.run, visitor.may_visit)
-        self.saver = Saver(collections, collection, self.frontier.changes, self._about)
+        self.saver = Saver(
+            collections,
+            collection,
+            self.frontier.changes,
+            self._about,
+            lambda: self._moved_on.set(),
+        )
         self._order = order
         self._plan = order.plan
         self._visitor = visitor
@@ -151,7 +158,7 @@ class Crawler:
             while self._may_start_another() and (taken := self.frontier.take()):
                 self._visiting += 1
                 tasks.start_soon(self._visit, *taken)
-            if not self._visiting and not self._seeding:
+            if not (self._visiting or self._seeding or self.saver.unsaved):
                 return
             await self._moved_on.wait()
 
@@ -161,6 +168,8 @@ class Crawler:
             self._facts["stopped"] = "the site has stopped answering"
         elif sum(counts[each] for each in _WASTED) > self._limit + SPARE_VISITS:
             self._facts["stopped"] = "most addresses gave no new page"
+        if self._visiting + self.saver.unsaved >= AT_ONCE:
+            return False
         # The site's lists may make visits needless, or know better ones.
         waits = self._seeding and (plan.is_map or plan.query)
         if self._facts["stopped"] or waits or self._is_mapped:
@@ -201,7 +210,6 @@ class Crawler:
             self._fail(key, errors.NotFound("not found"))
         else:
             leads_elsewhere = await self._follow(key, page)
-            await self.saver.keep_up()
             is_kept = self._keep(key, visited, page)
             if lead.inbred:
                 text = page.text if is_kept else None

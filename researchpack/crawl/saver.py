@@ -8,9 +8,8 @@ import anyio
 from researchpack.library.collections import Collections
 from researchpack.library.types import Collection, KeptPage
 
-INTERVAL = 0.05  # seconds between writes, for pages to gather
+INTERVAL = 0.04  # seconds between writes, for pages to gather
 IDLE_INTERVAL = 1.0  # and when none arrives; a write also shows whether the order has changed
-MOST_UNSAVED = 8  # pages, past which the crawl waits for the store
 
 
 class Saver:
@@ -22,6 +21,7 @@ class Saver:
         collection: Collection,
         state: Callable[[], dict[str, Any]],
         about: Callable[[], dict[str, Any]],
+        on_saved: Callable[[], None],
     ) -> None:
         self.collection = collection
         self.pages: list[KeptPage] = []
@@ -30,7 +30,13 @@ class Saver:
         self._collections = collections
         self._state = state
         self._about = about
+        self._on_saved = on_saved
         self._turn = anyio.Lock()
+        self._writing = 0
+
+    @property
+    def unsaved(self) -> int:
+        return len(self.pages) + self._writing
 
     async def save(self) -> None:
         async with self._turn:
@@ -43,15 +49,10 @@ class Saver:
                 break
         await self.save()
 
-    async def keep_up(self) -> None:
-        if len(self.pages) >= MOST_UNSAVED:
-            async with self._turn:
-                if len(self.pages) >= MOST_UNSAVED:
-                    await self._write()
-
     async def _write(self) -> None:
         pages, removed, unchanged = self.pages, self.removed, self.unchanged
         self.pages, self.removed, self.unchanged = [], [], []
+        self._writing = len(pages)
         self.collection = await self._collections.write(
             self.collection,
             pages,
@@ -60,3 +61,5 @@ class Saver:
             state=self._state(),
             about=self._about(),
         )
+        self._writing = 0
+        self._on_saved()
