@@ -18,7 +18,7 @@ TERMS, LINKS = 2, 2  # followed for a sub-question in one pass
 FEW_KEYWORDS = 2  # a part with no more than these cannot be searched for alone
 
 _ASKING = r"(?:what|which|who|whom|whose|when|where|why|how|is|are|does|do|did|can|should)\b"
-_SENTENCE_BREAK = re.compile(r"(?<=\?)\s+|(?<=？)|\n[ \t]*(?:[-*•]|\d+[.)])\s+")
+_SENTENCE_BREAK = re.compile(r"\n[ \t]*(?:[-*•]|\d+[.)])\s+|(?<=\?)(?=\s)|(?<=？)")
 _CLAUSE_BREAK = re.compile(
     r"; |, (?=(?:what|how|why)\b)"
     rf"|, and (?=(?:(?:in|on|by|for|from|since|to|with) )?{_ASKING})"

@@ -61,6 +61,10 @@ class Meter:
         self._searches += 1
         return True
 
+    def refund(self, searches: int) -> None:
+        """For searches that nobody answered, so that waiting out an outage uses up nothing."""
+        self._searches -= searches
+
     def may_read(self, url: str) -> bool:
         """Counts the page, if it may be read. One that was tried before is in the cache."""
         if (key := result_key(url)) not in self._tried:

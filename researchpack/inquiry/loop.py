@@ -61,16 +61,15 @@ class Loop:
         await self._journal.add(Entry("step", text), Ended(self._outage, self._unwritten))
 
     async def _plan(self) -> None:
-        """The gaps that the log has already are the plan, unless it was cut short while made."""
+        """It joins the agent's own gaps, and replaces a plan that was cut short while stored."""
         standing = self._standing
-        if not standing.parts or any(standing.log.entries[gap].state for gap in standing.parts):
-            leads = await self._planner.ask(planning.plan(standing))
-            if isinstance(leads, Fallback):
-                leads = following.first_leads(standing.log.question, standing.limits.planned)
-            old, gaps = [gap for gap in standing.parts if standing.log.entries[gap].state], [0]
-            for lead in leads:
-                entry = Entry("gap", lead.question, revises=old.pop() if old else 0)
-                gaps.append(await self._journal.add(entry, Planned(lead.queries, gaps[lead.after])))
+        leads = await self._planner.ask(planning.plan(standing))
+        if isinstance(leads, Fallback):
+            leads = following.first_leads(standing.log.question, standing.limits.planned)
+        old, gaps = [gap for gap in standing.parts if standing.log.entries[gap].state], [0]
+        for lead in leads:
+            entry = Entry("gap", lead.question, revises=old.pop() if old else 0)
+            gaps.append(await self._journal.add(entry, Planned(lead.queries, gaps[lead.after])))
         parts = standing.parts.values()
         await self._begin([_first_lead(part) for part in parts if not part.plan.after])
 

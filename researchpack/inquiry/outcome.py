@@ -73,6 +73,17 @@ def outcome_of(standing: Standing) -> ResearchOutcome:
         for part in parts
         if part.evidence and not (is_whole and part.confirmed)
     ]
+    not_found = [Unanswered(part.question, _why(part)) for part in parts if not part.evidence]
+    # The answer's writer would only say again what the sections' writers and that list do.
+    remarks = [each for each in written if each.missing and (each.gap or is_whole)]
+    not_found += [
+        Unanswered(
+            standing.parts[each.gap].question if each.gap else standing.log.question,
+            f"Answered only in part. Missing: {each.missing.rstrip('.')}.",
+        )
+        for each in remarks
+        if each.gap or not not_found
+    ]
     verdicts = [verdict for part in parts for verdict in part.verdicts]
     disagreements = [
         replace(each, quotes=cite.quotes(each.quotes, each.label))
@@ -86,7 +97,7 @@ def outcome_of(standing: Standing) -> ResearchOutcome:
         answer,
         sections,
         disagreements,
-        not_found=[Unanswered(part.question, _why(part)) for part in parts if not part.evidence],
+        not_found=not_found,
         problems=list(dict.fromkeys(problem for visit in visits for problem in visit.problems)),
         quotes=list(cite.cited.values()),
         passes=standing.passes,

@@ -100,6 +100,7 @@ class Written:
     paragraphs: tuple[tuple[Statement, ...], ...] = ()
     repaired: int = 0
     removed: int = 0
+    missing: str = ""  # what the writer says that its quotes leave unanswered
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ of the tokens of asking about each page, and lets it see where two pages disagre
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import anyio
 
@@ -22,15 +23,18 @@ from researchpack.research.reading_order import prompt_size
 from researchpack.research.selection import Excerpt, Selection, select
 from researchpack.search.fusion import fuse
 from researchpack.search.types import Answer, Hit, Results
-from researchpack.text.escape import one_line
+from researchpack.text.escape import blocks, lines, one_line
 from researchpack.text.markdown import LINK
 from researchpack.text.urls import host_of
 from researchpack.text.words import words
 
 MOST_LOOKS = 2  # the second is only for a question that the first left open
+CARRIED = 2  # further passages that a quote may take with it
+NEAR = 3  # passages
 CLOSEST, CLOSEST_A_PAGE = 6, 4
 FOCUS_SENTENCES = 40
 
+_NUMBERED = re.compile(r"\s*\d{1,3}[.)] ")
 _OPERATOR = re.compile(r'(?<!\S)-\S+|\b\w+:\S+|\bOR\b|["|]')
 
 
@@ -43,15 +47,17 @@ class Pick:
     label: str = ""
     tag: str = ""
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """As it is quoted: a row under its header, and a lead-in with what it leads to."""
-        passage = self.passage
-        texts = [passage.table_header, quotable(passage)]
-        rest = self.page.text[passage.end : passage.end + 2 * MAX_PASSAGE_SIZE]
-        if passage.text.endswith((":", "：")) and (after := cut_passages(rest)):
-            texts += [] if after[0].headings else ["\n" + quotable(after[0])]
-        return "\n".join(filter(None, texts))
+        """As it is quoted: a row under its header, and with what it leads to or its list's rest."""
+        last = self.passage
+        text = lines(last.table_header, quotable(last))
+        rest = self.page.text[last.end : last.end + (CARRIED + 1) * MAX_PASSAGE_SIZE]
+        for after in cut_passages(rest)[:CARRIED]:
+            if after.headings or not _runs_on(last, after):
+                break
+            text, last = blocks(text, quotable(after)), after
+        return text
 
     @property
     def anchor(self) -> str:
@@ -121,24 +127,39 @@ async def shortlist(
 
 
 async def sift(picks: Sequence[Pick], question: str, asker: Asker, look_chars: int) -> Sifted:
-    """Show the model the best passages, and the next best if those do not settle it."""
+    """Show the model the best passages, and further ones if those do not settle it."""
     sifted = Sifted()
     numbered = _numbered(picks)
 
     def about(passages: Sequence[Passage]) -> Question[Findings]:
         return Exchange([question], passages, "").question(None)
 
-    for look in parts_of(numbered, prompt_size, look_chars)[:MOST_LOOKS]:
-        is_settled = False
+    unseen, matched = list(numbered), list[Passage]()
+    for _ in range(MOST_LOOKS):
+        if not unseen:
+            break
+        # An answer that goes on usually does so right where it stands.
+        unseen.sort(key=lambda p: all(abs(p.number - each.number) > NEAR for each in matched))
+        look = parts_of(unseen, prompt_size, look_chars)[0]
+        unseen, is_settled = unseen[len(look) :], False
         async for found in asker.ask_in_parts(look, about):
             if isinstance(found, Fallback):
                 sifted.unjudged = "" if sifted.picks else found.reason
                 return sifted
             _take(found, numbered, sifted)
+            matched += [match.passage for match in found.matches]
             is_settled |= bool(sifted.picks) and not found.partly
         if is_settled:
             break
     return sifted
+
+
+def _runs_on(passage: Passage, after: Passage) -> bool:
+    """Half a list reads as the whole of it, and a lead-in alone says nothing."""
+    if passage.kind != "text":
+        return False
+    in_list = _NUMBERED.match(passage.text.rpartition("\n")[2]) and _NUMBERED.match(after.text)
+    return bool(in_list) or after.kind == "code" or passage.text.endswith((":", "："))
 
 
 def _is_contents(passage: Passage, title: str) -> bool:
@@ -157,7 +178,7 @@ def _numbered(picks: Sequence[Pick]) -> dict[Passage, Pick]:
     numbered = {}
     for pick in picks:
         name = f"{one_line(pick.page.title, 80)} ({host_of(pick.page.url)})"
-        headings = (name, " › ".join(pick.passage.headings[-2:]))
+        headings = tuple(filter(None, (name, " › ".join(pick.passage.headings[-2:]))))
         shown = replace(pick.passage, number=numbers[id(pick)], headings=headings)
         numbered[shown] = pick
     return numbered

@@ -23,6 +23,7 @@ from researchpack.inquiry.records import (
     record_of,
     state_of,
 )
+from researchpack.llm.budget import OVER_BUDGET
 from researchpack.logs.book import Logbook
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
@@ -119,11 +120,17 @@ class Standing:
             self.stopped = None
         if entry.kind == "finding" and entry.closes in self.parts:
             self.parts[entry.closes].confirmed.append(number)
-        if record or entry.revises or entry.kind in ("gap", "finding"):
+        elif entry.closes in self.parts and not self.parts[entry.closes].confirmed:
+            del self.parts[entry.closes]  # the agent has set it aside
+        if record or entry.revises or entry.closes or entry.kind in ("gap", "finding"):
             self.ended = None  # the report no longer says all that the log does
         match record:
             case Options():
                 self.options, self.is_begun, self.stopped = record, True, None
+                # They may allow more tokens.
+                for effort in (part.efforts[-1] for part in self.parts.values() if part.efforts):
+                    if effort.judged and effort.judged.unjudged == OVER_BUDGET:
+                        effort.judged = None
             case Pass():
                 self.passes, self.pass_began, self.stopped = self.passes + 1, number, None
                 for task in record.tasks:

@@ -50,6 +50,7 @@ class TaskRunner:
         haul = await self.finder.find(queries, task.links, standing.limits.pages_at_once, admits)
         if haul.outage:
             self.outage = haul.outage
+            meter.refund(len(queries))
             return
         sources = tuple(map(_mention, haul.pages))
         new = sum(not standing.log.copies(page.url) for page in sources)
@@ -126,7 +127,7 @@ class TaskRunner:
                 if number in standing.pointed
                 and (standing.pointed[number].gap, entry.closes) == (part.gap, closes)
                 and entry.quote
-                and words(entry.quote.text) == words(text)
+                and (words(entry.quote.text) == words(text) or f"\n\n{text}" in entry.quote.text)
             )
             if not (number := next(same, 0)):
                 label = pick.label or f"{'Bears on' if closes else 'Close to'}: {part.question}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from researchpack.inquiry.records import Statement, Written
 from researchpack.llm import replies
@@ -13,8 +14,9 @@ from researchpack.research.schemas import array, record, text
 from researchpack.text.escape import one_line
 from researchpack.text.markdown import CODE, LINK, urls_in
 from researchpack.text.urls import host_of
-from researchpack.text.words import words
+from researchpack.text.words import normalise, words
 from researchpack.verify.claims import is_about, is_supported
+from researchpack.verify.numbers import has_numbers_of
 
 TOKENS_A_WORD = 2  # with room for citations, and for languages that take more than English
 MOST_PARAGRAPHS, MOST_REPAIRS = 6, 8
@@ -36,13 +38,18 @@ class Assignment:
     cautions: dict[int, str]  # by finding: its date, and how far it can be trusted
 
 
+class _Prose(NamedTuple):
+    paragraphs: list[list[str]]
+    missing: str
+
+
 async def write(assignment: Assignment, asker: Asker) -> Written | Fallback:
     writer = _Drafter(assignment)
     numbers = list(assignment.findings)
     draft = await anext(asker.ask_in_parts(numbers, writer.draft))
     if isinstance(draft, Fallback):
         return draft
-    checked = {each: writer.checked(each) for paragraph in draft for each in paragraph}
+    checked = {each: writer.checked(each) for paragraph in draft.paragraphs for each in paragraph}
     faulty = [each for each, statement in checked.items() if not statement]
     if faulty:
         mended = await asker.ask(writer.repair(faulty[:MOST_REPAIRS]))
@@ -50,9 +57,14 @@ async def write(assignment: Assignment, asker: Asker) -> Written | Fallback:
             checked[faulty[number - 1]] = writer.checked(sentence)
     removed = sum(not checked[each] for each in faulty)
     # Each is taken once, so that a model which repeats itself is not printed twice.
-    kept = (tuple(filter(None, (checked.pop(each, None) for each in part))) for part in draft)
+    kept = (
+        tuple(filter(None, (checked.pop(each, None) for each in part))) for part in draft.paragraphs
+    )
     paragraphs = tuple(filter(None, kept))
-    return Written(assignment.gap, tuple(numbers), paragraphs, len(faulty) - removed, removed)
+    missing = draft.missing if writer.is_safe_remark(draft.missing) else ""
+    return Written(
+        assignment.gap, tuple(numbers), paragraphs, len(faulty) - removed, removed, missing
+    )
 
 
 class _Drafter:
@@ -62,7 +74,7 @@ class _Drafter:
         self._assignment = assignment
         self._shown: dict[int, int] = {}
 
-    def draft(self, findings: Sequence[int]) -> Question[list[list[str]]]:
+    def draft(self, findings: Sequence[int]) -> Question[_Prose]:
         self._shown = dict(enumerate(findings, 1))
         job = self._assignment
         context = f"The whole report answers: {one_line(job.whole_question)}\n" * bool(job.gap)
@@ -70,9 +82,11 @@ class _Drafter:
             f"{self._quotes(list(self._shown))}\n\n{context}"
             f"Write at most {job.words} words.\nQuestion: {one_line(job.question)}"
         )
-        schema = record({"paragraphs": array(text(12 * job.words), MOST_PARAGRAPHS)})
+        schema = record(
+            {"paragraphs": array(text(12 * job.words), MOST_PARAGRAPHS)}, missing=text(200)
+        )
         return Question(
-            "research/write", prompt, _paragraphs, 100 + TOKENS_A_WORD * job.words, schema
+            "research/write", prompt, _draft_in, 100 + TOKENS_A_WORD * job.words, schema
         )
 
     def repair(self, faulty: Sequence[str]) -> Question[dict[int, str]]:
@@ -101,11 +115,17 @@ class _Drafter:
         if not (
             words(claim)
             and targets <= urls_in(source)
-            and is_supported(claim, source)
+            and is_supported(claim.replace("()`", "`"), source)  # `run()` names any `run`
             and is_about(claim, f"{source}\n{self._assignment.question}")
         ):
             return None
         return Statement(LINK.sub(r"\g<text>", claim), tuple(self._shown[n] for n in cited))
+
+    def is_safe_remark(self, remark: str) -> bool:
+        """It cites nothing, so it may have no link, and only the question's figures."""
+        asked = f"{self._assignment.question} {self._assignment.whole_question}"
+        is_empty = normalise(remark).strip() in ("none", "nothing", "n a")
+        return not (is_empty or urls_in(remark) or "](" in remark) and has_numbers_of(remark, asked)
 
     def _quotes(self, numbers: Sequence[int]) -> str:
         return fenced(f"[{number}] {self._quote(number)}" for number in numbers)
@@ -122,10 +142,17 @@ class _Drafter:
         )
 
 
-def _paragraphs(reply: str) -> list[list[str]]:
-    answer = replies.find_object(reply, "paragraphs")
-    texts = replies.texts_of(answer["paragraphs"], 20_000)
-    return [list(_sentences(each)) for each in texts[: 2 * MOST_PARAGRAPHS]]
+def _draft_in(reply: str) -> _Prose:
+    """Small models may leave the JSON out, and any model may be cut off inside a paragraph."""
+    answer: replies.Fields
+    if "{" not in reply[:200] and _cited(reply):
+        answer = {"paragraphs": reply.split("\n\n")}
+    elif not (answer := replies.find_object(reply, "paragraphs")).whole:
+        answer = replies.find_object(reply + '"]}', "paragraphs")
+    texts = replies.texts_of(answer["paragraphs"], 20_000)[: 2 * MOST_PARAGRAPHS]
+    return _Prose(
+        [list(_sentences(each)) for each in texts], replies.text_of(answer.get("missing"))
+    )
 
 
 def _sentences(paragraph: str) -> Iterator[str]:

@@ -100,7 +100,7 @@ class _Markdown:
             f"- {_prose(each.label or 'These passages differ')} {_marks(each.quotes)}"
             for each in outcome.disagreements
         ]
-        missing = [f"- {inline(each.question)} {each.why}" for each in outcome.not_found]
+        missing = [f"- {_prose(each.question)} {_prose(each.why)}" for each in outcome.not_found]
         is_empty = not (outcome.quotes or warning or is_open)
         return blocks(
             f"# {inline(outcome.question, 500)}",

@@ -19,8 +19,9 @@ def caveat(outcome: ResearchOutcome) -> str:
             "The quotes below are the closest passages. No model has checked that they answer "
             f"the question, as {outcome.unwritten}."
         )
-    if outcome.unwritten and any(part.quotes for part in outcome.sections):
-        return f"Some sections have only their quotes, as {outcome.unwritten}."
+    if any(part.quotes for part in outcome.sections):
+        why = f", as {outcome.unwritten}" if outcome.unwritten else ""
+        return f"Where no checked text was written, the quotes stand alone{why}."
     return ""
 
 

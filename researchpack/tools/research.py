@@ -76,13 +76,15 @@ class Research(Tool[ResearchReply]):
             await self._begin(engine, address)
             work, how_far = partial(_work, engine, address), partial(_how_far, engine, address)
             until = call.deadline - REPLY_SECONDS
-            await engine.long_work.attend(f"research:{address.name}", work, until, how_far)
+            name = f"research:{address.name}"
+            is_over = await engine.long_work.attend(name, work, until, how_far)
             standing = Standing(await engine.logs.open(address))
-        outage = standing.ended.outage if standing.ended else ""
+        ended = standing.ended if is_over else None  # an earlier outage is being tried again
+        outage = ended.outage if ended else ""
         return ResearchReply(
             report=Report.of(call),
             log=address.name,
-            status="working" if not standing.ended else "interrupted" if outage else "finished",
+            status="working" if not ended else "interrupted" if outage else "finished",
             outcome=outcome_of(standing),
             outage=outage,
         )

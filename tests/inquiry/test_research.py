@@ -205,3 +205,39 @@ async def test_bad_arguments_are_named(connect, arguments, complaint):
     async with connect("serper") as pack:
         with pytest.raises(InvalidInput, match=complaint):
             await pack.research(**arguments)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "It spans 412 metres, says `metres()` [1].",
+        '{"paragraphs": ["It spans 412 metres, says `metres()` [1]. And it was cut of',
+    ],
+)
+async def test_bare_prose_and_a_cut_answer_keep_their_sentences(connect, bridge, model, written):
+    model(write=written)
+    async with connect("serper", "llm") as pack:
+        reply = await pack.research("How long is the Varde bridge?")
+    assert [each.text for each in sentences(reply)] == ["It spans 412 metres, says `metres()`."]
+
+
+@pytest.mark.parametrize(
+    ("missing", "is_shown"),
+    [("its width", True), ("None.", False), ("why 987 fell", False), ("www.a.example", False)],
+)
+async def test_an_answer_in_part_names_what_is_missing(connect, bridge, model, missing, is_shown):
+    model(write={"paragraphs": ["It spans 412 metres [1]."], "missing": missing})
+    async with connect("serper", "llm") as pack:
+        text = str(await pack.research("How long is the Varde bridge?"))
+    assert ("## Not found" in text, missing in text) == (is_shown, is_shown)
+
+
+async def test_a_quote_takes_the_rest_of_its_list_and_its_code(connect, web, publish):
+    items = [f"{n}. Drawback {n} is that{' it goes on' * 25}." for n in range(1, 7)]
+    listing = ["The journal has disadvantages:", "\n".join(items)]
+    example = ["## Use", "Add the following to switch the cache on. " * 5, "```\ncache = on\n```"]
+    web.index.set("*", [publish("Journal", *listing, *example)])
+    async with connect("serper", "llm") as pack:
+        reply = await pack.research("Journal disadvantages? Switch the cache?")
+    first, second = quoted(reply)
+    assert all(item in first for item in items) and "cache = on" in second

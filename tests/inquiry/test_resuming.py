@@ -57,7 +57,8 @@ async def test_an_outage_of_search_is_no_proof_that_there_is_nothing(connect, we
     assert first.is_error and "No evidence" not in str(first)
     web.serper.heal()
     async with connect("serper", "llm") as pack:
-        assert is_whole(await pack.research(log=first.log), bridge)
+        reply = await pack.research(log=first.log)
+    assert is_whole(reply, bridge) and reply.outcome.cost.searches == 3
 
 
 @pytest.mark.parametrize("step", ["You steer", "You write part"])
@@ -133,3 +134,22 @@ async def test_a_deleted_log_ends_its_research(connect, web, bridge):
             await web.until(lambda: True)
         assert not (await pack.research_log("list")).logs
     assert not web.serper.queries
+
+
+async def test_more_tokens_finish_what_the_limit_cut_short(connect, web, bridge):
+    web.llm.behave(hidden_thinking=1400)
+    async with connect("serper", "llm") as pack:
+        first = await pack.research(bridge.question, max_tokens=5000)
+        assert not first.outcome.answer and f"> {bridge.length}" in str(first)
+        assert is_whole(await pack.research(log=first.log, max_tokens=50_000), bridge)
+
+
+async def test_it_takes_up_a_log_that_the_agent_began(connect, web, bridge):
+    async with connect("serper", "llm") as pack:
+        await pack.research_log("start", "bridge", bridge.question)
+        await pack.research_log("gap", "bridge", "What colour is it?")
+        await pack.research_log("gap", "bridge", "Who painted it?")
+        await pack.research_log("step", "bridge", "That does not matter.", closes=3)
+        reply = await pack.research(log="bridge")
+    assert is_whole(reply, bridge)
+    assert [each.question for each in reply.outcome.not_found] == ["What colour is it?"]
