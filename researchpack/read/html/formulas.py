@@ -24,9 +24,11 @@ _DRAWN = ".katex, mjx-container, [data-math]:empty, [data-latex]:empty"
 _MOST_DEPTH = 60
 _FORMULA_CLASS = re.compile(r"(?<![a-z])(?:(?:la)?tex|math|equation|formula|eeimg)(?![a-z])", re.I)
 _RENDERER = re.compile(
-    r"[?&](?:latex|tex|formula|math|chl)=([^&]+)|(?:\.(?:la)?tex|tex\.cgi)\?(.+)"
+    r"[?&](?:latex|tex|formula|math|chl)=([^&]+)|(?:\.(?:la)?tex|tex\.cgi|(?:svg|png|gif)\.image)\?(.+)"
 )
 _LOOKS_LIKE_TEX = re.compile(r"\\(?:[a-zA-Z]+\{|[(\[])|^\$.+\$$")
+# Symbols and short names around a relation or a power, with no word among them: "n = 4k".
+_EQUATION = re.compile(r"(?!.*(?<![\\A-Za-z])[A-Za-z]{4}).*[\w)}] ?[=^≤≥≈] ?[-\w({\\].*")
 _DELIMITED = re.compile(r"\$\$?(.+?)\$\$?|\\[(\[](.+)\\[)\]]")
 
 
@@ -46,7 +48,7 @@ def pictured_formula(image: Element, classes_around: str) -> str:
     tex, address = (get("alt") or "").strip(), get("src") or ""
     drawn = _RENDERER.search(address)
     is_marked = _FORMULA_CLASS.search(image.classes) or "math" in classes_around.split()
-    if not (drawn or is_marked or _LOOKS_LIKE_TEX.search(tex)):
+    if not (drawn or is_marked or _LOOKS_LIKE_TEX.search(tex) or _EQUATION.fullmatch(tex[:300])):
         return ""
     if drawn and not tex:
         tex = unquote_plus(drawn[1]) if drawn[1] else unquote(drawn[2]).replace("&space;", " ")

@@ -12,8 +12,21 @@ from researchpack.read.html.code import code_language, code_text, is_gutter
 from researchpack.read.html.formulas import formula, pictured_formula
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
 from researchpack.read.html.lists import item_numbers, marker
-from researchpack.read.html.marks import carried_note, inline_note, is_note, scripted, struck
-from researchpack.read.html.tables import data_rows, grid, is_ragged, without_empty_columns
+from researchpack.read.html.marks import (
+    carried_note,
+    inline_note,
+    is_note,
+    is_popover,
+    scripted,
+    struck,
+)
+from researchpack.read.html.tables import (
+    data_rows,
+    grid,
+    is_ragged,
+    join_signs,
+    without_empty_columns,
+)
 from researchpack.read.html.tabs import LABEL
 from researchpack.read.html.typography import Typography
 from researchpack.read.links import absolute
@@ -46,6 +59,7 @@ _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "\u200b", "\uf0c1"})  # th
 _GAP = "<div></div>"  # where a block was dropped
 _CENTS = re.compile(r"[$€£]\s*\d[\d,]*\^\d\d$")
 _CONTROLS = ("button", "label", "time")
+_BADGE = re.compile(r"(?<![a-z])(?:badge|pill|chip|required|optional|deprecated)(?![a-z])")
 _MAX_REPEATED_CELL = 300
 _PICTURE_HOLDERS = frozenset({"p", "figure", "td", "article", "main", "body"})
 _ICON_WIDTH = 64
@@ -92,7 +106,9 @@ class _Writer:
                     html = self._tab_label(child) + html
                 if html[0] == "^" and _CENTS.search("".join(parts[-3:])[-20:] + html):
                     html = f".{html[1:]}"
-                elif previous and (child.tag in _CONTROLS or _stand_apart(previous, html)):
+                elif html.isdecimal() and parts and _marks_a_note(child, parts[-1]):
+                    html = f"^{html}"
+                elif previous and (_is_control(child) or _stand_apart(previous, html)):
                     parts.append(" ")
                 parts.append(previous := html)
                 has_fraction |= child.tag == "sub"
@@ -158,7 +174,9 @@ class _Writer:
         return f"<p><b>{_text(label)}</b></p>"
 
     def _styled(self, element: Element, html: str) -> str:
-        has_note = element.tag not in BLOCK_TAGS and is_note(element.classes)
+        has_note = element.tag not in BLOCK_TAGS and (
+            is_note(element.classes) or is_popover(element.attributes)
+        )
         if has_note and len(html) < 5 and (words := carried_note(element.attributes)):
             return f"^{html.strip('^ ')}{inline_note(_text(words))}"
         effect = element.tag if element.tag in _SCRIPT_MARKS else self._typography.effect(element)
@@ -256,6 +274,7 @@ class _Writer:
         caption = "".join(f"<p>{self.contents(x)}</p>" for x in table.child_elements("caption"))
         if not filled or is_ragged(filled):
             return caption + "".join(f"<p>{' '.join(map(cells.__getitem__, x))}</p>" for x in rows)
+        filled = join_signs(filled, cells)
         filled = without_empty_columns(filled, {x for x, html in cells.items() if html.strip()})
         width = max(map(len, filled))
         lines: list[str] = []
@@ -301,6 +320,15 @@ def _holds_blocks(element: Element) -> bool:
     if len(element.children) == 1 and isinstance(element.children[0], tuple):
         return False
     return any(inner.tag in BLOCK_TAGS for inner in element.descendants())
+
+
+def _marks_a_note(number: Element, before: str) -> bool:
+    """A number to click, hard against another, is raised by a style sheet that we never fetch."""
+    return number.tag in ("a", "button") and before[-1].isdecimal()
+
+
+def _is_control(element: Element) -> bool:
+    return element.tag in _CONTROLS or bool(element.classes and _BADGE.search(element.classes))
 
 
 def _stand_apart(before: str, after: str) -> bool:

@@ -12,7 +12,14 @@ _WORD = re.compile(r"[A-Za-z]{3}")
 _LONGEST_SCRIPT = 20
 _TAG = re.compile("<[^<>]*>")
 _LINE = re.compile(r"(?<![^>])(?:[^<>]|</?(?:a|b|i|q)\b[^<>]*>)++")
-_NOTE_ATTRIBUTES = ("title", "data-footnote", "data-note", "data-content", "data-tooltip")
+_NOTE_ATTRIBUTES = (
+    "title",
+    "data-footnote",
+    "data-note",
+    "data-content",
+    "data-bs-content",
+    "data-tooltip",
+)
 _NOTE_CHARS = 15  # less is only a note's number
 
 
@@ -40,6 +47,12 @@ def struck(html: str, *, has_blocks: bool) -> str:
 @lru_cache(1024)
 def is_note(classes: str) -> bool:
     return bool(NOTE.search(classes))
+
+
+def is_popover(attributes: Attributes) -> bool:
+    """Whether it is a popover, or the mark that a script shows one from."""
+    toggles = attributes.get("data-toggle"), attributes.get("data-bs-toggle")
+    return "popover" in attributes or "popover" in toggles
 
 
 def carried_note(attributes: Attributes) -> str:

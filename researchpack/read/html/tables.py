@@ -1,11 +1,19 @@
 """Tell tables of data from tables of layout, and square off merged cells."""
 
+import re
+from itertools import pairwise
+
 from researchpack.read.html.code import is_gutter
 from researchpack.read.html.layout import Element
 
 _MAX_SPAN = 100
 _MAX_GROWTH = 8  # merged and missing cells may multiply a table's size only so far
 _MAX_CELL_BLOCKS = 8
+
+_CURRENCY = frozenset({"$", "€", "£", "¥", "US$"})
+_CLOSING = frozenset({")", "%", ")%", "%)"})
+_TAG = re.compile("<[^<>]*>")
+_FIGURE = re.compile(r"[-−–—($€£¥]*\d?[\d,.]*\)?")
 
 Grid = list[list[Element | None]]
 
@@ -46,6 +54,38 @@ def grid(rows: list[list[Element]]) -> Grid:
                 line.update(dict.fromkeys(range(left, left + width), cell))
             left += width
     return [[line.get(column) for column in range(max(line) + 1)] for line in places]
+
+
+def join_signs(rows: Grid, contents: dict[Element, str]) -> Grid:
+    """Accounts give `$` and `)` columns of their own, to line the digits up: (612 | ) is -612."""
+
+    def text(cell: Element | None) -> str:
+        return _TAG.sub("", contents[cell]).strip() if cell and len(contents[cell]) < 100 else "?"
+
+    joined = False
+    for row in rows:
+        for left, right in pairwise(dict.fromkeys(x for x in row if x and text(x))):
+            before, after = text(left), text(right)
+            if before in _CURRENCY and _FIGURE.fullmatch(after):
+                contents[left], contents[right], joined = "", before + after, True
+            elif before and after in _CLOSING and _FIGURE.fullmatch(before):
+                contents[left], contents[right], joined = before + after, "", True
+    return _folded(rows, contents) if joined else rows
+
+
+def _folded(rows: Grid, contents: dict[Element, str]) -> Grid:
+    """Columns under one heading are one, if no row has something different in each."""
+    width = max(map(len, rows))
+    filled = [[x if x and contents[x].strip() else None for x in row] for row in rows]
+    first, *rest = zip(*(row + [None] * (width - len(row)) for row in filled), strict=True)
+    columns = [list(first)]
+    for column in rest:
+        pairs = [(a, b) for a, b in zip(columns[-1], column, strict=True) if a and b]
+        if pairs and all(a is b for a, b in pairs):
+            columns[-1] = [a or b for a, b in zip(columns[-1], column, strict=True)]
+        else:
+            columns.append(list(column))
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def without_empty_columns(rows: Grid, filled: set[Element]) -> Grid:

@@ -25,15 +25,17 @@ _CONVENTIONS: dict[Effect, str] = {
     "sup": r"sup|super(?:script)?|align-super|textsuperscript"
     r"|footnote-?(?:anchor|ref|reference|marker)|fn-?ref|noteref",
     "sub": "subscript|textsubscript",
-    "a": "lower-?(?:alpha|latin)",
-    "A": "upper-?(?:alpha|latin)",
-    "i": "lower-?roman",
-    "I": "upper-?roman",
+    "a": r"(?:list-\[?)?lower-?(?:alpha|latin)\]?",
+    "A": r"(?:list-\[?)?upper-?(?:alpha|latin)\]?",
+    "i": r"(?:list-\[?)?lower-?roman\]?",
+    "I": r"(?:list-\[?)?upper-?roman\]?",
 }
 _EFFECTS = list(_DECLARED)
 _DECLARATION = re.compile("|".join(f"({x})" for x in _DECLARED.values()), re.IGNORECASE)
 _CONVENTION = re.compile("|".join(f"({x})" for x in _CONVENTIONS.values()), re.IGNORECASE)
 _SHIFTED = re.compile(r"(?<![\w-])(top|bottom): ?(-?)(?:0?\.[2-9]\d*r?em|[2-9](?:\.\d+)?p[tx])")
+_LIFTED = re.compile(r"vertical-align: ?(?:(?:text-)?top|[1-9]\d?(?:\.\d+)?(?:%|p[tx])|0?\.\d+em)")
+_SMALLER = re.compile(r"font-size: ?(?:[4-8]\d(?:\.\d+)?%|0?\.[4-8]\d*em|smaller)")
 _CLUES = (
     "line-through",
     ":super",
@@ -143,4 +145,4 @@ def _declared(style: str) -> Effect | None:
     # Word processors raise text by moving smaller type.
     if "relative" in style and "font-size" in style and (shift := _SHIFTED.search(style)):
         return "sup" if (shift[1] == "top") == bool(shift[2]) else "sub"
-    return None
+    return "sup" if _LIFTED.search(style) and _SMALLER.search(style) else None

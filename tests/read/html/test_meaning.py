@@ -32,6 +32,36 @@ CASES = {
         'm<span style="position:relative;top:-0.5em;font-size:75%">3</span>',
         "m^3",
     ),
+    "raised to the top": ('10<font style="vertical-align:top;font-size:70%">8</font>', "10^8"),
+    "a note's button": (
+        "<p>rose by 23<button>6</button> points",
+        "rose by 23^6 points",
+    ),
+    "a note in the browser's own popover": (
+        '<p>23<button popovertarget="n">6</button><span popover id="n">Without the strike.</span>',
+        "23^6 [note: Without the strike.]",
+    ),
+    "a note in a popover": (
+        '<p>21<a href="#" data-bs-toggle="popover" '
+        'data-bs-content="Not counting the weeks of the strike.">5</a>',
+        "21^5 [note: Not counting the weeks of the strike.]",
+    ),
+    "an equation as a picture": (
+        '<p>So <img src="a.gif" width="40" alt="n = 4k"> and <img src="/svg.image?x%5E2">.',
+        "So $n = 4k$ and $x^2$.",
+    ),
+    "a badge": (
+        '<span>integer</span><span class="badge">required</span>',
+        "integer required",
+    ),
+    "lettered by a utility class": ('<ol class="list-[lower-alpha]"><li>Oil</ol>', "- a. Oil"),
+    "accounts with signs in cells of their own": (
+        '<table><tr><td><td colspan="3">2022<td colspan="3">2021'
+        "<tr><td>Tolls<td>$<td>510<td><td>$<td>(49<td>)"
+        '<tr><td>Margin<td colspan="2">4.1<td>%<td><td>(2.0<td>)%</table>',
+        "|  | 2022 | 2021 |\n| --- | --- | --- |\n| Tolls | $510 | $(49) |\n"
+        "| Margin | 4.1% | (2.0)% |",
+    ),
     "lowered by a class": ('H<span class="subscript">2</span>O', "H_2O"),
     "longer scripts": (
         "10<sup>2.5</sup> V<sub>max</sub> 2<sup><i>n</i></sup>",
