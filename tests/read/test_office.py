@@ -77,6 +77,8 @@ def row(number, *cells, state=""):
         ('<r><sym w:font="Webdings" w:char="F021"/></r>', "�"),
         ('<r><sym w:font="Unknown" w:char="F0B3"/></r>', "�"),
         ("<r><t>10</t><noBreakHyphen/><t>12</t></r>", "10-12"),
+        (run("10") + run("6", '<position w:val="8"/>'), "10^6"),
+        (run("See ") + run("the chart", '<position w:val="8"/>'), "See the chart"),
         (run("eight", "<dstrike/>") + run(" five"), "~~eight~~ five"),
         (f"<del><r><delText>old</delText></r></del><ins>{run('new')}</ins>", "new"),
         (f"<moveFrom>{run('twice ')}</moveFrom><moveTo>{run('once')}</moveTo>", "once"),

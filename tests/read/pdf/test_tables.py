@@ -136,3 +136,26 @@ def test_a_numbered_list_is_no_table():
 def test_widely_justified_lines_are_no_table():
     lines = ["boats wait their turn", "until each gate opens", "when both levels match"]
     assert page_text("12 Tw ", text_page(*lines)) == " ".join(lines)
+
+
+def test_a_heading_underlined_across_columns_stands_over_the_first_of_them():
+    rows = [["", "", "Half year", "Whole"], ["", "2022", "2021", "2021"]]
+    rows += [[name, "510", "(49 )", "75"] for name in ("Tolls", "Fees", "Shop")]
+    text = page_text(cells(rows, columns=(55, 205, 305, 405)), rule(203, 682, 360, 682))
+    assert text.startswith("|  | Half year |  |  |\n")
+    assert "|  | 2022 | 2021 | Whole 2021 |" in text
+    assert "| Tolls | 510 | (49) | 75 |" in text
+
+
+def test_a_sentence_between_two_tables_parts_them():
+    rows = [*ACCOUNTS, [], ["Last year was as follows:"], [], *ACCOUNTS]
+    assert page_text(cells(rows, step=14)).split("\n\n") == [
+        markdown(*ACCOUNTS),
+        "Last year was as follows:",
+        markdown(*ACCOUNTS),
+    ]
+
+
+def test_a_heading_taller_than_the_others_keeps_its_first_line():
+    rows = [["", "", "Tons"], ["Item", "In", "Sent"], *ACCOUNTS[1:]]
+    assert page_text(cells(rows, step=13)).startswith("| Item | In | Tons Sent |")

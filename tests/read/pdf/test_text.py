@@ -2,6 +2,7 @@
 
 import pytest
 
+from researchpack.read.documents.pdf.characters import letters
 from tests.read.documents.pdfs import SCAN, make_pdf, put, rule, text_page
 from tests.read.pdf.reading import PROSE, page_text, read
 
@@ -215,3 +216,21 @@ def test_text_beyond_the_pages_edge_is_dropped(rotate):
 )
 def test_text_cannot_forge_markup(text, expected):
     assert page_text(text_page(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "joined"),
+    [
+        ("https:", "//port.example/fees", "https://port.example/fees"),
+        ("https://www.", "port.example/fees", "https://www.port.example/fees"),
+        ("https://port.example.", "Boats wait", "https://port.example. Boats wait"),
+    ],
+)
+def test_an_address_cut_at_a_lines_end_is_whole_again(end, start, joined):
+    lines = f"The fees for all of the berths in the harbour are listed at {end}", f"{start} there."
+    assert joined in page_text(text_page(*lines))
+
+
+def test_the_ligatures_of_a_tex_bitmap_font_are_spelled_out():
+    assert letters("e\x1ecient, \x1cnal, o\x0b \x1c", "") == "efficient, final, off \ufffd"
+    assert letters("\x1cnal", "Garamond") == "\ufffdnal"

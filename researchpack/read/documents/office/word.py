@@ -19,6 +19,8 @@ _TEXT_PARTS = ("word/document", "word/footnotes", "word/endnotes")
 _OFF = ("0", "false", "off")
 _NO_FILL = ("", "auto", "ffffff")
 _TINY = ("1", "2")  # half-points
+_LEAST_RISE = 6
+_LONGEST_MOVED = 3  # characters; more are only lined up with a picture
 
 Properties = dict[str, Any]  # their elements, by local name
 
@@ -79,9 +81,17 @@ def _edit_runs(paragraph: Any, styles: _Styles, on_white: bool) -> int:
                 set_text(text, " ")
         else:
             _spell_out(run, attribute(properties.get("rFonts"), "ascii"))
-        marks[run] = MARKS.get(attribute(properties.get("vertAlign"), "val"), "")
+        marks[run] = _mark(properties, run)
     mark_runs(marks, marks.__getitem__)
     return hidden
+
+
+def _mark(properties: Properties, run: Any) -> str:
+    """Text converted from a PDF is moved up by half-points, not set as a script."""
+    shift = attribute(properties.get("position"), "val")
+    is_moved = shift.isdecimal() and int(shift[:5]) >= _LEAST_RISE
+    moved = "^" if is_moved and len(run.findtext("{*}t") or "") <= _LONGEST_MOVED else ""
+    return MARKS.get(attribute(properties.get("vertAlign"), "val"), moved)
 
 
 def _spell_out(run: Any, font: str) -> None:

@@ -17,6 +17,12 @@ ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures and Arabic shapes
 _NO_LETTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\uf8ff\uffff\U000f0000-\U0010ffff]")
 _DOUBLED = re.compile("([\U0001d400-\U0001d7ff])\\1")  # Word names each letter of a formula twice
+# TeX's bitmap fonts have no name, and give ligatures by their place in the T1 or OT1 encoding.
+_TEX_LIGATURES = {
+    **dict(zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)),
+    **dict(zip("\x0b\x0c\x0e\x0f", ("ff", "fi", "ffi", "ffl"), strict=True)),
+}
+_BESIDE_LETTER = re.compile("(?<=[a-z])[{0}]|[{0}](?=[a-z])".format("".join(_TEX_LIGATURES)))
 _HYPHENS = str.maketrans("\x02\ufffe\xad", "---")  # the first two are PDFium's, at a line's end
 # Word writes the Symbol font's characters into the private use area, at 0xF000 plus their code.
 _SYMBOL = str.maketrans(
@@ -58,7 +64,9 @@ def letters(codes: str, font: str) -> str:
     if codes.isascii() and codes.isprintable():
         return codes
     text = codes.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    if "symbol" in font.lower():
+    if not font:
+        text = _BESIDE_LETTER.sub(lambda code: _TEX_LIGATURES[code[0]], text)
+    elif "symbol" in font.lower():
         text = text.translate(_SYMBOL)
     elif "wingdings" in font.lower():
         text = text.translate(_WINGDINGS)

@@ -25,6 +25,9 @@ _WIDEST_SPACE = 0.75  # of the size
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _RAISED_ANYWAY = re.compile(r"st|nd|rd|th|[®™©°*∗†‡§¶′'’\"”,.]+")
 _ONE_TERM = re.compile(r"[-−+]?\d+|\w+")
+_BRACKETED = re.compile(r"(?:\(\w+\))+")  # the marks of a table's notes
+# TeX breaks an address after a colon or a full stop. A sentence may end with one, too.
+_CUT_ADDRESS = re.compile(r"https?:\n//|(?:://|www(?=\.))\S*\.\n[a-z][\w-]*(?:[./]\w|/)")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 
 
@@ -239,7 +242,8 @@ def _marked(words: list[Word], line: Line) -> str:
         is_script = bool(shift) and not is_logo and not _RAISED_ANYWAY.fullmatch(text)
         open_script = is_script and bool(parts and _ONE_TERM.fullmatch(text)) and not struck
         if is_script and parts:
-            text = shift + (text if _ONE_TERM.fullmatch(text) else f"({text})")
+            is_whole = _ONE_TERM.fullmatch(text) or _BRACKETED.fullmatch(text)
+            text = shift + (text if is_whole else f"({text})")
         elif is_script:
             text += " "  # the number before a footnote
         parts += [space, f"{STRIKE}{text}{STRIKE}" if struck else text]
@@ -278,6 +282,8 @@ def run_on(texts: Iterable[str]) -> str:
             attached = len(last) > 1 and not last[-2].isspace()
             if attached and last[-1] in "-‐" and last[-2].isalpha() and text[0].isalpha():
                 parts[-1] = last[:-1] + BREAK
+            elif last[-1] in ".:" and _CUT_ADDRESS.search(f"{last[-200:]}\n{text[:200]}"):
+                pass
             elif not (attached and last[-1] in "-‐–—/") and not _UNSPACED_SCRIPT.match(last[-1]):
                 parts.append(" ")
         if text:

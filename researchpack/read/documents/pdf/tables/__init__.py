@@ -38,6 +38,8 @@ def find_tables(
                 grids.append(grid)
                 region = _without(region, grid)
         columns.append(region)
+    for grid in grids:
+        grid.spread_heads(drawing.across)
     turned = [line for line in lines if line.words[0].turned]
     return [grid.block() for grid in grids], columns, turned
 
@@ -58,9 +60,10 @@ def _beyond(frame: Box, grid: Grid, lines: list[Line]) -> list[Line]:
             if not near or len(filled) < len(spans) or CAPTION.match(plain(row[0])):
                 break
             waiting += row
+            is_level = bool(more) and abs(row[0].y - edge) < 0.8 * row[0].style.size  # centred
             if len(filled) >= least:
                 more, waiting = more + waiting, []
-            elif 0 in filled or grid.ruled:
+            elif (0 in filled and not is_level) or grid.ruled:
                 break
             edge = row[0].y
     return more

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 
 from researchpack.read.documents.pdf.escape import inline
 from researchpack.read.documents.pdf.lines import merged, rows_of, run_on, text_of
@@ -33,7 +33,9 @@ CAPTION = re.compile(
     r"(?:[.:] | ?[A-Z]?[-.]?[\dIVX]+[a-z]?\b)|(?i:sources?|notes?) ?:|[表图図] ?\d"
 )
 _AMOUNT = re.compile(r"\W*\d+(?:[.,]\d+)+\W*")
+_HANGING = re.compile(r"(?<=\d) \)")  # accounts set it apart, so that the digits line up
 _MOST_COLUMNS = 60
+_DEEPEST_HEAD = 5  # rows
 
 
 @dataclass
@@ -53,6 +55,23 @@ class Grid:
     def column(self, index: int) -> list[Line]:
         return [line for record in self.records for line in record.get(index, [])]
 
+    def spread_heads(self, rules: list[Box]) -> None:
+        """A heading that is underlined across several columns goes to the first of them."""
+        self.records.insert(0, {})  # for a heading that was taken for part of the row beneath it
+        head = list(takewhile(lambda record: 0 not in record, self.records[:_DEEPEST_HEAD]))
+        lines = [line for record in head for cell in record.values() for line in cell]
+        for rule in filter(Box(*bounds(self.lines)).holds, rules) if lines else ():
+            over = [x for x in lines if rule.left < x.x < rule.right and x.baseline < rule.top]
+            if not over or any(row[1:] for row in rows_of(over)):
+                continue
+            reach = 2 * over[0].style.size
+            first = bisect_left(self.cuts, rule.left + reach)
+            is_near = rule.top - max(line.baseline for line in over) < reach
+            if is_near and 0 < first < bisect_left(self.cuts, rule.right - reach):
+                _move(over, head, first)
+                lines = [line for line in lines if line not in over]
+        self.records = [record for record in self.records if record]
+
     def block(self) -> PdfBlock:
         columns, lines = self.columns, self.lines
         rows = [[_cell_text(record.get(c, [])) for c in columns] for record in self.records]
@@ -62,6 +81,18 @@ class Grid:
         text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         order = sorted(line.order for line in lines)[len(lines) // 2]
         return PdfBlock(*bounds(lines), "table", text, lines[-1].style, order, len(self.records))
+
+
+def _move(lines: list[Line], records: list[Record], column: int) -> None:
+    """Make the lines a cell of the first record that has any of them, or of the one above."""
+    at = next(n for n, x in enumerate(records) if any(line in lines for line in chain(*x.values())))
+    if any(line not in lines for line in records[at].get(column, ())):
+        at -= 1
+    for record in records:
+        rest = {n: [line for line in cell if line not in lines] for n, cell in record.items()}
+        record.clear()
+        record.update({n: cell for n, cell in rest.items() if cell})
+    records[at].setdefault(column, []).extend(lines)
 
 
 def _is_head(record: Record, texts: list[str]) -> bool:
@@ -76,6 +107,7 @@ def _is_head(record: Record, texts: list[str]) -> bool:
 def _cell_text(lines: list[Line]) -> str:
     rows = rows_of(lines) if lines[1:] else [lines] * len(lines)
     text = run_on([text_of(merged(row)) for row in rows])
+    text = _HANGING.sub(")", text)
     return inline(LEADER.sub(" ", text).strip()).replace("|", "\\|")
 
 

@@ -34,6 +34,8 @@ def is_table(grid: Grid, drawing: Drawing, *, framed: bool) -> bool:
         map(_ALPHANUMERIC.search, map(plain, grid.column(grid.columns[1])))
     ):
         return False  # the corners of a box, drawn as characters
+    if len(grid.columns) == 2 and all(x.style.monospaced and not is_figure(x) for x in grid.lines):
+        return False  # commands in a shaded box
     return framed or _stands_without_rules(grid, rows / len(grid.records))
 
 
