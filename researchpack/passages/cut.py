@@ -23,6 +23,8 @@ _COMMENT = re.compile(
     r"- \*\*([^*\n]{1,100})\*\*(?= \*\*\[| _\()"
     r"((?: \*\*\[[^\]\n]{1,40}\]\*\*)*)(?: _\(.*\)_)?\s*$"
 )
+# A table's cell on a line of its own, as in a PDF's text. It belongs to the line above.
+CELL = re.compile(r"(?:[-–—$€£%()\s]|\d[\d,.]*+(?<!\.))++")
 _TABLE_RULE = re.compile(r"[ \t|:-]+\r?\n")
 _SENTENCE_END = re.compile(
     r"""[.!?…]["'”’»)\]]*\s+(?![a-z]|\. )|[。！？；।॥؟۔።။។]["”’」』）]*\s*"""
@@ -226,7 +228,8 @@ def _join_short(text: str, blocks: list[_Block]) -> list[_Block]:
         if (
             last
             and last.kind == block.kind == "text"
-            and text_size(text[last.start : last.end]) < _JOIN_BELOW_SIZE
+            and text_size(text[last.start : last.end])
+            < (MAX_PASSAGE_SIZE if CELL.fullmatch(text, *block[1:]) else _JOIN_BELOW_SIZE)
         ):
             joined[-1] = _Block("text", last.start, block.end)
         else:

@@ -13,6 +13,7 @@ from researchpack.passages.meaning import Floats
 from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence
 from researchpack.passages.signals import Features, Signals
+from researchpack.passages.statements import Statements
 from researchpack.text.markdown import LINK, without_links
 
 # A score is the log of the odds that a sentence is evidence. `evals.evidence.fit` gives these.
@@ -81,6 +82,7 @@ class Scorer:
     ) -> None:
         self._passages, self._sentences, self._refiner = passages, sentences, refiner
         self.features = Features(passages, sentences, titles)
+        self._statements = Statements(passages, sentences)
         self._points = np.array([_only_points(s, passages[s.passage]) for s in sentences])
 
     def score(self, question: str, priors: Sequence[float] | None = None) -> Scores:
@@ -91,7 +93,9 @@ class Scorer:
         if priors:
             odds += np.array(priors, np.float32).take(self.features.owner)
         odds = self._with_figures(odds) + exact + POINTER * self._points
-        coverage = signals.coverage * (english > 0.5)
+        lifted = self._statements.lifted(question, odds)
+        coverage = np.where(lifted > odds, 1, signals.coverage * (english > 0.5))
+        odds = lifted
         matches = (signals.shares_a_word > 0) | (coverage >= LEAST_COVERAGE) | (exact > 0)
         if self._refiner:
             added = self._refined(self._refiner, question, odds, english > 0.5)

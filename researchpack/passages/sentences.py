@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from researchpack.passages.cut import Passage, sentences
+from researchpack.passages.cut import CELL, Passage, sentences
 from researchpack.text.escape import one_line
 from researchpack.text.markdown import open_ticks, without_links
 from researchpack.text.size import text_size
@@ -174,13 +174,15 @@ def _gap(last: Passage | None, passage: Passage) -> str:
 
 
 def _joins(run: Sentence, text: str, is_last: bool) -> bool:
+    if CELL.fullmatch(text) and len(run.text) < LONGEST_SENTENCE:
+        return True
     return text_size(run.text) < LEAST_SIZE or (is_last and 2 * text_size(text) < LEAST_SIZE)
 
 
 def _is_term(paragraph: str) -> bool:
     """Whether it names what follows, as an option, a signature or a caption does."""
     longest = LONGEST_LEAD if _MARKED_AS_TERM.match(paragraph) else LONGEST_PLAIN_TERM
-    if len(paragraph) > longest or _ITEM.match(paragraph):
+    if len(paragraph) > longest or _ITEM.match(paragraph) or CELL.fullmatch(paragraph):
         return False
     return not _ENDS_AS_PROSE.search(paragraph[-6:])
 
