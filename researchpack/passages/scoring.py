@@ -95,7 +95,7 @@ class Scorer:
         odds = self._with_figures(odds) + exact + POINTER * self._points
         lifted = self._statements.lifted(question, odds)
         coverage = np.where(lifted > odds, 1, signals.coverage * (english > 0.5))
-        odds = lifted
+        odds[:] = lifted
         matches = (signals.shares_a_word > 0) | (coverage >= LEAST_COVERAGE) | (exact > 0)
         if self._refiner:
             added = self._refined(self._refiner, question, odds, english > 0.5)
