@@ -1,5 +1,6 @@
 """The public names. `__init__.py` reads this list, and imports each on first use."""
 
+from .drafts.types import CheckedCitation as CheckedCitation
 from .flow.errors import ProviderError as ProviderError
 from .library.ranking import LibraryHit as LibraryHit
 from .library.ranking import LibraryPage as LibraryPage
@@ -13,6 +14,7 @@ from .read.types import Page as Page
 from .read.types import PageImage as PageImage
 from .read.types import Reading as Reading
 from .render.brief import BriefReply as BriefReply
+from .render.citations import CitationsReply as CitationsReply
 from .render.classified import ClassifiedReply as ClassifiedReply
 from .render.context import ContextReply as ContextReply
 from .render.crawl import CrawlReply as CrawlReply

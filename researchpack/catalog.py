@@ -18,6 +18,7 @@ TOOLS = (
     "crawl-site",
     "library-search",
     "research",
+    "check-citations",
 )
 
 

@@ -14,6 +14,7 @@ from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.render.reply import Failure, Reply, Report
 from researchpack.text.secrets import mask_urls
 from researchpack.tools.base import Fetching, Tool
+from researchpack.tools.check_citations import CheckCitations
 from researchpack.tools.crawl_site import CrawlSite
 from researchpack.tools.engine import Engine
 from researchpack.tools.github_search import GithubSearch
@@ -79,6 +80,7 @@ class Pack:
     crawl_site = _method(CrawlSite)
     library_search = _method(LibrarySearch)
     research = _method(Research)
+    check_citations = _method(CheckCitations)
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine

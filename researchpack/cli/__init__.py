@@ -28,6 +28,7 @@ COMMANDS = {
     "crawl": ("crawl", "read a site into the library; --out also writes Markdown files"),
     "library-search": ("tools", "search your crawls, research logs and folders, offline"),
     "library-add": ("folder", "add a folder of documents to the library, or update it"),
+    "check-citations": ("citations", "check a draft's quotes, figures and links"),
     "config": ("config", "print the entry that adds this server to an MCP client"),
     "doctor": ("doctor", "show each chain, and what a missing or refused key costs"),
 }

@@ -46,6 +46,24 @@ _AROUND_A_QUOTE = set("'….,;:。，、「」")
 _ELLIPSIS = re.compile(r"\[(?:\.\.\.|…)\]|\((?:\.\.\.|…)\)|\.{3,4}|\. \. \.|…+")
 _NEGATION = re.compile(r"not?|never|cannot|neither|nor|without|\w+n't")
 _MARKUP_WITH_LETTERS = re.compile(rf"\]{LINK_TARGET}|```\w*+(?=\r?\n|$)|<br ?/?>")
+# Marks that a reader does not see, and that may stand inside a word: `Context`s, H_2O, 1^st.
+_INLINE_MARK = (
+    rf"\]{LINK_TARGET}|~~|[`\\\[\]]|(?<!\d)\*|\*(?!\d)|(?<=[^\W\d])_(?=\d)|(?<!\d)\^|\^(?=[a-z])"
+    r"|(?<=[a-z])-\s+(?=[a-z])"  # and the hyphen of a word that was wrapped
+)
+_PICTURE = rf"!\[[^\[\]]*+\](?:{LINK_TARGET.replace('?P<url>', '?:')})?"
+# What a reader sees or not, and leaves out of a quote: notes' numbers, items' and pages'.
+_NOTE = (
+    r"(?:(?<=[^\W\d]{3})|(?<=[^\w\s⁻⁺]))(?:\^\([\d, –-]++\)|\^\d++|[⁰¹²³⁴-⁹]++)"
+    rf"|\^?(?:\[(?=\\?\[))?\\?\[(?:\^?\d[\d, –-]*+|page \d++)\\?\]\]?"
+    rf"(?:{LINK_TARGET.replace('?P<url>', '?:')})?|(?m:^[ \t]*+\d++[.)] )"
+)
+_AS_SHOWN = (
+    re.compile(f"{_PICTURE}|{_INLINE_MARK}"),
+    re.compile(f"{_PICTURE}|{_NOTE}|{_INLINE_MARK}"),
+)
+_PICTURES = re.compile(rf"{_PICTURE}|\[page \d++\]|[⁰¹²³⁴-⁹]")
+_DIGITS = b"0123456789"
 _OTHER_MARKS = re.compile(r"[^\x00-\x7f\w]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
@@ -74,11 +92,35 @@ def letters(text: str) -> bytes:
     return text.encode().lower().translate(None, _ASCII_MARKS)
 
 
+def may_have(text: str, wanted: list[bytes]) -> bool:
+    """Whether the text has these `letters`, which is far quicker to tell than `spans`."""
+    if all(map(letters(text).__contains__, wanted)):
+        return True
+    # A picture or a note's number may stand in the way. The quicker test comes first.
+    wordy = letters(_PICTURES.sub("", text)).translate(None, _DIGITS)
+    if not all(each.translate(None, _DIGITS) in wordy for each in wanted):
+        return False
+    return any(all(map(letters(p.sub("", text)).__contains__, wanted)) for p in _AS_SHOWN)
+
+
 def spans(typed: str, text: str) -> Iterator[Span]:
     """Where the text has the quote, closest spelling first. A span includes what `...` omits."""
     yield from _Text(text).spans(typed)
     # A list's or a heading's marks start a line, unless the quote was typed as a single one.
     yield from _Text(text.replace("\n", " ")).spans(typed.replace("\n", " "))
+    for unseen in _AS_SHOWN:
+        yield from _spans_without(unseen, _AS_SHOWN[0].sub("", typed), text)
+
+
+def _spans_without(unseen: re.Pattern[str], typed: str, text: str) -> Iterator[Span]:
+    """Where the text has the quote once the pattern is taken out of it."""
+    cuts, removed = [0], [0]  # where in what is left, and how much up to there
+    for found in unseen.finditer(text):
+        cuts.append(found.start() - removed[-1])
+        removed.append(removed[-1] + len(found[0]))
+    for start, end in _Text(unseen.sub("", text)).spans(typed):
+        before, within = (removed[bisect_right(cuts, at) - 1] for at in (start, end - 1))
+        yield start + before, end + within
 
 
 class _Text:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from researchpack.text.words import CJK, fold
@@ -101,6 +101,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’٬])\d{3}(?:\1\d{3})*(?:(?!\1)[.,٫]
 
 class _Quantity(NamedTuple):
     written: str
+    shown: str  # with its sign and unit
     values: set[str]  # what it may mean
     units: set[tuple[str, str]]  # the kind, and the unit
     negative: set[bool]  # both, if it may be either
@@ -116,19 +117,32 @@ class _Quantity(NamedTuple):
         )
 
 
+class Figures:
+    """The numbers of a source, which are read once, and only if a claim has any."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    def lacking(self, claim: str) -> list[str]:
+        """The claim's numbers that the source has not, or only with another sign or unit."""
+        claimed = _quantities(_in_digits(claim))
+        return list(dict.fromkeys(q.shown for q in claimed if not _is_among(q, self._given)))
+
+    @cached_property
+    def _given(self) -> list[_Quantity]:
+        source = _in_digits(self._source, least_spelled=1)
+        given = list(_quantities(source))
+        table_scales = {scale.removesuffix("s") for scale in _HEADER_SCALE.findall(source)}
+        for each in given:
+            number = each.written
+            each.values.update({number}, (_scaled(number, scale) for scale in table_scales))
+            if number.count(".") > 1:  # version 3.11.7 is also a 3.11
+                each.values.add(number.rpartition(".")[0])
+        return given
+
+
 def has_numbers_of(claim: str, source: str) -> bool:
-    """Whether each number of the claim is in the source, and not only with another sign or unit."""
-    if not (claimed := list(_quantities(_in_digits(claim)))):
-        return True
-    source = _in_digits(source, least_spelled=1)
-    given = list(_quantities(source))
-    table_scales = {scale.removesuffix("s") for scale in _HEADER_SCALE.findall(source)}
-    for each in given:
-        number = each.written
-        each.values.update({number}, (_scaled(number, scale) for scale in table_scales))
-        if number.count(".") > 1:  # version 3.11.7 is also a 3.11
-            each.values.add(number.rpartition(".")[0])
-    return all(_is_among(each, given) for each in claimed)
+    return not Figures(source).lacking(claim)
 
 
 def stated_scales(text: str) -> str:
@@ -176,7 +190,8 @@ def _quantities(text: str) -> Iterator[_Quantity]:
             percent.add(True)
         bound = parts["bound"].replace("≤", "<").replace("≥", ">")
         said = {"", *(sign for sign, words in _BOUNDS.items() if words.search(near))}
-        yield _Quantity(number, values, units, negative, percent, {bound} if bound else said)
+        shown = found[0] + "%" * (percent == {True})
+        yield _Quantity(number, shown, values, units, negative, percent, {bound} if bound else said)
 
 
 @cache

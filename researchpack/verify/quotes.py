@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import cut_passages, sentences
-from researchpack.verify.matching import Span, letters, pieces, spans
+from researchpack.verify.matching import Span, letters, may_have, pieces, spans
 
 # Matching is slow, so it runs only in the windows of a page that have the quote's letters.
 WINDOW_CHARS, MOST_WINDOWS = 30_000, 25
@@ -30,13 +30,17 @@ class Quote:
 
 def find_quote(typed: str, page: str) -> Quote | None:
     """The page's own text for what was typed, with its place."""
-    span = _locate(typed, page)
-    return _quote(page, *span) if span else None
+    return next(find_quotes(typed, page), None)
+
+
+def find_quotes(typed: str, page: str) -> Iterator[Quote]:
+    """The same for each place that has it, perhaps more than once."""
+    return (_quote(page, *span) for span in _locate(typed, page))
 
 
 def has_quote(typed: str, page: str) -> bool:
     """Whether `find_quote` would find it. Marks with no word among them claim nothing."""
-    return not pieces(typed) or _locate(typed, page) is not None
+    return not pieces(typed) or any(_locate(typed, page))
 
 
 def closest_passage(typed: str, page: str) -> str | None:
@@ -55,20 +59,19 @@ def closest_passage(typed: str, page: str) -> str | None:
     return passages[ranked[0]].text if ranked else None
 
 
-def _locate(typed: str, page: str) -> Span | None:
+def _locate(typed: str, page: str) -> Iterator[Span]:
     if not (wanted := [letters(piece) for piece in pieces(typed)]):
-        return None
+        return
 
     def has_letters(window: Span) -> bool:
-        return all(map(letters(page[slice(*window)]).__contains__, wanted))
+        return may_have(page[slice(*window)], wanted)
 
     for low, high in islice(filter(has_letters, _windows(typed, page)), MOST_WINDOWS):
         first = EDGE_CHARS if low else 0
         last = high - low - (EDGE_CHARS if high < len(page) else 0)
         for start, end in spans(typed, page[low:high]):
             if first <= start and end <= last:
-                return low + start, low + end
-    return None
+                yield low + start, low + end
 
 
 def _windows(typed: str, page: str) -> Iterator[Span]:

@@ -109,7 +109,17 @@ async def research(pack, web, words):
     return [await pack.research(f"seats {next(numbers)}")]
 
 
+async def citations(pack, web, words):
+    first, *others = pages(web, words)
+    claims = [
+        f'It says "Seats for {name}: 9" ({url}).' for name, url in zip(HEALTHY, others, strict=True)
+    ]
+    draft = [f'It "says {MARK[:2]} of seats" ({first}). It says 40 seats ({first}).', *claims]
+    return [await pack.check_citations("\n\n".join([*draft, f"What it says ({first})."]))]
+
+
 CALLS = {
+    "check-citations": citations,
     "raw-web-search": searching("raw_web_search"),
     "smart-web-search": searching("smart_web_search", extract="seats"),
     "search-and-read": searching("search_and_read"),

@@ -1,0 +1,1 @@
+"""Finds the citations in a draft, and checks each against its source."""

@@ -1,0 +1,128 @@
+"""What one source has to say to each statement that cites it, as far as code can tell."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import islice
+
+from researchpack.drafts.cuts import Cut, cut_of, has_negation
+from researchpack.drafts.types import QuotedText, Statement
+from researchpack.passages.cut import Passage, cut_passages, sentences
+from researchpack.passages.rank import Ranker
+from researchpack.read.types import Page
+from researchpack.text.markdown import without_links
+from researchpack.text.words import CJK, fold
+from researchpack.verify.claims import occurs
+from researchpack.verify.numbers import Figures, stated_scales
+from researchpack.verify.quotes import Quote, closest_passage, find_quotes
+
+CLOSEST_PASSAGES = 4
+PLACES_TRIED = 5  # of a quote that the page has several times
+ALIKE = 0.6  # of a quote's words, in their order, make a sentence the one that was meant
+COMPARED_WORDS = 300
+
+_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_INSERTION = re.compile(r"\[[^\[\]\d]{1,40}\]|\((?:sic|emphasis \w+)\)")
+
+
+@dataclass(frozen=True)
+class QuoteMatch:
+    found: Quote | None = None
+    cut: Cut = ""
+    closest: str = ""  # if it was not found
+    is_alike: bool = False
+    is_title: bool = False
+
+
+@dataclass
+class Examined:
+    quotes: dict[QuotedText, QuoteMatch]
+    missing_figures: list[str] = field(default_factory=list)  # in all of the source
+    distant_figures: list[str] = field(default_factory=list)  # in its closest passages
+    closest: Quote | None = None
+    passages: list[Passage] = field(default_factory=list)  # for a model to judge by
+    judgement: str = ""  # the model's
+    pointed_at: list[Passage] = field(default_factory=list)
+
+
+class SourceText:
+    def __init__(self, page: Page, visible: str) -> None:
+        document = page.document
+        self._texts = list(dict.fromkeys([document.text, visible]))
+        self._title = document.title or ""
+        self._published = document.published or ""
+
+    def examine(self, statement: Statement) -> Examined:
+        examined = Examined({q: self._match(q, statement.text) for q in statement.quotes})
+        found = [match.found for match in examined.quotes.values() if match.found]
+        if query := statement.text.replace("|", " ").strip():
+            ranked = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
+            examined.passages = ranked
+            if best := self._ranker.closest(query).sentences:
+                examined.closest = Quote(best[0].text, best[0].place)
+        near = [*(p.in_context for p in examined.passages), *(q.in_sentence for q in found)]
+        claim = own_words(statement)
+        if distant := Figures(without_links("\n".join([self._about, *near]))).lacking(claim):
+            examined.missing_figures = self._figures.lacking(claim)
+            examined.distant_figures = distant
+        return examined
+
+    @cached_property
+    def _about(self) -> str:
+        """What holds for every passage: a draft may date its source, or name its version."""
+        return "\n".join([self._title, self._published, stated_scales(self._texts[-1])])
+
+    @cached_property
+    def _figures(self) -> Figures:
+        return Figures("\n".join([self._about, *map(without_links, self._texts)]))
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(cut_passages(self._texts[0]))
+
+    def _match(self, quote: QuotedText, claim: str) -> QuoteMatch:
+        is_title = not quote.is_firm and occurs(quote.text, self._title)
+        for typed in dict.fromkeys([quote.text, _without_insertions(quote.text)]):
+            for text in [*self._texts, self._title]:
+                matches = []
+                for found in islice(find_quotes(typed, text), PLACES_TRIED):
+                    cut = "" if quote.is_name else cut_of(quote.text, found, claim)
+                    matches.append(QuoteMatch(found, cut, is_title=is_title))
+                    if not cut:
+                        return matches[-1]
+                if matches:
+                    return min(matches, key=lambda match: match.cut == "reversed")
+        if quote.is_name or is_title:
+            return QuoteMatch(is_title=is_title)
+        likeness, closest = max(_most_alike(quote.text, text) for text in self._texts)
+        return QuoteMatch(closest=closest, is_alike=likeness >= ALIKE)
+
+
+def own_words(statement: Statement) -> str:
+    """The statement without its quotes, whose figures stand or fall with them."""
+    text = statement.text
+    for quote in statement.quotes:
+        text = text if quote.is_name else text.replace(quote.text, " ")
+    return text
+
+
+def _without_insertions(quote: str) -> str:
+    """An editor's "[the file]" or "[sic]" may stand for other words, but may deny nothing."""
+    return _INSERTION.sub(lambda found: found[0] if has_negation(found[0]) else " … ", quote)
+
+
+def _most_alike(typed: str, text: str) -> tuple[float, str]:
+    """The share of the quote's words that the closest sentences have, and those sentences."""
+    passage = without_links(closest_passage(typed, text) or "")
+    wanted = [fold(word) for word in _WORD.findall(typed)[:COMPARED_WORDS]]
+    spans, best = sentences(passage), (0.0, "")
+    reach = len(sentences(typed)) + 1
+    for count in range(1, reach + 1):  # the fewest sentences that hold the most
+        for (start, _), (_, end) in zip(spans, spans[count - 1 :], strict=False):
+            given = [fold(word) for word in _WORD.findall(passage[start:end])]
+            blocks = SequenceMatcher(None, wanted, given, autojunk=False).get_matching_blocks()
+            share = sum(block.size for block in blocks) / max(len(wanted), 1)
+            if share > best[0] + 0.1 * (count > 1):
+                best = share, passage[start:end]
+    return best

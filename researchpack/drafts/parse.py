@@ -1,0 +1,159 @@
+"""Reads a draft into statements, each with its quotes and its sources."""
+
+import re
+from itertools import groupby
+
+from researchpack.drafts.prose import Prose, paragraphs
+from researchpack.drafts.quotations import is_announced, quoted_spans
+from researchpack.drafts.references import References, split_references
+from researchpack.drafts.sentences import CitingText
+from researchpack.drafts.types import Cited, ParsedDraft, QuotedText, Statement
+from researchpack.text.escape import one_line, printable
+
+LONGEST_CREDIT = 300  # characters
+
+_CREDIT_OPENING = r"(?:[—–―~]|--?\s|--|(?:source|from|quelle|fuente|来源|出典)\s?[:：])"
+_CALLOUT = re.compile(r"\[!\w+\]|\W*(?:note|tip|warning|important|summary|tl;dr)\s?:", re.I)
+
+
+def parse_draft(draft: str) -> ParsedDraft:
+    body, references = split_references(printable(draft).lstrip("\ufeff"))
+    blocks = [
+        list(group)
+        for _, group in groupby(paragraphs(body), lambda p: p.block_quote or p.row or object())
+    ]
+    reader = _DraftReader(references)
+    while blocks:
+        block = blocks.pop(0)
+        following = blocks[0][0] if blocks else None
+        credit = following if following and reader.credits(block[0], following) else None
+        if credit:
+            blocks.pop(0)
+        reader.read(block, credit)
+    statements = reader.draft.statements
+    cited = {source.url for statement in statements for source in statement.sources}
+    for entry in references.entries:
+        urls = [url for url in entry.urls if entry.line not in references.used and url not in cited]
+        label = entry.label and f"[{entry.label}]"
+        statements += [Statement("", entry.line, [Cited(url, label)]) for url in urls]
+    statements.sort(key=lambda statement: statement.line)
+    return reader.draft
+
+
+class _DraftReader:
+    def __init__(self, references: References) -> None:
+        self.draft = ParsedDraft()
+        self._references = references
+        self._lead: Statement | None = None  # the last of the paragraph before
+        self._is_announced = False
+
+    def credits(self, prose: Prose, following: Prose) -> bool:
+        """Whether the second paragraph only says where the first is from."""
+        if following.row or following.block_quote or following.is_heading:
+            return False
+        if prose.row or prose.is_heading or len(following.text) > LONGEST_CREDIT:
+            return False
+        text = CitingText(following, self._references)
+        if text.markers and re.match(_CREDIT_OPENING, following.text, re.IGNORECASE):
+            return True
+        is_open = prose.block_quote or prose.text.endswith(tuple('"”“»」'))
+        return bool(is_open) and text.is_credit(0, len(following.text))
+
+    def read(self, block: list[Prose], credit: Prose | None) -> None:
+        if block[0].row:
+            self._read_row(block)
+        elif block[0].block_quote and not _CALLOUT.match(block[0].text):
+            self._read_block_quote(block, credit)
+        else:
+            if credit:
+                block[-1].extend(" ", credit)
+            for prose in block:
+                self._read_paragraph(prose)
+
+    def _read_paragraph(self, prose: Prose, *, whole: bool = False) -> None:
+        statements, uncited = CitingText(prose, self._references).statements(whole=whole)
+        if self._lead and self._is_announced and uncited:  # "The manual [1] says:", then a list
+            self._lead.quotes += map(QuotedText, uncited)
+            return
+        self.draft.statements += statements
+        self.draft.uncited_quotes += uncited
+        self._lead = statements[-1] if statements else None
+        self._is_announced = is_announced(prose.text)
+
+    def _read_row(self, cells: list[Prose]) -> None:
+        """A column of sources answers for the whole row. Otherwise each cell cites for itself."""
+        texts = [CitingText(cell, self._references) for cell in cells]
+        citing = [text for text in texts if text.markers]
+        if len(citing) > 1 and not any(t.is_credit(0, len(t.prose.text)) for t in citing):
+            for cell in cells:
+                self._read_paragraph(cell, whole=True)
+            return
+        for cell in cells[1:]:
+            cells[0].extend(" | ", cell)
+        self._read_paragraph(cells[0], whole=True)
+
+    def _read_block_quote(self, block: list[Prose], credit: Prose | None) -> None:
+        """It may hold several quotes, each with its source after it."""
+        quotes: list[str] = []
+        line = block[0].line
+        texts = [CitingText(prose, self._references) for prose in [*block, credit] if prose]
+        ends = [0 if text.prose is credit else _end_of_quote(text) for text in texts]
+        is_credited = bool(texts[-1].markers_between(ends[-1], len(texts[-1].prose.text)))
+        for text, end in zip(texts, ends, strict=True):
+            prose = text.prose
+            if is_credited:  # so any address or number among the quoted words is the source's own
+                quote, sources = one_line(prose.text[:end]), text.sources(end, len(prose.text))
+            else:
+                quote = text.words(0, end)
+                sources = [s for m in text.markers if not m.is_worded for s in m.sources]
+                sources = text.sources(end, len(prose.text)) or sources
+            quotes += filter(None, [_unwrapped(quote)])
+            if sources:
+                self._add_quotes(quotes, sources, line)
+                quotes, line = [], prose.line
+        if quotes and self._lead:
+            self._lead.quotes += [QuotedText(quote, self._is_announced) for quote in quotes]
+        elif linked := [Cited(link.url) for prose in block for link in prose.links if quotes]:
+            self._add_quotes(quotes, linked, line)
+        else:
+            self.draft.uncited_quotes += quotes
+
+    def _add_quotes(self, quotes: list[str], sources: list[Cited], line: int) -> None:
+        lead = self._lead
+        # A claim and the quote beneath it, as in a log's export, are one citation.
+        is_same = lead and {s.url for s in lead.sources} == {s.url for s in sources}
+        if not lead or not is_same or any(quote.is_firm for quote in lead.quotes):
+            lead = Statement(" ".join(f"“{quote}”" for quote in quotes), line, sources)
+            self.draft.statements.append(lead)
+            self._lead = None
+        lead.quotes += map(QuotedText, quotes)
+
+
+def _end_of_quote(text: CitingText) -> int:
+    """Where the credit starts in a paragraph of a block quote."""
+    whole = text.prose.outside_code
+    if found := re.search(rf"(?:^|\n){_CREDIT_OPENING}.*+$", whole, re.IGNORECASE):
+        return found.start()
+    if not text.markers:
+        return len(whole)
+    last = text.markers[-1].start
+    if (
+        text.quotes
+        and not text.quotes[0][0]
+        and len(text.quotes) == 1
+        and text.quotes[0][1] <= last
+    ):
+        return text.quotes[0][1]
+    dashes = [found.start() for found in re.finditer(r"\s(?:[—–―]|--?\s)", whole[:last])]
+    if dashes and re.search(r"[.!?。\"”]$", whole[: dashes[-1]]):
+        return dashes[-1]
+    for marker in text.markers:
+        before = whole[: marker.start].rstrip(" (")
+        is_apart = not marker.is_worded or not before or before[-1] in "\n.!?。—–"
+        if is_apart and text.is_credit(marker.start, len(whole)):
+            return len(before.rstrip("—–- "))
+    return len(whole)
+
+
+def _unwrapped(quote: str) -> str:
+    return quote[1:-1].strip() if quoted_spans(quote) == [(0, len(quote))] else quote

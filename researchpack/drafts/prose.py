@@ -1,0 +1,101 @@
+"""A draft's Markdown as paragraphs of the text that its reader sees, with their links."""
+
+import html
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Self
+
+from researchpack.drafts.addresses import Linked, address_of
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+CODE = "\ue000"  # stands for each character of a code span
+
+_ANCHOR = re.compile(r"""<a [^<>]*?href=["']([^"'<>]*+)["'][^<>]*+>(.{0,500}?)</a>""", re.I)
+_RAISED = re.compile(r"<sup>(\d[\d, –-]{0,40}+)</sup>", re.I)
+_STYLE_TAG = re.compile(r"`[^`\n]*+`|(</?(?:sup|b|i|em|strong|cite)>)", re.I)
+
+
+@dataclass
+class Prose:
+    """A paragraph, a heading or a table's cell."""
+
+    line: int
+    text: str = ""
+    outside_code: str = ""  # the same, where no mark inside code can pass for one of the draft's
+    links: list[Linked] = field(default_factory=list)
+    block_quote: int = 0  # the same for the paragraphs of one block quote
+    row: int = 0  # and for the cells of one row
+    is_heading: bool = False
+
+    def write(self, text: str, *, is_code: bool = False) -> None:
+        self.text += text
+        self.outside_code += CODE * len(text) if is_code else text
+
+    def extend(self, gap: str, other: Self) -> None:
+        at = len(self.text) + len(gap)
+        self.links += [Linked(at + start, at + end, url) for start, end, url in other.links]
+        self.text += gap + other.text
+        self.outside_code += gap + other.outside_code
+
+
+def paragraphs(markdown: str) -> list[Prose]:
+    """Code blocks are left out, unless they are quoted."""
+    found: list[Prose] = []
+    depth = block_quote = row = line = 0
+    is_heading = False
+    for number, token in enumerate(_parser().parse(_without_html(markdown)), 1):
+        line = token.map[0] + 1 if token.map else line
+        if token.tag == "blockquote":
+            depth += token.nesting
+            block_quote = (block_quote or number) if depth else 0
+        elif token.tag == "tr":
+            row = number if token.nesting > 0 else 0
+        elif token.type.startswith("heading"):
+            is_heading = token.nesting > 0
+        elif token.type == "inline" or (token.type == "fence" and block_quote):
+            prose = Prose(line, block_quote=block_quote, row=row, is_heading=is_heading)
+            if token.children is None:
+                prose.write(token.content, is_code=True)
+            _write(prose, token.children or [])
+            found.append(prose)
+    return found
+
+
+def _write(prose: Prose, tokens: list["Token"]) -> None:
+    start, target = 0, ""
+    for token in tokens:
+        if token.type == "link_open":
+            start, target = len(prose.text), str(token.attrs["href"])
+        elif token.type == "link_close":
+            if url := address_of(target):
+                prose.links.append(Linked(start, len(prose.text), url))
+            elif (number := prose.text[start:]).isdecimal():  # it leads to the reference list
+                prose.text, prose.outside_code = prose.text[:start], prose.outside_code[:start]
+                prose.write(f"[{number}]")
+        elif token.type in ("softbreak", "hardbreak"):
+            prose.write("\n")
+        elif token.type in ("text", "code_inline"):
+            prose.write(token.content, is_code=token.type == "code_inline")
+        elif "_" in token.markup and "://" in prose.text[-300:].rpartition(" ")[2]:
+            prose.write(token.markup)  # no emphasis, but part of a bare URL
+
+
+def _without_html(markdown: str) -> str:
+    """The few tags that people write in Markdown. Any other may be a part of a quote."""
+    markdown = _ANCHOR.sub(lambda a: f"[{a[2]}](<{html.unescape(a[1])}>)", markdown)
+    markdown = _RAISED.sub(r"^(\1)", markdown)
+    return _STYLE_TAG.sub(lambda found: "" if found[1] else found[0], markdown)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # In plain text, an indented paragraph is no code. `references` reads the definitions.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    vars(parser)["normalizeLink"] = str  # addresses stay as they were typed
+    return parser.disable(["code", "reference"])

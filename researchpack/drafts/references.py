@@ -1,0 +1,198 @@
+"""Takes the reference list, the footnotes and the link definitions out of a draft."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from researchpack.drafts.addresses import addresses_in
+from researchpack.drafts.prose import paragraphs
+from researchpack.drafts.types import Cited
+from researchpack.text.markdown import open_ticks
+from researchpack.text.words import FILLER, words
+
+YEAR = r"(?<![\w/.-])(?:(?:1[6-9]|20)\d\d[a-z]?(?![\w/])|n\.\s?d\.)"
+RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+_LIST_HEADING = re.compile(
+    r"[#*_\s\d.]*+(?:references?|reference list|sources?|sources cited|bibliography|citations"
+    r"|works cited|literature cited|footnotes|endnotes|also read|further reading|quellen"
+    r"|literatur(?:verzeichnis)?|références|bibliographie|referencias|fuentes|bibliografía"
+    r"|источники|литература|参考文献|参考资料|来源|出典)[*_:：\s]*+",
+    re.IGNORECASE,
+)
+_BULLET = r"\s*+(?:[-*+•]\s++)?(?:\*\*)?"
+_DEFINITION = re.compile(
+    r"\s*+\[(\^[^\]\s]{1,99}|[^\[\]]{1,200}(?=\]:\s*+\S++(?:\s++[\"'(].*)?\s*$))\]:"
+)
+_BRACKETED = re.compile(
+    rf"{_BULLET}\\?[\[【［]([A-Za-z+]{{0,9}}\d{{1,4}}[a-z]?)\\?[\]】］](?!\(|\[\d)"
+)
+_NUMBERED = re.compile(
+    rf"{_BULLET}(?:\(?(\d{{1,3}})(?:\\?[.)](?!\d)|\s(?=\D))|([{RAISED_DIGITS}]{{1,3}})"
+    r"|(?:\^|<sup>)(\d{1,3})(?:\^|</sup>)?)"
+)
+_ITEM = re.compile(r"\s*+[-*+•]\s")
+_AUTHOR_FIRST = re.compile(rf"[^\W\d_a-z].{{0,200}}?{YEAR}")
+_NOT_AN_ENTRY = re.compile(r"\s*+(?:>|#{1,6}\s|\[page \d+\]|$)")
+_CITES_BY_NUMBER = re.compile(
+    rf"[\[【［][1-9]\d{{0,2}}\b(?!\]+\(h)|(?<![\d\[])(?:\^\(?\d|<sup>|(?<!\b\w)[{RAISED_DIGITS}])"
+)
+_BROKEN_URL = re.compile(r"(?<=[/_=-])\n(?=[^\sA-Z]\S*+$)(?!http)")
+
+
+@dataclass
+class ListedSource:
+    line: int
+    label: str
+    lines: list[str]
+    text_start: int = 0  # in the first line
+    is_sure: bool = True  # not a numbered item outside a reference list
+
+    @cached_property
+    def urls(self) -> list[str]:
+        text = _BROKEN_URL.sub("", self.text)
+        found = []
+        for prose in paragraphs(text):
+            found += [link.url for link in prose.links or addresses_in(prose.text)]
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(map(str.strip, self.lines))[self.text_start :].strip()
+
+    @cached_property
+    def authors(self) -> tuple[set[str], set[str]]:
+        """The words of the first author's name, with its initials, and of all the names."""
+        names = re.split(YEAR, self.text[:300], maxsplit=1)[0]
+        first = re.split(r"[,(“\"]|(?<=\w\w)\.\s| and | & ", names.lstrip('-*+•[“" '))[0]
+        own = [word for word in words(first) if word not in FILLER]
+        return {*(word for word in own if len(word) > 1), "".join(w[0] for w in own)}, {
+            *words(names)
+        }
+
+    @cached_property
+    def year(self) -> str:
+        """Titles have years too, so one in brackets comes first."""
+        found = re.search(rf"\(({YEAR})", self.text) or re.search(f"({YEAR})", self.text)
+        return found[1].replace(" ", "") if found else ""
+
+
+@dataclass
+class References:
+    entries: list[ListedSource]
+    cited_in_parentheses: bool  # as (1), which counts only where no other style is used
+    used: set[int] = field(default_factory=set)  # their lines
+
+    @cached_property
+    def labelled(self) -> dict[str, list[ListedSource]]:
+        """A label may come again, where each chapter has its own list."""
+        found: dict[str, list[ListedSource]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.label, []).append(entry)
+        return found
+
+    def has(self, label: str) -> bool:
+        return bool(label) and _key(label) in self.labelled
+
+    def by_label(self, label: str, line: int) -> list[Cited]:
+        entries = self.labelled.get(_key(label), [])
+        entry = next((e for e in entries if e.line > line), entries[-1] if entries else None)
+        return self.cite(entry, f"[{label}]")
+
+    def by_author(self, names: str, year: str) -> ListedSource | None:
+        said = set(words(names))
+        fitting = [e for e in self.entries if e.year == year and e.authors[0] & said]
+        return max(fitting, key=lambda entry: len(entry.authors[1] & said), default=None)
+
+    def cite(self, entry: ListedSource | None, label: str) -> list[Cited]:
+        if not entry:
+            return [Cited("", label, is_listed=False)]
+        self.used.add(entry.line)
+        return [Cited(url, label) for url in entry.urls or [""]]
+
+
+def split_references(draft: str) -> tuple[str, References]:
+    """The draft with blank lines in place of its references, and those."""
+    lines = draft.split("\n")
+    entries = _entries(lines)
+    listed = {entry.label for entry in entries if entry.is_sure}
+    unsure = [e for e in entries if not e.is_sure and e.label not in listed]
+    # Without a heading, a numbered list is the references if the text before it cites by number.
+    latest = {entry.label: entry for entry in unsure}
+    if not (any(e.urls for e in latest.values()) and _is_cited(latest, lines)):
+        latest = {}
+    entries = [entry for entry in entries if entry.is_sure or latest.get(entry.label) is entry]
+    for entry in entries:
+        lines[entry.line - 1 : entry.line - 1 + len(entry.lines)] = [""] * len(entry.lines)
+    body = "\n".join(lines)
+    return body, References(entries, not _CITES_BY_NUMBER.search(body))
+
+
+def _is_cited(numbered: dict[str, ListedSource], lines: list[str]) -> bool:
+    before = "\n".join(lines[: min(entry.line for entry in numbered.values()) - 1])
+    return _CITES_BY_NUMBER.search(before) is not None
+
+
+def _entries(lines: list[str]) -> list[ListedSource]:
+    entries: list[ListedSource] = []
+    current: ListedSource | None = None
+    in_list, ticks = False, ""
+    for number, line in enumerate(lines, 1):
+        was_code, ticks = ticks, open_ticks(line.strip(), ticks)
+        if _LIST_HEADING.fullmatch(line):
+            in_list, current = True, None
+        elif was_code or ticks or _NOT_AN_ENTRY.match(line):
+            in_list, current = in_list and not line.startswith("#"), None
+        elif entry := _entry(
+            line, number, current, in_list, number < 2 or not lines[number - 2].strip()
+        ):
+            entries.append(current := entry)
+        elif current and (in_list or line[0].isspace() or not _has_address(current)):
+            current.lines.append(line)
+        else:
+            current = None
+    # Under a heading such as "Sources" there may also be prose, which cites like any other.
+    return [e for e in entries if e.label or not re.search(r"\[\^?\d+\]", e.text)]
+
+
+def _entry(
+    line: str, number: int, current: ListedSource | None, in_list: bool, opens_paragraph: bool
+) -> ListedSource | None:
+    """The entry that starts on this line, if one does."""
+    line = line.strip()
+    has_address = any(addresses_in(line))
+    if (found := _DEFINITION.match(line)) and (has_address or found[1].startswith("^")):
+        return ListedSource(number, _key(found[1]), [line], found.end())
+    # A wrapped sentence may leave its citation at the start of a line.
+    if (found := _BRACKETED.match(line)) and (in_list or has_address or current or opens_paragraph):
+        return ListedSource(number, _key(found[1]), [line], found.end(), in_list or has_address)
+    if found := _NUMBERED.match(line):
+        return ListedSource(number, _key("".join(found.groups(""))), [line], found.end(), in_list)
+    if in_list and (not current or _ITEM.match(line) or _is_ended(current, line)):
+        return ListedSource(number, "", [line])
+    if (
+        (current or opens_paragraph)
+        and has_address
+        and re.match(rf".{{2,200}}?\({YEAR}[^()]*\)\. ", line)
+    ):
+        return ListedSource(number, "", [line])  # as APA has it, though no heading says so
+    return None
+
+
+def _has_address(entry: ListedSource) -> bool:
+    """Whether its last line has one that is whole."""
+    last = entry.lines[-1].rstrip()
+    return any(addresses_in(last)) and not last.endswith(("-", "_", "="))
+
+
+def _is_ended(entry: ListedSource, next_line: str) -> bool:
+    """Entries with no label may follow each other with no blank line, and may be wrapped."""
+    if entry.label:
+        return False
+    is_stopped = entry.lines[-1].rstrip().endswith(".")
+    return _has_address(entry) or (is_stopped and bool(_AUTHOR_FIRST.match(next_line)))
+
+
+def _key(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().removeprefix("^").split())

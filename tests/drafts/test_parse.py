@@ -1,0 +1,71 @@
+"""Each style of citing gives the same quote and the same source."""
+
+import pytest
+
+from researchpack.drafts.parse import parse_draft
+
+Q, A, B = "the tide rose by four metres", "https://a.org/x_(y)", "https://b.org/z"
+DOI = "https://doi.org/10.1000/xyz"
+
+
+def cited(draft):
+    return [
+        (
+            [q.text.rstrip(".") for q in each.quotes if q.is_firm],
+            [source.url for source in each.sources],
+        )
+        for each in parse_draft(draft).statements
+    ]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        f'[Berg]({A}) says "{Q}".',
+        f"It seems “{Q}” ({A}).",
+        f"\ufeffIt seems „{Q}“.[^a]\r\n\r\n[^a]: Berg, Tides. {A}",
+        f"[Berg][b] dit « {Q} ».\n\n[b]: {A}",
+        f"他说「{Q}」【1】。\n\n参考文献\n[1] {A}",
+        f"It seems '{Q}' [1].\n\n1. [Tides]({A})",
+        f'It seems "{Q}."¹ More follows.\n\nReferences\n\n1. Berg. {A}',
+        f'It seems "{Q}"<sup>1</sup>.\n\n## Sources\n1. Berg,\n   {A}',
+        f'It seems "{Q} [1]."\n\n[1] {A}',
+        f'It seems "{Q}" (Berg et al., 2020, p. 4).\n\n# References\nBerg, I. (2020). Tides. {A}',
+        f'Berg (2020) wrote "{Q}".\n\nReferences\n\nBerg, I. (2020). Tides. {A}',
+        f"> {Q}\n> — [Berg]({A})",
+        f"> {Q}\n\nSource: {A}",
+        f"As [Berg]({A}) puts it:\n\n> {Q}",
+        f'| Claim | Source |\n|-|-|\n| "{Q}" | [Berg]({A}) |',
+        f'["Tides of the North Sea"]({A}) calls it "huge" and says "{Q}".',
+        f'Berg says "{Q}". That is a lot ({A}).',
+        f'It seems "{Q}." [Berg]({A})',
+        f"- It rose. [1]\n  > “{Q}”\n  > — [1], page 3\n\n## Sources\n\n1. [T]({A}), quoted 2026",
+    ],
+)
+def test_every_style_ties_the_quote_to_its_source(draft):
+    assert cited(draft) == [([Q], [A])]
+
+
+@pytest.mark.parametrize("marks", ["[1-3]", "[1, 2, 3]", "[1][2][3]", "[1]–[3]", "^(1,2,3)"])
+def test_several_numbers(marks):
+    draft = f"Tides rise{marks}.\n\n[1] {A}\n[2] {B}\n[3] Dahl. doi:10.1000/xyz."
+    assert cited(draft) == [([], [A, B, DOI])]
+
+
+def test_each_clause_answers_to_its_own_source():
+    draft = f'One has "{Q}" [1], but two has "it did not rise at all" [2].\n\n[1] {A}\n[2] {B}'
+    assert cited(draft) == [([Q], [A]), (["it did not rise at all"], [B])]
+
+
+@pytest.mark.parametrize("style", ['It says "{}" ({}).', "> {}\n> — {}"])
+def test_what_looks_like_a_citation_inside_a_quote_is_part_of_it(style):
+    quote = f"get() asks {B} for rows [1] and no more"
+    assert cited(style.format(quote, A)) == [([quote], [A])]
+
+
+def test_code_powers_and_indexes_cite_nothing():
+    assert cited(f"Run `curl {A}` on rows[1] of 5 m².\n\n```\n{B}\n```") == []
+
+
+def test_a_quote_without_a_source_is_kept_apart():
+    assert parse_draft(f'Berg says "{Q}".').uncited_quotes == [Q]
