@@ -1,6 +1,7 @@
 """The worker process: runs each pickled call that arrives on stdin, and answers on stdout."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import struct
@@ -18,6 +19,8 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a parser prints goes to stderr
     _limit_resources()
+    # A parsed page is many objects and no cycles, so collect between calls and seldom during one.
+    gc.set_threshold(100_000)
     while requests.peek(1):
         function, argument = pickle.load(requests)
         # The parent enforces the time limit; this ends a hung worker whose parent was killed.
@@ -32,6 +35,7 @@ def main() -> None:
         reply = pickle.dumps(outcome)
         replies.write(LENGTH.pack(len(reply)) + reply)
         replies.flush()
+        gc.collect(1)
 
 
 def _limit_resources() -> None:

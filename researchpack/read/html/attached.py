@@ -5,7 +5,7 @@ import re
 from researchpack.read.html.layout import Element, Layout
 
 _POST = re.compile(
-    r"(?:^|\s)(?:tweet|twitter-(?:tweet|embed)|(?:instagram|text-post)-media|fb-(?:post|xfbml)\S*"
+    r" (?:tweet|twitter-(?:tweet|embed)|(?:instagram|text-post)-media|fb-(?:post|xfbml)\S*"
     r"|(?:bluesky|mastodon|tiktok|reddit|social|tweet)-(?:embed|wrap|post)\S*|embedded-(?:post|tweet))"
     r"(?:\s|$)"
 )
@@ -25,7 +25,7 @@ def keep_attached(layout: Layout, kept: list[bool]) -> None:
                 cited.add((element.attributes["href"] or "")[1:])
         elif element.tag in ("blockquote", "div", "figure"):
             if element.classes not in is_post:
-                is_post[element.classes] = bool(_POST.search(element.classes))
+                is_post[element.classes] = bool(_POST.search(f" {element.classes}"))
             if is_post[element.classes] and any(kept[max(start - 1, 0) : element.end]):
                 _keep(element, kept, _LONGEST_POST)
     for element in layout.elements if cited else ():

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from researchpack.read.html.columns import (
     Columns,
@@ -123,12 +123,12 @@ class _Features:
         openings = [text[:60] for text in texts]  # a teaser or a folded caption is cut short
         copies = Counter(openings)
         first_copy = dict(zip(reversed(openings), reversed(range(len(texts))), strict=True))
-        weights = self._lexicon.text.get
+        weights, zeros = self._lexicon.text.get, repeat(0)
         wording, titled, topical = bytearray(), bytearray(), bytearray()
         for words in map(leading_words, texts):
-            scores = list(filter(None, map(weights, words)))
-            wording.append(signed(sum(scores) / math.sqrt(len(words) or 1)))
-            titled.append(255 * len(title.intersection(words)) // (len(words) or 1))
+            count = len(words) or 1
+            wording.append(signed(sum(map(weights, words, zeros)) / math.sqrt(count)))
+            titled.append(255 * len(title.intersection(words)) // count)
             topical.append(len(topic.intersection(words)))
         return {
             "wording": bytes(wording),

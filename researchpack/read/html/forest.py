@@ -44,17 +44,18 @@ class Forest:
     def _predict(self, columns: Columns, batch: slice) -> bytes:
         count = len(columns["size"][batch])
         tables, questions = self._ranked
-        ranks = {x: int.from_bytes(columns[x][batch].translate(to)) for x, to in tables.items()}
+        packed = int.from_bytes
+        ranks = {x: packed(columns[x][batch].translate(to)) for x, to in tables.items()}
         # Adding 127 - n to a byte sets its top bit just if it is above n.
         ones = int.from_bytes(b"\1" * count)
-        lifts = [ones * (127 - rank) for rank in range(MAX_LIMITS)]
-        answers = [(ranks[column] + lifts[rank]) >> 7 & ones for column, rank in questions]
+        lifts, tops = [ones * (127 - rank) for rank in range(MAX_LIMITS)], ones << 7
+        answers = [(ranks[column] + lifts[rank]) & tops for column, rank in questions]
         votes = bytearray()
         for asks, leaves in self.trees:
             leaf = 0
             for question in asks:
                 leaf = leaf << 1 | answers[question]
-            votes += leaf.to_bytes(count).translate(leaves)
+            votes += (leaf >> 7).to_bytes(count).translate(leaves)
         base = -self.scale * LEAF_ZERO * len(self.trees)
         sums = [sum(votes[block::count]) for block in range(count)]
         return bytes([int(127.9 * (1 + math.tanh((base + self.scale * x) / 2))) for x in sums])

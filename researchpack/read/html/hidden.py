@@ -11,7 +11,7 @@ from researchpack.read.html.tabs import LABEL
 Attributes = Mapping[str, str | None]
 
 HIDDEN_TAGS = frozenset({"noscript", "dialog"})  # which need no attribute to be so
-_SWITCHES = frozenset({"hidden", "style", "id", "aria-hidden", "popover"})
+SWITCHES = frozenset({"hidden", "style", "id", "aria-hidden", "popover"})
 _SHOWN_WHEN_WIDE = re.compile(
     r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|visible)"
 )
@@ -31,6 +31,7 @@ class Visibility:
         self._sheets = StyleSheets(tree)
         self.css = "".join(self._sheets.texts)
         self._class_rules: dict[str, list[Rule]] = {"": []}
+        self.unruled = {""}  # classes that are known to hide nothing
         self._inline: dict[str, Hiding | None] = {}
         self._controlled = {
             name
@@ -45,10 +46,10 @@ class Visibility:
         rules = self._class_rules.get(classes)
         if rules is None:
             rules = self._class_rules[classes] = self._rules(".", classes.split(), classes)
-        if not rules and tag not in HIDDEN_TAGS and _SWITCHES.isdisjoint(attributes):
-            return None
+            if not rules:
+                self.unruled.add(classes)
         hiding = self._rule_hiding(node, rules) if rules else None
-        if not _SWITCHES.isdisjoint(attributes):
+        if not SWITCHES.isdisjoint(attributes):
             hiding = self._own_hiding(node, attributes, classes) or hiding
         if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
             return hiding or Hiding.UNSHOWN

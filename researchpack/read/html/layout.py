@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from researchpack.read.html.hidden import HIDDEN_TAGS, Attributes, Visibility
+from researchpack.read.html.hidden import HIDDEN_TAGS, SWITCHES, Attributes, Visibility
 from researchpack.read.html.icons import cell_mark
 from researchpack.read.html.nesting import bound_nesting
 from researchpack.read.html.styles import Hiding
@@ -174,7 +174,7 @@ class _Walk:
     def _read(self, node: LexborNode, box: int, depth: int, in_link: bool) -> None:
         """Fill the newest element from its node. Most of a page's time is spent in this loop."""
         elements, blocks, texts = self.elements, self.blocks, self._texts
-        index = len(elements) - 1
+        index, unruled = len(elements) - 1, self._visibility.unruled
         children = elements[index].children
         if depth == MAX_DEPTH:
             self._flatten(node)
@@ -200,7 +200,7 @@ class _Walk:
                 continue
             attributes = child.attributes or _NO_ATTRIBUTES
             classes = attributes.get("class") or ""
-            if attributes or tag in HIDDEN_TAGS:
+            if classes not in unruled or tag in HIDDEN_TAGS or not SWITCHES.isdisjoint(attributes):
                 hiding = self._visibility.hiding(child, tag, attributes, classes)
                 if hiding and not self._shows_anyway(child, hiding):
                     continue

@@ -6,6 +6,7 @@ from researchpack.read.html.components import expose_shadow_roots
 from researchpack.read.html.layout import parse
 from researchpack.read.links import absolute, distinct_links
 from researchpack.read.types import PageLink
+from researchpack.text.urls import page_name
 
 _LINKS = "a[href], area[href], frame[src], iframe[src], link[rel=next][href]"
 
@@ -14,9 +15,13 @@ def html_links(html: str, url: str) -> list[PageLink]:
     """Those in menus that open on a click too, and the addresses of frames."""
     tree, _ = parse(expose_shadow_roots(html))
     tree.strip_tags(["script", "style"])
-    nodes = ((x.attrs.get("href") or x.attrs.get("src") or "", x) for x in tree.css(_LINKS))
-    found = ((address, _label(node)) for address, node in nodes)
-    return distinct_links(found, url, base_url(tree, url))
+    labels: dict[str, str] = {}
+    for node in tree.css(_LINKS):
+        get = node.attrs.get
+        address = page_name((get("href") or get("src") or "").strip())
+        if not labels.get(address):  # a manual links to many places in a few pages
+            labels[address] = _label(node).strip()
+    return distinct_links(labels.items(), url, base_url(tree, url))
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:

@@ -54,7 +54,8 @@ _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
 _STOP = "\ufdd1"  # another, for a full stop that it must not escape
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_TAG_CHARACTERS = re.compile("[\U000e0000-\U000e007f]")
 _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "\u200b", "\uf0c1"})  # the last is an icon
 _GAP = "<div></div>"  # where a block was dropped
 _CENTS = re.compile(r"[$€£]\s*\d[\d,]*\^\d\d$")
@@ -71,7 +72,11 @@ def plain_html(layout: Layout, kept: Sequence[bool], base_url: str, url: str = "
 
 
 def to_markdown(html: str) -> str:
-    html = html if html.isascii() else _INVISIBLE.sub("", html)
+    if not html.isascii():
+        for mark in _INVISIBLE:
+            html = html.replace(mark, "")
+        if b"\xf3" in html.encode(errors="ignore"):  # how each of these begins
+            html = _TAG_CHARACTERS.sub("", html)
     markdown = convert(f"<div>{html}</div>", _OPTIONS).content or ""
     return markdown.replace(_BACKSLASH, "\\").replace(_STOP, ".").strip()
 
@@ -90,15 +95,18 @@ class _Writer:
         self._card_link = ""  # of a link around several blocks, until one of them takes it
 
     def contents(self, element: Element) -> str:
+        children, kept = element.children, self._kept
+        if len(children) == 1 and isinstance(run := children[0], tuple):  # as most have
+            return "" if not kept[run[1]] else " " if run[0].isspace() else _text(run[0])
         parts: list[str] = []
         previous = ""  # the sibling element just before, with no text between
         has_fraction = False
-        for child in element.children:
+        for child in children:
             if isinstance(child, tuple):
                 text, block = child
-                if self._kept[block] and not text.isspace():
+                if kept[block] and not text.isspace():
                     parts.append(_text(text))
-                elif self._kept[block] and parts[-1:] != [" "]:
+                elif kept[block] and parts[-1:] != [" "]:
                     parts.append(" ")
                 previous = ""
             elif self._wanted(child) and (html := self._element(child)):
@@ -216,9 +224,8 @@ class _Writer:
         html = self.contents(element)
         if address and html != address and element.text().strip():  # an address shows itself
             html = f'<a href="{address}">{html}</a>'
-        return (
-            self._styled(element, html) if html and element.attributes.keys() - {"href"} else html
-        )
+        is_bare = len(element.attributes) == ("href" in element.attributes)
+        return self._styled(element, html) if html and not is_bare else html
 
     def _new_address(self, href: str, link: Element) -> str:
         """Nothing for a link within the page or one just like an earlier: it leads nowhere new."""
@@ -229,7 +236,8 @@ class _Writer:
         if (page := page_name(address)) == self._own_address:
             return ""
         # A manual's reference to a name in code need not spell that name out again as an anchor.
-        if link.child_elements("code") and spells_out(address[len(page) + 1 :], said[1]):
+        anchor = address[len(page) + 1 :]
+        if anchor and link.child_elements("code") and spells_out(anchor, said[1]):
             address = page
         return escape(address)
 
@@ -350,7 +358,8 @@ def _text(text: str) -> str:
         return _tex(text)
     if "<" in text or "](" in text:
         text = _LIVE_TEXT.sub(rf"{_BACKSLASH}\g<0>", text.replace("\\", 2 * _BACKSLASH))
-    return escape(text.replace("\n", " ").replace("\t", " "), quote=False)
+    text = text.replace("\n", " ").replace("\t", " ")
+    return escape(text, quote=False) if "&" in text or "<" in text or ">" in text else text
 
 
 def _tex(source: str) -> str:

@@ -32,6 +32,7 @@ _PROMPT = re.compile(
 _GATE = re.compile(r"(?<!no-)(?<!non-)(?:pay|reg|registration)[-_]?wall|subscribers?-only", re.I)
 
 _MOST_LINKS = 500
+_NUMBERED = re.compile(r"[^#\d]*+\d")
 _NEXT = re.compile(r"next|weiter|nächste|suivant|siguiente|próxim|далее|下一页|次|[›»→]", re.I)
 _PAGE_WORDS = "page|paged|pg|pn|pagina|seite|strona|pagenum|page_?no"
 _PATH_PAGE = re.compile(rf"[/_,-]((?:{_PAGE_WORDS}|p)[/_-]?)?(\d{{1,3}})(?=(?:\.\w{{3,5}})?$)")
@@ -80,7 +81,10 @@ def next_page(tree: LexborHTMLParser, url: str, base_url: str) -> str:
     # Most links are passed over unread, as they lack the end of this page's name.
     stem = re.findall("[A-Za-z0-9]+", "page/" + re.sub(r"\.\w{3,5}$", "", here.path))[-1]
     for link in tree.css(f'a[href*="{stem}"], a[href^="?"], [rel~=next][href]')[:_MOST_LINKS]:
-        get, label = link.attrs.get, link.text(strip=True)[:30]
+        get = link.attrs.get
+        if not _NUMBERED.match(get("href") or ""):
+            continue
+        label = link.text(strip=True)[:30]
         names = f"{label} {get('rel')} {get('class')} {get('aria-label')} {get('title')}"
         if not (label.isdecimal() or _NEXT.search(names)):
             continue

@@ -30,6 +30,8 @@ _CONVENTIONS: dict[Effect, str] = {
     "i": r"(?:list-\[?)?lower-?roman\]?",
     "I": r"(?:list-\[?)?upper-?roman\]?",
 }
+# Each of those names has one of these in it, which are far quicker to look for.
+_TELLING = re.compile("through|strike|struck|crossed|price|su[pb]|note|fn|lower|upper")
 _EFFECTS = list(_DECLARED)
 _DECLARATION = re.compile("|".join(f"({x})" for x in _DECLARED.values()), re.IGNORECASE)
 _CONVENTION = re.compile("|".join(f"({x})" for x in _CONVENTIONS.values()), re.IGNORECASE)
@@ -96,6 +98,8 @@ class Typography:
             keys = (tag, *(f".{name}" for name in names))
             rules = [rule for key in keys for rule in self._rules.get(key, ())[:_MOST_FOR_A_NAME]]
             rules.sort(key=lambda rule: -sum(map(len, rule[0])))
+        if not _TELLING.search(classes.lower()):
+            return rules
         return rules + [([], effect) for name in names if (effect := _conventional(name[:60]))]
 
     def _matches(self, steps: _Steps, element: Element) -> bool:
