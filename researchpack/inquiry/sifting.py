@@ -5,7 +5,7 @@ of the tokens of asking about each page, and lets it see where two pages disagre
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -23,7 +23,7 @@ from researchpack.research.reading_order import prompt_size
 from researchpack.research.selection import Excerpt, Selection, select
 from researchpack.search.fusion import fuse
 from researchpack.search.types import Answer, Hit, Results
-from researchpack.text.escape import blocks, lines, one_line
+from researchpack.text.escape import lines, one_line
 from researchpack.text.markdown import LINK
 from researchpack.text.urls import host_of
 from researchpack.text.words import words
@@ -35,6 +35,7 @@ CLOSEST, CLOSEST_A_PAGE = 6, 4
 FOCUS_SENTENCES = 40
 
 _NUMBERED = re.compile(r"\s*\d{1,3}[.)] ")
+_BARE_NUMBER = re.compile(r"\n *\d{1,3}\.\Z")
 _OPERATOR = re.compile(r'(?<!\S)-\S+|\b\w+:\S+|\bOR\b|["|]')
 
 
@@ -56,7 +57,8 @@ class Pick:
         for after in cut_passages(rest)[:CARRIED]:
             if after.headings or not _runs_on(last, after):
                 break
-            text, last = blocks(text, quotable(after)), after
+            gap = " " if _BARE_NUMBER.search(last.text) else "\n\n"
+            text, last = text + gap + quotable(after), after
         return text
 
     @property
@@ -80,9 +82,11 @@ class Shortlist:
     picks: list[Pick]  # best first, with copies of a text once
     is_weak: bool
 
-    @property
-    def closest(self) -> list[Pick]:
-        """To stand in for a model's choice. One page does not get them all."""
+    def closest(self, told: Container[str]) -> list[Pick]:
+        """To stand in for a model's choice. One page does not get them all.
+
+        The texts in `told` come last: they match the subject that a part took over, not the part.
+        """
         chosen: list[Pick] = []
         for pick in self.picks:
             own = [each.text for each in chosen if each.page is pick.page]
@@ -90,7 +94,7 @@ class Shortlist:
                 chosen.append(pick)
             if len(chosen) == CLOSEST:
                 break
-        return chosen
+        return sorted(chosen, key=lambda pick: pick.text in told)
 
 
 async def shortlist(
@@ -121,7 +125,7 @@ async def shortlist(
             sources[each.source], each.passage, tuple(sources[n] for n in each.also_in), focus(each)
         )
         for each in selection.excerpts
-        if not _is_contents(each.passage, sources[each.source].title)
+        if not _only_names(each.passage, sources[each.source].title)
     ]
     return Shortlist(picks if selection.matched else [], selection.is_off_topic)
 
@@ -158,12 +162,16 @@ def _runs_on(passage: Passage, after: Passage) -> bool:
     """Half a list reads as the whole of it, and a lead-in alone says nothing."""
     if passage.kind != "text":
         return False
+    if _BARE_NUMBER.search(passage.text):  # it was cut between an item's number and its text
+        return True
     in_list = _NUMBERED.match(passage.text.rpartition("\n")[2]) and _NUMBERED.match(after.text)
     return bool(in_list) or after.kind == "code" or passage.text.endswith((":", "："))
 
 
-def _is_contents(passage: Passage, title: str) -> bool:
-    """A list of links names a subject in just the question's words, and says nothing of it."""
+def _only_names(passage: Passage, title: str) -> bool:
+    """A heading or a list of links names a subject in the question's words, and says nothing."""
+    if re.fullmatch(r"#+ .*", passage.text):
+        return True
     linked = [len(words(text)) for _, text, _ in LINK.findall(passage.text)]
     in_title = set(words(title))
     others = [word for word in words(quotable(passage)) if word not in in_title]

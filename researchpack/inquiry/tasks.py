@@ -71,8 +71,12 @@ class TaskRunner:
         if has_model:
             sifted = await sift(listed.picks, part.question, self.asker, look_chars)
         if sifted.unjudged:
-            best = listed.closest
-            question = self.journal.standing.log.question
+            log, teller = (
+                self.journal.standing.log,
+                self.journal.standing.parts.get(part.plan.after),
+            )
+            told = (log.entries[number].quote for number in (teller.evidence if teller else ()))
+            best, question = listed.closest({quote.text for quote in told if quote}), log.question
             sifted.terms, sifted.links = terms_in(best, question), links_in(best, part.question)
             closest = await self._record(part, best, is_confirmed=False)
             verdict = Judged(part.gap, sifted.unjudged, closest, listed.is_weak)
