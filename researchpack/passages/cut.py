@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from researchpack.text.markdown import LINK, open_ticks
@@ -25,6 +26,7 @@ _COMMENT = re.compile(
 )
 # A table's cell on a line of its own, as in a PDF's text. It belongs to the line above.
 CELL = re.compile(r"(?:[-–—$€£%()\s]|\d[\d,.]*+(?<!\.))++")
+_AMOUNT = re.compile(r"\d[.,]\d|[$€£] ?\d")
 _TABLE_RULE = re.compile(r"[ \t|:-]+\r?\n")
 _SENTENCE_END = re.compile(
     r"""[.!?…]["'”’»)\]]*\s+(?![a-z]|\. )|[。！？；।॥؟۔።။។]["”’」』）]*\s*"""
@@ -90,7 +92,7 @@ def cut_passages(text: str) -> list[Passage]:
     passages: list[Passage] = []
     for place, blocks in _sections(text):
         for kind, block_start, block_end in _join_short(text, blocks):
-            header = _table_header(text, block_start, block_end) if kind == "table" else None
+            header = table_header(text, block_start, block_end) if kind == "table" else None
             breaks = _BREAKS if kind == "text" else _LINE_BREAKS
             for start, end in _split(text, block_start, block_end, breaks):
                 passages.append(
@@ -237,10 +239,16 @@ def _join_short(text: str, blocks: list[_Block]) -> list[_Block]:
     return joined
 
 
-def _table_header(text: str, start: int, end: int) -> str | None:
+def table_header(text: str, start: int, end: int) -> str | None:
+    """The first row; and the second too, if the first only groups the columns that it names."""
     first_end = text.find("\n", start, min(end, start + MAX_PASSAGE_SIZE))
-    has_rule = first_end > 0 and _TABLE_RULE.match(text, first_end + 1, end)
-    return text[start:first_end].rstrip() if has_rule else None
+    if not (rule := first_end > 0 and _TABLE_RULE.match(text, first_end + 1, end)):
+        return None
+    first = text[start:first_end].rstrip()
+    second = text[rule.end() : min(end, rule.end() + MAX_PASSAGE_SIZE)].partition("\n")[0].rstrip()
+    names = [cell.strip() for cell in first.split("|")[2:-1]]
+    is_grouped = any(names) and any(b in ("", a) for a, b in pairwise(names))
+    return f"{first}\n{second}" if is_grouped and second and not _AMOUNT.search(second) else first
 
 
 def _split(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from researchpack.passages.cut import CELL, Passage, sentences
+from researchpack.passages.cut import CELL, Passage, sentences, table_header
 from researchpack.text.escape import one_line
 from researchpack.text.markdown import open_ticks, without_links
 from researchpack.text.size import text_size
@@ -116,7 +116,8 @@ class _Context:
 
     @property
     def leads(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.term, self.series_lead)))
+        rows = self.series_lead.split("\n") if self.series == "table" else [self.series_lead]
+        return tuple(filter(None, (self.term, *rows)))
 
     def read(self, passage: Passage, text: str, gap: str, is_term: bool) -> Series:
         """Takes in the next sentence, and says which list or table it continues, if any."""
@@ -129,6 +130,8 @@ class _Context:
             self.term = ""
         if passage.kind == "table":
             self.series, self.series_lead = "table", _header(passage)
+            if text == (first := self.series_lead.partition("\n")[0]) or not text.strip("|-: "):
+                self.series_lead = first  # its second row is still to come
             return "table" if passage.table_header or gap.count("\n") == 1 else ""
         if "\n" in gap and _ITEM.match(text) and not passage.author:
             self.series = "list"
@@ -188,7 +191,5 @@ def _is_term(paragraph: str) -> bool:
 
 
 def _header(passage: Passage) -> str:
-    first, _, rest = passage.text.partition("\n")
-    has_rule = rest.lstrip("|: ").startswith("--")
-    header = passage.table_header or (first.rstrip() if has_rule else "")
+    header = passage.table_header or table_header(passage.text, 0, len(passage.text)) or ""
     return without_links(header) if header.strip("| ") else ""

@@ -111,3 +111,12 @@ def test_each_part_of_a_long_code_block_is_opened_and_closed(wanted, budget):
     assert "compute" in parts[1]
     assert "compute" not in "".join(parts[::2])
     assert "Ash" not in "".join(parts[1::2])
+
+
+@pytest.mark.parametrize("row", [5, 70])
+def test_a_row_comes_beneath_both_rows_of_a_grouped_header(row):
+    head = ["| | Years ended December 31 | Years ended December 31 |", "| Dock | 2022 | 2021 |"]
+    rows = [f"| Dock {n} east | 1,{n:03} | 2,{n:03} |" for n in range(80)]
+    page = "\n".join([head[0], "|---|---|---|", head[1], *rows])
+    assert shown(page, f"Dock {row} ").split("\n")[1:4] == [*head, "…"]
+    assert shown(page, "Years").count("2022") == 1

@@ -159,3 +159,9 @@ def test_a_sentence_between_two_tables_parts_them():
 def test_a_heading_taller_than_the_others_keeps_its_first_line():
     rows = [["", "", "Tons"], ["Item", "In", "Sent"], *ACCOUNTS[1:]]
     assert page_text(cells(rows, step=13)).startswith("| Item | In | Tons Sent |")
+
+
+def test_a_currency_sign_close_behind_a_figure_belongs_to_the_next_column():
+    rows = [["Item", "", "2022", "2021"], ["Tolls", "$", "5,100 $", "4,900"]]
+    rows += [[name, "", "2,750", "1,300"] for name in ("Fees", "Shop")]
+    assert "| Tolls | $ 5,100 | $ 4,900 |" in page_text(cells(rows, columns=(55, 180, 205, 305)))

@@ -26,7 +26,7 @@ def is_figure(line: Line) -> bool:
 def cells_of(row: Row) -> Row:
     """The row with each bullet or currency sign beside its text, and close figures apart."""
     cells: Row = []
-    for line in row:
+    for line in (part for whole in row for part in _before_currency(whole)):
         before = cells[-1] if cells and len(cells[-1].words) == 1 else None
         text = before.words[0].text if before else ""
         near = before and line.left - before.right < 3 * line.style.size
@@ -41,6 +41,20 @@ def cells_of(row: Row) -> Row:
         ]
         cells += split(line, ends)
     return cells
+
+
+def _before_currency(line: Line) -> Row:
+    """In accounts, the next column's `$` may stand hard against a figure."""
+    words = line.words
+    if not 1 < len(words) < 20 or not any(word.text in _CURRENCY for word in words[1:]):
+        return [line]
+    if not all(
+        word.text in (*_CURRENCY, ")", "—") or _FIGURE.fullmatch(word.text) for word in words
+    ):
+        return [line]
+    if words[0].text not in _CURRENCY and words[-1].text in ("€", "£", "¥"):
+        return [line]  # it follows its own figure: 12,50 €
+    return split(line, [at for at, word in enumerate(words) if at and word.text in _CURRENCY])
 
 
 def _is_words(line: Line) -> bool:
