@@ -12,14 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from researchpack.passages.cut import Passage
-from researchpack.passages.meaning import Floats
+from researchpack.passages.meaning import Floats, Ints
 from researchpack.passages.sentences import Sentence
 
 # Each statement: its names, and each row as a question calls it and as the statement does.
 _NAMES = {
     "income": r"income statement|statements? of (?:consolidated )?"
     r"(?:comprehensive )?(?:income|operations|earnings|loss)"
-    r"|(?:earnings|operations) statement|\bp&l\b|profit (?:and|or|&) loss",
+    r"|(?:earnings|operations) statement|\bp&l\b|profit (?:and|&) loss"
+    r"|statements? of profit or loss",
     "balance": r"balance sheet|statements? of financial (?:position|condition)",
     "cash": r"cash ?flows? statement|statements? of (?:consolidated )?cash ?flow",
 }
@@ -32,11 +33,11 @@ _ROWS = {
         r"|days (?:payable|inventory)|cash conversion": r"costs? of |gross (?:profit|margin)",
         r"sg ?& ?a|overheads?|opex|operating expenses": r"administrative|total operating",
         r"r ?& ?d|research and development": r"research",
-        r"operating (?:income|profit|margin)|ebit(?:da)?|interest coverage": (
+        r"operating (?:income|profit|margin)|ebit(?:da)?|interest cover\w*": (
             r"operating (?:\(loss\) )?(?:income|profit|earnings|loss)|from operations"
         ),
-        r"interest (?:expense|coverage)": r"interest expense",
-        r"tax rate|tax expense|pre-?tax": r"income tax",
+        r"interest (?:expense|cover\w*)": r"interest expense|finance (?:cost|expense)",
+        r"tax rate|tax expense|pre-?tax": r"income tax|before tax|taxation",
         r"net (?:income|profit|earnings|loss|margin)|bottom line|ro[ae]|return on \w+"
         r"|(?:payout|retention) ratio": r"net (?:\(loss\) )?(?:income|earnings|loss)|profit for",
         r"eps|(?:earnings|income) per share": r"diluted|basic",
@@ -63,7 +64,7 @@ _ROWS = {
         r"investing": r"investing activities",
         r"financing": r"financing activities",
         r"d ?& ?a|depreciation|ebitda": r"depreciation|amorti[sz]ation",
-        r"buy-?backs?|repurchases?": r"repurchase|treasury",
+        r"buy-?backs?|repurchases?": r"repurchase|treasury|own shares",
         r"dividends?|(?:payout|retention) ratio": r"dividends",
     },
 }
@@ -74,13 +75,18 @@ _TITLE = re.compile(
     + "|(?P<other>statements?of.{0,40}equity|notesto.{0,30}statements)"
 )
 _YEARS = re.compile(r"\b(?:19|20)\d\d\b.{1,40}\b(?:19|20)\d\d\b", re.S)
-_ASKS_WHY = re.compile(r"(?i)\b(?:why|drove|driv\w+|caus\w+|reasons?|explain\w*|polic\w+|risks?)\b")
+# The statements give totals, and no causes or plans.
+_ASKS_MORE = re.compile(
+    r"\b(?:why|drove|driv\w+|caus\w+|reasons?|polic\w+|risks?|segments?|regions?|geograph\w+"
+    r"|customers?|categor\w+|guidance|expect\w*|plans?|adjusted|non.gaap)\b"
+)
+_EXTRACT = re.compile("data|summary|selected|consolidating")  # in a title
 _LAST_CELL = re.compile(r"\d[ \xa0)%|\r]{0,20}$", re.M)
 _LONGEST_TITLE = 120
 _LONGEST_BREAK = 400  # characters with no row of figures, after which a statement has ended
 _LEAST_ROWS = 3  # of those above; a table of contents has titles and figures too
 
-# Scores, against the best of any sentence.
+# Scores, against the best of any sentence on the same page.
 ASKED_ROW, NAMED, IMPLIED = 2.0, 0.5, -0.75
 OWN_SHARE = 0.1  # of its own score, which still orders the rows
 
@@ -111,16 +117,23 @@ class Statements:
             asked = [row for term, row in rows.items() if re.search(rf"\b(?:{term})\b", question)]
             if not (is_named or asked):
                 continue
+            row_level, rest = ASKED_ROW, NAMED if is_named else IMPLIED
+            if not is_named and _ASKS_MORE.search(question):
+                row_level, rest = IMPLIED, -np.inf
             for _, start, end in (x for x in self._found if x.kind == kind):
-                rest = NAMED if is_named else -np.inf if _ASKS_WHY.search(question) else IMPLIED
+                best = odds[self._sources == self._sources[start]].max()
                 levels = np.full(end - start, rest, np.float32)
                 for at, sentence in enumerate(self._sentences[start:end]):
                     if any(re.search(row, sentence.text.lower()) for row in asked):
-                        levels[at] = ASKED_ROW
+                        levels[at] = row_level
                 levels[: _head_length(self._sentences[start:end])] = levels.max()
-                levels += odds.max() + OWN_SHARE * (odds[start:end] - odds.max())
+                levels += best + OWN_SHARE * (odds[start:end] - best)
                 lifted[start:end] = np.maximum(lifted[start:end], levels)
         return lifted
+
+    @cached_property
+    def _sources(self) -> Ints:
+        return np.array([sentence.source for sentence in self._sentences])
 
     @cached_property
     def _found(self) -> list[_Statement]:
@@ -159,7 +172,7 @@ def _title_in(text: str) -> _Title:
         line = "".join(line.split()).strip("|*")  # a PDF's text may have spaces inside words
         is_short = 0 < len(line) <= _LONGEST_TITLE and not line.endswith((".", ",", ":"))
         if is_short and (found := _TITLE.search(line)):
-            return _Title(found.lastgroup or "", found[0])
+            return _Title("other" if _EXTRACT.search(line) else found.lastgroup or "", found[0])
     return _UNTITLED
 
 

@@ -62,3 +62,11 @@ def test_a_question_about_causes_is_left_to_the_prose():
     text = answer("Why did sales rise?", LAYOUTS["a table"])
     assert "ferry order" in text
     assert "|" not in text
+
+
+def test_of_two_filings_the_one_that_is_asked_about_comes_first():
+    table = f"Consolidated Statements of Cash Flows\n\n{LAYOUTS['a table'](CASH)}"
+    pages = [cut_passages(f"# {name}\n\n{PROSE}\n\n{table}") for name in ("Acme", "Borealis")]
+    best = Ranker(*pages).closest("Borealis capex").sentences[:3]
+    assert {sentence.source for sentence in best} == {1}
+    assert any("(566)" in sentence.text for sentence in best)
