@@ -336,7 +336,9 @@ def _marks_a_note(number: Element, before: str) -> bool:
 
 
 def _is_control(element: Element) -> bool:
-    return element.tag in _CONTROLS or bool(element.classes and _BADGE.search(element.classes))
+    is_badge = bool(element.classes and _BADGE.search(element.classes))
+    # Sphinx gives a signature's brackets the class "optional".
+    return element.tag in _CONTROLS or (is_badge and element.text()[:1].isalpha())
 
 
 def _stand_apart(before: str, after: str) -> bool:

@@ -54,6 +54,7 @@ CASES = {
         '<span>integer</span><span class="badge">required</span>',
         "integer required",
     ),
+    "brackets are no badge": ('<span>f(a</span><span class="optional">[</span>, b]', "f(a[, b]"),
     "lettered by a utility class": ('<ol class="list-[lower-alpha]"><li>Oil</ol>', "- a. Oil"),
     "accounts with signs in cells of their own": (
         '<table><tr><td><td colspan="3">2022<td colspan="3">2021'
