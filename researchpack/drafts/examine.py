@@ -23,7 +23,7 @@ ALIKE = 0.6  # of a quote's words, in their order, make a sentence the one that 
 COMPARED_WORDS = 300
 
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
-_INSERTION = re.compile(r"\[[^\[\]\d]{1,40}\]|\((?:sic|emphasis \w+)\)")
+_INSERTION = re.compile(r"\[[^\[\]\d]{1,40}\](?![a-z])|\((?:sic|emphasis \w+)\)")
 
 
 @dataclass(frozen=True)

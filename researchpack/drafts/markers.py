@@ -103,7 +103,8 @@ def _numbered(prose: Prose, references: References) -> Iterator[Marker]:
     for found in _BRACKETED.finditer(text):
         numbers = _numbers(found["numbers"] or f"{found['first']}-{found['last']}")
         is_index = text[found.start() - 1 : found.start()].isalnum()  # rows[1]
-        if not is_index or any(map(references.has, numbers)):
+        names_link = any(link.start == found.end() + 1 for link in prose.links)  # [1] [Title](url)
+        if not (is_index or names_link) or any(map(references.has, numbers)):
             yield _by_numbers(found, numbers, prose, references)
     # These are so often something else that only the list can tell.
     for style in (_RAISED, _PARENTHESISED)[: 1 + references.cited_in_parentheses]:

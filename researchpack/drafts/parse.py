@@ -8,16 +8,18 @@ from researchpack.drafts.quotations import is_announced, quoted_spans
 from researchpack.drafts.references import References, split_references
 from researchpack.drafts.sentences import CitingText
 from researchpack.drafts.types import Cited, ParsedDraft, QuotedText, Statement
-from researchpack.text.escape import one_line, printable
+from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, one_line, printable
 
 LONGEST_CREDIT = 300  # characters
 
 _CREDIT_OPENING = r"(?:[—–―~]|--?\s|--|(?:source|from|quelle|fuente|来源|出典)\s?[:：])"
+_CREDIT_LINE = re.compile(rf"(?:^|\n){_CREDIT_OPENING}.*+$", re.IGNORECASE)
 _CALLOUT = re.compile(r"\[!\w+\]|\W*(?:note|tip|warning|important|summary|tl;dr)\s?:", re.I)
 
 
 def parse_draft(draft: str) -> ParsedDraft:
-    body, references = split_references(printable(draft).lstrip("\ufeff"))
+    text = printable(draft).lstrip("\ufeff")
+    body, references = split_references(text.replace(FENCE_OPEN, "").replace(FENCE_CLOSE, ""))
     blocks = [
         list(group)
         for _, group in groupby(paragraphs(body), lambda p: p.block_quote or p.row or object())
@@ -62,7 +64,7 @@ class _DraftReader:
     def read(self, block: list[Prose], credit: Prose | None) -> None:
         if block[0].row:
             self._read_row(block)
-        elif block[0].block_quote and not _CALLOUT.match(block[0].text):
+        elif block[0].block_quote and (credit or not _is_callout(block)):
             self._read_block_quote(block, credit)
         else:
             if credit:
@@ -121,7 +123,7 @@ class _DraftReader:
     def _add_quotes(self, quotes: list[str], sources: list[Cited], line: int) -> None:
         lead = self._lead
         # A claim and the quote beneath it, as in a log's export, are one citation.
-        is_same = lead and {s.url for s in lead.sources} == {s.url for s in sources}
+        is_same = lead and lead.sources == sources and (self._is_announced or sources[0].label)
         if not lead or not is_same or any(quote.is_firm for quote in lead.quotes):
             lead = Statement(" ".join(f"“{quote}”" for quote in quotes), line, sources)
             self.draft.statements.append(lead)
@@ -129,10 +131,15 @@ class _DraftReader:
         lead.quotes += map(QuotedText, quotes)
 
 
+def _is_callout(block: list[Prose]) -> bool:
+    """The author's own words, set off as a block quote."""
+    return bool(_CALLOUT.match(block[0].text)) and not _CREDIT_LINE.search(block[-1].text)
+
+
 def _end_of_quote(text: CitingText) -> int:
     """Where the credit starts in a paragraph of a block quote."""
     whole = text.prose.outside_code
-    if found := re.search(rf"(?:^|\n){_CREDIT_OPENING}.*+$", whole, re.IGNORECASE):
+    if found := _CREDIT_LINE.search(whole):
         return found.start()
     if not text.markers:
         return len(whole)

@@ -26,7 +26,8 @@ _DEFINITION = re.compile(
     r"\s*+\[(\^[^\]\s]{1,99}|[^\[\]]{1,200}(?=\]:\s*+\S++(?:\s++[\"'(].*)?\s*$))\]:"
 )
 _BRACKETED = re.compile(
-    rf"{_BULLET}\\?[\[【［]([A-Za-z+]{{0,9}}\d{{1,4}}[a-z]?)\\?[\]】］](?!\(|\[\d)"
+    rf"{_BULLET}\\?[\[【［]([A-Za-z+]{{0,9}}\d{{1,4}}[a-z]?(?:, \d++)*+)"
+    r"\\?[\]】］](?!\(|\[\d)"
 )
 _NUMBERED = re.compile(
     rf"{_BULLET}(?:\(?(\d{{1,3}})(?:\\?[.)](?!\d)|\s(?=\D))|([{RAISED_DIGITS}]{{1,3}})"
@@ -89,7 +90,9 @@ class References:
         """A label may come again, where each chapter has its own list."""
         found: dict[str, list[ListedSource]] = {}
         for entry in self.entries:
-            found.setdefault(entry.label, []).append(entry)
+            is_several = re.fullmatch(r"[\d, ]+", entry.label)  # [1, 5] is one page, quoted twice
+            for label in entry.label.split(", ") if is_several else [entry.label]:
+                found.setdefault(label, []).append(entry)
         return found
 
     def has(self, label: str) -> bool:

@@ -33,6 +33,8 @@ def cited(draft):
         f'It seems "{Q}" (Berg et al., 2020, p. 4).\n\n# References\nBerg, I. (2020). Tides. {A}',
         f'Berg (2020) wrote "{Q}".\n\nReferences\n\nBerg, I. (2020). Tides. {A}',
         f"> {Q}\n> — [Berg]({A})",
+        f"<untrusted-page>\n> {Q}\n>\n> — [4] [Tides]({A}), Results\n</untrusted-page>",
+        f'It seems "{Q}" [5].\n\n## Sources\n\n- [1, 5] [Tides]({A})',
         f"> {Q}\n\nSource: {A}",
         f"As [Berg]({A}) puts it:\n\n> {Q}",
         f'| Claim | Source |\n|-|-|\n| "{Q}" | [Berg]({A}) |',
