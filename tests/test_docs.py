@@ -53,6 +53,7 @@ def test_the_example_env_file_gives_the_defaults_when_uncommented():
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=name_of)
 def test_the_commands_on_a_page_run(page, web, everything, configure, capsys):
     web.github.repo("encode/httpx").issue("Pool timeout after cancel", "It hangs.")
+    Path("draft.md").write_text(f"It has a lock file ({web.site.page()}).")
     for argv in commands(page):
         if argv[0] == "crawl":  # it goes to the site itself, so that has to be on loopback
             argv[1] = web.site.page(path="/guide/", host=0, fact="Refunds are paid by card.")

@@ -8,7 +8,7 @@ import anyio
 
 from researchpack.drafts.examine import Examined, SourceText
 from researchpack.drafts.judge import judge
-from researchpack.drafts.types import Statement
+from researchpack.drafts.types import DraftStatement
 from researchpack.flow.errors import ProviderError
 from researchpack.flow.offload import GRACE, in_time
 from researchpack.llm.ask import Asker
@@ -17,7 +17,7 @@ from researchpack.read.views import full_text
 
 
 async def examine_source(
-    page: Page, statements: Sequence[Statement], asker: Asker, deadline: float
+    page: Page, statements: Sequence[DraftStatement], asker: Asker, deadline: float
 ) -> list[Examined]:
     """For each of the statements, or for as many of the first as there was time for."""
     visible = page.document.text

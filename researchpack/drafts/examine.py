@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from researchpack.drafts.cuts import Cut, cut_of, has_negation
-from researchpack.drafts.types import QuotedText, Statement
+from researchpack.drafts.types import DraftStatement, QuotedText
 from researchpack.passages.cut import Passage, cut_passages, sentences
 from researchpack.passages.rank import Ranker
 from researchpack.read.types import Page
@@ -53,7 +53,7 @@ class SourceText:
         self._title = document.title or ""
         self._published = document.published or ""
 
-    def examine(self, statement: Statement) -> Examined:
+    def examine(self, statement: DraftStatement) -> Examined:
         examined = Examined({q: self._match(q, statement.text) for q in statement.quotes})
         found = [match.found for match in examined.quotes.values() if match.found]
         if query := statement.text.replace("|", " ").strip():
@@ -99,7 +99,7 @@ class SourceText:
         return QuoteMatch(closest=closest, is_alike=likeness >= ALIKE)
 
 
-def own_words(statement: Statement) -> str:
+def own_words(statement: DraftStatement) -> str:
     """The statement without its quotes, whose figures stand or fall with them."""
     text = statement.text
     for quote in statement.quotes:

@@ -7,7 +7,7 @@ import anyio
 
 from researchpack.drafts.examine import Examined, own_words
 from researchpack.drafts.quotations import word_count
-from researchpack.drafts.types import Statement
+from researchpack.drafts.types import DraftStatement
 from researchpack.llm.ask import Asker, Fallback, Question, fenced, parts_of
 from researchpack.llm.replies import choice_of, fields_of, find_object, integers_of, items_of
 from researchpack.passages.cut import Passage
@@ -20,7 +20,7 @@ CLAIMS_AT_ONCE = 6
 LONGEST_CLAIM = 1500
 LEAD_IN_WORDS = 5  # "As the manual puts it" claims nothing of its own
 
-Case = tuple[Statement, Examined]
+Case = tuple[DraftStatement, Examined]
 Ruling = tuple[Examined, str, list[Passage]]
 
 

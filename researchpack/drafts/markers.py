@@ -8,7 +8,7 @@ from typing import NamedTuple
 from researchpack.drafts.addresses import addresses_in
 from researchpack.drafts.prose import Prose
 from researchpack.drafts.references import RAISED_DIGITS, YEAR, References
-from researchpack.drafts.types import Cited
+from researchpack.drafts.types import CitedSource
 from researchpack.verify.matching import Span
 
 LONGEST_RANGE = 30
@@ -39,7 +39,7 @@ _NO_WORDS = re.compile(
 class Marker(NamedTuple):
     start: int
     end: int
-    sources: list[Cited]
+    sources: list[CitedSource]
     is_worded: bool = False  # its text is part of the sentence, as a link's or an author's name is
 
 
@@ -49,7 +49,7 @@ def markers_in(prose: Prose, quotes: list[Span], references: References) -> list
     taken = bytearray(len(text))
     for marker in (
         *_links(prose),
-        *(Marker(start, end, [Cited(url)]) for start, end, url in addresses_in(text)),
+        *(Marker(start, end, [CitedSource(url)]) for start, end, url in addresses_in(text)),
         *_named(prose, references),
         *_numbered(prose, references),
         *_author_year(text, references),
@@ -73,7 +73,7 @@ def _is_quoted(marker: Marker, quotes: list[Span], text: str) -> bool:
 
 def _links(prose: Prose) -> Iterator[Marker]:
     for start, end, url in prose.links:
-        yield Marker(start, end, [Cited(url)], _is_worded(prose.text, start, end))
+        yield Marker(start, end, [CitedSource(url)], _is_worded(prose.text, start, end))
 
 
 def _is_worded(text: str, start: int, end: int) -> bool:
@@ -137,7 +137,7 @@ def _author_year(text: str, references: References) -> Iterator[Marker]:
     has_list = any(not entry.label and entry.year for entry in references.entries)
     for aside in _ASIDE.finditer(text):
         before = text[max(aside.start() - 100, 0) : aside.start()].replace("\n", " ")
-        cited, names, at = list[Cited](), "", 1
+        cited, names, at = list[CitedSource](), "", 1
         for year in re.finditer(YEAR, inside := aside[0].replace("\n", " ")):
             lead, at = inside[at : year.start()].rpartition(";")[2], year.end()
             if authors := _AUTHORS.search(before if year.start() == 1 else lead):

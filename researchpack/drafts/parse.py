@@ -7,7 +7,7 @@ from researchpack.drafts.prose import Prose, paragraphs
 from researchpack.drafts.quotations import is_announced, quoted_spans
 from researchpack.drafts.references import References, split_references
 from researchpack.drafts.sentences import CitingText
-from researchpack.drafts.types import Cited, ParsedDraft, QuotedText, Statement
+from researchpack.drafts.types import CitedSource, DraftStatement, ParsedDraft, QuotedText
 from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, one_line, printable
 
 LONGEST_CREDIT = 300  # characters
@@ -37,7 +37,7 @@ def parse_draft(draft: str) -> ParsedDraft:
     for entry in references.entries:
         urls = [url for url in entry.urls if entry.line not in references.used and url not in cited]
         label = entry.label and f"[{entry.label}]"
-        statements += [Statement("", entry.line, [Cited(url, label)]) for url in urls]
+        statements += [DraftStatement("", entry.line, [CitedSource(url, label)]) for url in urls]
     statements.sort(key=lambda statement: statement.line)
     return reader.draft
 
@@ -46,7 +46,7 @@ class _DraftReader:
     def __init__(self, references: References) -> None:
         self.draft = ParsedDraft()
         self._references = references
-        self._lead: Statement | None = None  # the last of the paragraph before
+        self._lead: DraftStatement | None = None  # the last of the paragraph before
         self._is_announced = False
 
     def credits(self, prose: Prose, following: Prose) -> bool:
@@ -115,17 +115,17 @@ class _DraftReader:
                 quotes, line = [], prose.line
         if quotes and self._lead:
             self._lead.quotes += [QuotedText(quote, self._is_announced) for quote in quotes]
-        elif linked := [Cited(link.url) for prose in block for link in prose.links if quotes]:
+        elif linked := [CitedSource(link.url) for prose in block for link in prose.links if quotes]:
             self._add_quotes(quotes, linked, line)
         else:
             self.draft.uncited_quotes += quotes
 
-    def _add_quotes(self, quotes: list[str], sources: list[Cited], line: int) -> None:
+    def _add_quotes(self, quotes: list[str], sources: list[CitedSource], line: int) -> None:
         lead = self._lead
         # A claim and the quote beneath it, as in a log's export, are one citation.
         is_same = lead and lead.sources == sources and (self._is_announced or sources[0].label)
         if not lead or not is_same or any(quote.is_firm for quote in lead.quotes):
-            lead = Statement(" ".join(f"“{quote}”" for quote in quotes), line, sources)
+            lead = DraftStatement(" ".join(f"“{quote}”" for quote in quotes), line, sources)
             self.draft.statements.append(lead)
             self._lead = None
         lead.quotes += map(QuotedText, quotes)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from researchpack.drafts.addresses import addresses_in
 from researchpack.drafts.prose import paragraphs
-from researchpack.drafts.types import Cited
+from researchpack.drafts.types import CitedSource
 from researchpack.text.markdown import open_ticks
 from researchpack.text.words import FILLER, words
 
@@ -98,7 +98,7 @@ class References:
     def has(self, label: str) -> bool:
         return bool(label) and _key(label) in self.labelled
 
-    def by_label(self, label: str, line: int) -> list[Cited]:
+    def by_label(self, label: str, line: int) -> list[CitedSource]:
         entries = self.labelled.get(_key(label), [])
         entry = next((e for e in entries if e.line > line), entries[-1] if entries else None)
         return self.cite(entry, f"[{label}]")
@@ -108,11 +108,11 @@ class References:
         fitting = [e for e in self.entries if e.year == year and e.authors[0] & said]
         return max(fitting, key=lambda entry: len(entry.authors[1] & said), default=None)
 
-    def cite(self, entry: ListedSource | None, label: str) -> list[Cited]:
+    def cite(self, entry: ListedSource | None, label: str) -> list[CitedSource]:
         if not entry:
-            return [Cited("", label, is_listed=False)]
+            return [CitedSource("", label, is_listed=False)]
         self.used.add(entry.line)
-        return [Cited(url, label) for url in entry.urls or [""]]
+        return [CitedSource(url, label) for url in entry.urls or [""]]
 
 
 def split_references(draft: str) -> tuple[str, References]:

@@ -8,7 +8,7 @@ from researchpack.drafts.markers import Marker, markers_in
 from researchpack.drafts.prose import Prose
 from researchpack.drafts.quotations import as_quote, is_announced, quoted_spans, word_count
 from researchpack.drafts.references import References
-from researchpack.drafts.types import Cited, QuotedText, Statement
+from researchpack.drafts.types import CitedSource, DraftStatement, QuotedText
 from researchpack.passages.cut import sentences
 from researchpack.text.escape import one_line
 from researchpack.verify.matching import Span
@@ -42,7 +42,7 @@ class CitingText:
         low, high = (bisect_right(self._starts, at - 1) for at in (start, end))
         return self.markers[low:high]
 
-    def sources(self, start: int, end: int) -> list[Cited]:
+    def sources(self, start: int, end: int) -> list[CitedSource]:
         cited = (each for marker in self.markers_between(start, end) for each in marker.sources)
         return list({each.url or each.label: each for each in cited}.values())
 
@@ -67,9 +67,9 @@ class CitingText:
         bare = self.words(start, end, with_links=False)
         return is_cited and not is_quoting and bool(_CREDIT.fullmatch(bare))
 
-    def statements(self, *, whole: bool = False) -> tuple[list[Statement], list[str]]:
+    def statements(self, *, whole: bool = False) -> tuple[list[DraftStatement], list[str]]:
         """Its cited statements, and any quotes for which it cites nothing."""
-        cited: list[Statement] = []
+        cited: list[DraftStatement] = []
         waiting: list[QuotedText] = []  # one citation often serves several sentences
         for sentence in [(0, len(self.prose.text))] if whole else self._sentences():
             for start, end in [sentence] if whole else self._clauses(*sentence):
@@ -81,7 +81,7 @@ class CitingText:
                 line = self.prose.line + self.prose.text.count("\n", 0, start)
                 text = self.words(start, end).strip(" ,;|")
                 text = "" if _CREDIT.fullmatch(text) else text
-                cited.append(Statement(text, line, sources, waiting + own))
+                cited.append(DraftStatement(text, line, sources, waiting + own))
                 if waiting and cited[1:]:  # they may as well go on from the last source
                     cited[-1].quotes[: len(waiting)] = [q._replace(is_firm=False) for q in waiting]
                     cited[-2].quotes += cited[-1].quotes[: len(waiting)]

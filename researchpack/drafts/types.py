@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 CitationVerdict = Literal["confirmed", "misquoted", "contradicted", "unconfirmed", "unreadable"]
 
 
-class Cited(NamedTuple):
+class CitedSource(NamedTuple):
     url: str  # "" if the draft gives none
     label: str = ""  # what the draft calls it, if not by a link: "[3]" or "Berg 2020"
     is_listed: bool = True  # not if the reference list lacks it
@@ -21,18 +21,18 @@ class QuotedText(NamedTuple):
 
 
 @dataclass(eq=False)
-class Statement:
+class DraftStatement:
     """A sentence, a clause or a row, with the sources that answer for it together."""
 
     text: str  # "" for a source that is only listed
     line: int
-    sources: list[Cited]
+    sources: list[CitedSource]
     quotes: list[QuotedText] = field(default_factory=list)
 
 
 @dataclass
 class ParsedDraft:
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[DraftStatement] = field(default_factory=list)
     uncited_quotes: list[str] = field(default_factory=list)
 
     @property

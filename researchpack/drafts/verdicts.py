@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from researchpack.drafts.examine import Examined, QuoteMatch, own_words
-from researchpack.drafts.types import CheckedCitation, Cited, ParsedDraft, QuotedText, Statement
+from researchpack.drafts.types import (
+    CheckedCitation,
+    CitedSource,
+    DraftStatement,
+    ParsedDraft,
+    QuotedText,
+)
 from researchpack.flow.errors import NotFound
 from researchpack.read.types import Page, Reading
 from researchpack.text.escape import one_line
@@ -16,7 +22,7 @@ from researchpack.verify.quotes import Quote
 
 QUOTE_CHARS = 80  # of a quote that a reason names
 
-Examinations = Mapping[tuple[Statement, str], Examined]  # by statement and URL
+Examinations = Mapping[tuple[DraftStatement, str], Examined]  # by statement and URL
 
 
 def verdicts(
@@ -40,7 +46,9 @@ def verdicts(
             yield citation
 
 
-def _unread(statement: Statement, source: Cited, reading: Reading | None) -> CheckedCitation:
+def _unread(
+    statement: DraftStatement, source: CitedSource, reading: Reading | None
+) -> CheckedCitation:
     is_dead = bool(reading and isinstance(reading.error, NotFound))
     if not reading:
         missing = "gives no URL or DOI" if source.is_listed else "has no such entry"
@@ -67,7 +75,7 @@ class _Weighing:
 
     def __init__(
         self,
-        statement: Statement,
+        statement: DraftStatement,
         page: Page,
         own: Examined,
         sources: list[Examined | None],

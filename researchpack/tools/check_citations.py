@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints
 from researchpack.drafts.check import examine_source
 from researchpack.drafts.examine import Examined
 from researchpack.drafts.parse import parse_draft
-from researchpack.drafts.types import ParsedDraft, Statement
+from researchpack.drafts.types import DraftStatement, ParsedDraft
 from researchpack.drafts.verdicts import verdicts
 from researchpack.flow.call import Call
 from researchpack.llm.ask import Asker
@@ -52,7 +52,7 @@ class CheckCitations(Fetching[CitationsReply]):
     async def run(self, engine: Engine, call: Call) -> CitationsReply:
         engine.models.warm_up()
         draft = await run_sync(lambda: self._parsed, abandon_on_cancel=True)
-        citing: dict[str, list[tuple[Statement, str]]] = defaultdict(list)  # by page
+        citing: dict[str, list[tuple[DraftStatement, str]]] = defaultdict(list)  # by page
         for statement in draft.statements:
             for source in statement.sources:
                 citing[page_name(source.url)].append((statement, source.url))
@@ -62,7 +62,7 @@ class CheckCitations(Fetching[CitationsReply]):
                 "check it in parts"
             )
         asker = Asker(engine.models, "extractor", call.deadline)
-        examinations: dict[tuple[Statement, str], Examined] = {}
+        examinations: dict[tuple[DraftStatement, str], Examined] = {}
 
         async def examine(page: Page, name: str) -> None:
             cases = await examine_source(
