@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from researchpack.llm.ask import NO_MODEL
 from researchpack.read.types import Page, Reading
-from researchpack.render.focus import closest_body
+from researchpack.render.focus import MOST_NAMED, closest_body
 from researchpack.render.pages import LATE, OPENING_CHARS, glimpse, left_out_note
 from researchpack.render.quotes import Point, Quotation
 from researchpack.render.scrape import Body, ScrapeReply, address
@@ -27,7 +27,7 @@ class EvidenceReply(ScrapeReply):
     evidence: dict[str, Evidence]  # by URL, for each page that was examined in time
 
     # It ranks every sentence of the page, and the best of them are among the matches.
-    _not_in_json = {"evidence": {"__all__": {"closest"}}}  # noqa: RUF012
+    _not_in_json = {"evidence": {"__all__": {"closest", "lines"}}}  # noqa: RUF012
 
     def advice(self) -> str:
         return (
@@ -186,7 +186,14 @@ class _PageBlock:
 
     def _more(self) -> str:
         facets = " | ".join(self.evidence.crowded)
-        return facets and f"More may exist: use raw-scrape-links with focus {code(facets, 200)}"
+        return lines(
+            facets and f"More may exist: use raw-scrape-links with focus {code(facets, 200)}",
+            *(
+                f"A section of about {round(size, -2):,} characters is on this. For all of it, use "
+                f"raw-scrape-links with section {code(heading, 80)}"
+                for heading, size in self.evidence.sections[:MOST_NAMED]
+            ),
+        )
 
     def _not_found(self) -> str:
         evidence = self.evidence

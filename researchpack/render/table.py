@@ -13,7 +13,10 @@ from researchpack.research.evidence import Evidence, Match, quotable
 from researchpack.text.escape import blocks, fence, inline, lines
 
 # The answers in a cell and the characters of each, from the roomiest form to the tightest.
-CELL_SIZES = ((3, 200), (1, 120))
+CELL_SIZES = ((3, 200), (2, 200), (1, 120))
+UNJUDGED = (
+    "> `closest` cells were ranked, not judged, and may not answer. `layout=quotes` shows more."
+)
 
 _BOLD = re.compile(r"(?<!\w)\*\*(\w[^*\n]*)\*\*")
 
@@ -29,6 +32,7 @@ class TableReply(EvidenceReply):
         has_notes = any(map(self._notes, examined))
         columns += ["Notes"] * has_notes
         failed = [self.header(r) for r in self.readings if r.url not in self.evidence]
+        caution = UNJUDGED if any(self.evidence[r.url].lines for r in examined) else None
 
         def row(reading: Reading, most: int, chars: int) -> str:
             cells = [_cell(self.evidence[reading.url], facet, most, chars) for facet in facets]
@@ -38,7 +42,7 @@ class TableReply(EvidenceReply):
             left = len(examined) - len(rows)
             cut = f"> The last {left} rows do not fit: ask for those URLs again." if left else None
             table = fence(lines(_row(columns), "|" + "---|" * len(columns), *rows))
-            return blocks(lines(self.status(), cut), table, *failed)
+            return blocks(lines(self.status(), caution, cut), table, *failed)
 
         for size in CELL_SIZES:
             text, shown = fit((row(r, *size) for r in examined), frame, self.report.budget)
@@ -67,6 +71,11 @@ def _cell(evidence: Evidence, facet: str, most: int, chars: int) -> str:
     matches = [match for match in evidence.matches if match.facet == facet and match.part == 1]
     if not matches:
         return "no passage matches"
+    if closest := evidence.lines.get(facet):
+        quotes = (f"{_quoted(text, chars)} ({_place(passage)})" for passage, text in closest[:most])
+        return f"{'weak match' if facet in evidence.closest.weak else 'closest'}: " + "; ".join(
+            quotes
+        )
     if not (best := matches[0]).confirmed:
         return f"{'weak match' if best.faint else 'closest'}: {_answer(best, chars)}"
     distinct = list({match.label or match.passage: match for match in matches[::-1]}.values())
@@ -79,13 +88,17 @@ def _answer(match: Match, chars: int) -> str:
     """The checked label or, if there is none, the page's most telling sentence."""
     text = quotable(match.passage)
     start, end = (sentences(text) or [(0, 0)])[match.key_sentence]
-    quote = match.closest or text[start:end]
-    if match.passage.kind == "table":  # one row, where the ranker joins short ones
-        quote = text[start:end].strip("| ").replace(" | ", " · ")
-    quote = _BOLD.sub(r"\1", quote)
-    said = inline(match.label) if match.label else f"“{inline(quote, chars)}”"
+    quote = text[start:end]
+    if match.passage.kind == "table":
+        quote = quote.strip("| ").replace(" | ", " · ")
+    said = inline(match.label) if match.label else _quoted(quote, chars)
     tag = f" [{match.tag}]" if match.tag else ""
     return f"{said}{tag} ({_place(match.passage)})"
+
+
+def _quoted(text: str, chars: int) -> str:
+    plain = _BOLD.sub(r"\1", text)
+    return f"“{inline(plain, chars)}”"
 
 
 def _place(passage: Passage) -> str:

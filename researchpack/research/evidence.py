@@ -1,6 +1,7 @@
 """What extraction finds in a page. Every passage in it is the page's own text."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from researchpack.passages import bm25
 from researchpack.passages.cut import Passage
@@ -21,7 +22,18 @@ class Match:
     by_model: bool = True  # False if the ranker chose it
     part: int = 1  # of an answer that takes several passages, in page order
     parts: int = 1
-    closest: str = ""  # if the ranker chose it, the sentence or row that it ranked highest
+
+
+class Line(NamedTuple):
+    """A sentence or a row."""
+
+    passage: Passage
+    text: str
+
+
+class Section(NamedTuple):
+    heading: str
+    size: int  # in characters, with its subsections
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,8 @@ class Evidence:
     crowded: list[str] = field(default_factory=list)  # facets with as many matches as we ask for
     unjudged: list[str] = field(default_factory=list)  # facets on which no model gave a verdict
     closest: Closest = field(default_factory=Closest)  # to those
+    lines: dict[str, list[Line]] = field(default_factory=dict)  # the closest few, by such a facet
+    sections: list[Section] = field(default_factory=list)  # long ones, which such a facet names
 
     @property
     def denied(self) -> list[str]:

@@ -20,6 +20,7 @@ from researchpack.passages.links import link_to
 from researchpack.passages.rank import Ranker, Refiner
 from researchpack.read.types import Document, Page
 from researchpack.research.evidence import Evidence, Match, key_sentence
+from researchpack.research.nearest import closest_lines, section_named
 from researchpack.research.pointers import MATCHES_ASKED_FOR, Exchange, Findings
 from researchpack.research.reading_order import PART_CHARS, ReadingOrder, prompt_size
 from researchpack.text.escape import one_line
@@ -72,6 +73,8 @@ class _Extraction:
         self.passages += _byline(page.document, len(self.passages) + 1)
         self.ranker = Ranker(self.passages, refiner=refiner)
         self.closest = self.ranker.closest("|".join(facets))
+        self.lines = {facet: closest_lines(self.ranker, facet) for facet in facets}
+        self.sections = {facet: section_named(self.passages, facet) for facet in facets}
         best_first = [self.passages[at] for at in self.ranker.ranked("|".join(facets))]
         self.order = ReadingOrder(self.passages, best_first, allowance)
         overhead = len(templates.load("extract")) + sum(map(len, facets)) + 300
@@ -145,6 +148,8 @@ class _Extraction:
             crowded=[facet for facet in self.facets if self._is_crowded(facet)],
             unjudged=unjudged,
             closest=self.closest,
+            lines={facet: self.lines[facet] for facet in unjudged},
+            sections=list(dict.fromkeys(filter(None, map(self.sections.get, unjudged)))),
         )
 
     def _placed(self, match: Match) -> Match:
@@ -164,21 +169,10 @@ class _Extraction:
 
     def _stand_ins(self, facet: str, is_judged: bool) -> list[Match]:
         """Against a model's clear "no", only a passage with all of the facet's words."""
-        best: dict[Passage, str] = {}
-        for sentence in self.ranker.closest(facet).sentences:
-            best.setdefault(self.passages[sentence.passage], sentence.text)
-            if len(best) == LOCAL_MATCHES_PER_FACET:
-                break
+        ranked = dict.fromkeys(each.passage for each in self.ranker.closest(facet).sentences)
         matches = [
-            Match(
-                facet,
-                p,
-                confirmed=False,
-                faint=facet in self.closest.weak,
-                by_model=False,
-                closest=text,
-            )
-            for p, text in best.items()
+            Match(facet, p, confirmed=False, faint=facet in self.closest.weak, by_model=False)
+            for p in (self.passages[at] for at in list(ranked)[:LOCAL_MATCHES_PER_FACET])
             if not is_judged or all(occurs(word, p.text) for word in keywords(facet))
         ]
         return matches[:1] if is_judged else matches

@@ -39,3 +39,37 @@ async def test_rows_that_do_not_fit_are_counted(connect, web):
     text = reply.render()
     assert weigh(text) <= 700
     assert f"The last {12 - text.count('offset=')} rows do not fit" in text
+
+
+LIMITS = """| Item | Limit | Comment |
+| --- | --- | --- |
+| archive size | 9 TB |  |
+| guests per room | 12 |  |
+| desks per room | 30 | bounded by the maximum guests per archive of this size |
+"""
+
+
+@pytest.mark.parametrize(
+    ("facet", "row"),
+    [
+        ("maximum guests per room", "guests per room · 12"),
+        ("maximum archive size", "archive size · 9 TB"),
+    ],
+)
+async def test_with_no_model_a_cell_has_the_row_that_the_facet_names(connect, web, facet, row):
+    async with connect() as pack:
+        text = str(await pack.smart_scrape_links([add(web, LIMITS)], facet, layout="table"))
+    assert f"| closest: “{row}” (offset=0) |" in text
+    assert "ranked, not judged" in text
+
+
+async def test_with_no_model_a_cell_goes_beyond_the_title_of_an_item(connect, web):
+    page = (
+        "1. **Maximum Archive Size**\n\n   Every archive consists of one or more volumes of equal "
+        "length.\n\n   With the largest volumes, an archive can grow to a size of 9 terabytes."
+    )
+    async with connect() as pack:
+        reply = await pack.smart_scrape_links(
+            [add(web, page)], "maximum archive size", layout="table"
+        )
+    assert "9 terabytes" in str(reply)
