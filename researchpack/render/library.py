@@ -57,12 +57,15 @@ class LibraryLines(LibraryReply):
         if not searched.collections:
             return EMPTY
         most = LINES_A_PAGE if len(self.found) > 1 else 3 * LINES_A_PAGE
+        origins = {page: _origin(page, searched) for page, _ in self.found}
+        shared = f"All {min(origins.values())}. " if len(set(origins.values())) == 1 else ""
 
         def entry(page: LibraryPage, found: Occurrences, most: int) -> str:
             shown = found.excerpts[:most]
             facts = _count(found.count, "match", "es")
             facts += " (for all: find with this url)" * (len(shown) < len(found.excerpts))
-            return _block(page, searched, lines(*map(excerpt_line, shown)), facts)
+            about = f"- {requested(page.url)} · {facts}" + ("" if shared else f" · {origins[page]}")
+            return lines(about, *(f"  {excerpt_line(excerpt)}" for excerpt in shown))
 
         def frame(shown: list[str]) -> str:
             rest = results.found[len(shown) :]
@@ -77,7 +80,9 @@ class LibraryLines(LibraryReply):
                 status = f"No {'further ' * bool(self.start)}match in {_extent(searched)}."
             else:
                 status += "."
-            return blocks(lines(status, *_gaps(searched), READ_ON if shown else None), *shown)
+            return lines(
+                status, *_gaps(searched), *[shared + READ_ON, fence(lines(*shown))] * bool(shown)
+            )
 
         budget = self.report.budget
         fitted = fit((entry(*each, most) for each in self.found), frame, budget)
@@ -153,12 +158,14 @@ def _ranked_pages(ranking: Ranking) -> dict[int, LibraryPage]:
     return {s.source: ranking.considered[s.passage].page for s in ranking.closest.sentences}
 
 
-def _block(page: LibraryPage, searched: Searched, text: str, facts: str = "") -> str:
+def _block(page: LibraryPage, searched: Searched, text: str) -> str:
     """The title is the site's own words, so it stands inside the fence."""
     title = page.title and f"**{inline(page.title, 80)}**"
-    where = f"in {code(page.collection)}" if len(searched.collections) > 1 else ""
-    about = " · ".join(filter(None, (_read(page), where, facts)))
-    return lines(f"## {requested(page.url)}", about, fence(lines(title, text)))
+    return lines(f"## {requested(page.url)}", _origin(page, searched), fence(lines(title, text)))
+
+
+def _origin(page: LibraryPage, searched: Searched) -> str:
+    return _read(page) + f" · in {code(page.collection)}" * (len(searched.collections) > 1)
 
 
 def _read(page: LibraryPage) -> str:

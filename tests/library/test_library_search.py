@@ -130,10 +130,18 @@ async def test_find_is_literal_and_goes_through_every_page(pack):
     offset, urls = "0", []
     while offset:
         reply = await ask(pack, find="MAX_SEATS to", offset=offset, max_chars=500)
-        urls += re.findall(r"^## (\S+)", reply, re.M)
+        urls += re.findall(r"^- (\S+)", reply, re.M)
         offset = (later := re.search(r"repeat with offset=(\d+)", reply)) and later[1]
     assert urls == [f"{SITE}p{n}" for n in range(7)]
     assert (await ask(pack, find="41 seats")).startswith("No match in 10 pages")
+
+
+async def test_find_spends_little_on_each_page_beside_its_line(pack):
+    await keep(pack, **{f"m{n}": f"# Module {n}\n\nStatus: Experimental" for n in range(20)})
+    reply = await ask(pack, find="Experimental")
+    assert reply.count("Status: Experimental") == 20
+    assert reply.count(FENCE_OPEN) == reply.count("read just now") == 1
+    assert len(reply) < 20 * 110
 
 
 @given(st.text("ab Σİß’-—_*[]()\\|\n文", max_size=12), st.data())
@@ -228,7 +236,7 @@ async def test_a_logs_pages_are_a_collection_until_it_is_deleted(pack, web, inde
     await pack.raw_scrape_links([first], log="pets")
     assert "Ocelots sleep" in await ask(pack, "ocelots", collection="pets")
     await pack.raw_scrape_links([second], log="pets")
-    assert f"## {second}" in await ask(pack, find="tapirs sleep", collection="pets")
+    assert f"- {second} " in await ask(pack, find="tapirs sleep", collection="pets")
     assert re.search(r"`docs`: crawl.* 2 pages.*\n- `pets`: log.* 2 pages", await ask(pack))
     assert (web.site.visits(first), len(indexes())) == (1, 1)
     await pack.research_log("delete", "pets")
