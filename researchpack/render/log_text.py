@@ -10,6 +10,7 @@ from researchpack.logs.parts import Span
 from researchpack.text.authored import authored, is_paragraph
 from researchpack.text.escape import blocks, code, defuse, fence, inline, lines, link
 from researchpack.text.markdown import LINK
+from researchpack.text.urls import url_key
 from researchpack.verify.quotes import Quote
 
 REQUEST_CHARS = 300
@@ -51,13 +52,12 @@ def journal(log: Log) -> str:
 
 def _pages_read(log: Log) -> str:
     sections: dict[str, dict[str, None]] = {}  # by a copy's digest
-    for source in (source for entry in log.entries.values() for source in entry.sources):
-        sections.setdefault(source.page, {}).update(dict.fromkeys(source.sections))
     latest: dict[tuple[str, str], Mention] = {}  # of each page, and of each section read alone
-    for key in log.read:
-        for copy in log.sources[key]:
-            if copy.size or (copy.page and (key, copy.section) not in latest):
-                latest[key, copy.section] = copy
+    for copy in (copy for entry in log.entries.values() for copy in entry.sources if copy.page):
+        sections.setdefault(copy.page, {}).update(dict.fromkeys(copy.sections))
+        place = copy.key or url_key(copy.url), copy.section
+        if copy.size or place not in latest:
+            latest[place] = copy
     return lines(*(_page_line(c, log.parts(c), sections[c.page]) for c in latest.values()))
 
 
@@ -65,14 +65,16 @@ def _page_line(page: Mention, parts: list[Span], sections: Collection[str]) -> s
     line = f"- {link(page.title, page.url)}" + (page.section and f", section {code(page.section)}")
     if not page.size:  # it was read only to check a quote, or by the first release
         return line
+    if not parts:  # as for a table of answers
+        return f"{line}: searched, but none of its {page.size:,} characters shown at length"
     if parts == [(0, page.size)]:
         return f"{line}: all of it"
     spans = ", ".join(f"{start}-{end}" for start, end in parts[:LISTED_PARTS])
     spans += " and others" * (len(parts) > LISTED_PARTS)
     shown = sum(end - start for start, end in parts)
-    unread = parts[0][1] if parts and not parts[0][0] else 0
+    unread = parts[0][1] if not parts[0][0] else 0
     facts = (
-        f"{line}: {shown:,} of {page.size:,} characters" + (spans and f" ({spans})"),
+        f"{line}: {shown:,} of {page.size:,} characters ({spans})",
         f"unread from offset={unread}",
         sections and f"sections seen: {inline(' · '.join(sections), 600)}",
     )

@@ -223,6 +223,16 @@ async def test_show_says_which_parts_of_a_page_were_read(pack, note, web):
     assert f"({url}): all of it" in str(await note("show"))
 
 
+async def test_show_counts_a_read_that_follows_a_finding_or_a_table(pack, note, web):
+    quoted, compared = web.site.pages(2, fact=FACT)
+    await note("finding", "Forty.", url=quoted, quote="The Team plan allows 40 seats")
+    await pack.smart_scrape_links([compared], "seats", layout="table", log="seats")
+    await pack.raw_scrape_links([quoted], log="seats")
+    shown = str(await note("show"))
+    assert f"({quoted}): all of it" in shown
+    assert f"({compared}): searched, but none" in shown
+
+
 @pytest.mark.parametrize(
     ("action", "arguments", "message"),
     [
