@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from researchpack.render.fit import Fitted, fit
 from researchpack.render.search import SearchReply
@@ -142,7 +143,7 @@ class ClassifiedReply(SearchReply):
         listed = [result for result in results if result.rank in shown]
         rows = [shown[result.rank] for result in listed if result not in above]
         count = len(listed) if len(listed) == len(results) else f"{len(listed)} of {len(results)}"
-        header = "| # | URL | Date |" + ("" if tier == "other" else " Why |")
+        header = "| # | URL |" + " Date |" * self._has_dates + " Why |" * self._has_reasons(tier)
         rule = "|" + "---|" * (header.count("|") - 1)
         is_abridged = tier == "other" and not self.verbose and len(listed) < len(results)
         table = lines(
@@ -158,11 +159,18 @@ class ClassifiedReply(SearchReply):
         cells = [
             str(result.rank),
             self._link(result, 60 if judgement.tier == "other" else 100),
-            inline(result.date or "", 30),
+            *[inline(result.date or "", 30)] * self._has_dates,
         ]
-        if judgement.tier != "other":
+        if self._has_reasons(judgement.tier):
             cells.append(inline(judgement.reason) if judgement.by_model else "local")
         return f"| {' | '.join(cells)} |"
+
+    @cached_property
+    def _has_dates(self) -> bool:
+        return any(result.date for result in self.ranking)
+
+    def _has_reasons(self, tier: Tier) -> bool:
+        return tier != "other" and bool(self.classification.judged_by_model)
 
     def _link(self, result: Ranked, title_chars: int) -> str:
         return link(result.title, result.url, title_chars) + self.report.seen_mark(result.url)

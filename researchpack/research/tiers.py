@@ -109,7 +109,7 @@ def _local_tiers(promising: Sequence[Ranked], closeness: dict[int, float]) -> di
             tier = "high"
         elif place < LOCAL_HIGH + LOCAL_MAYBE and closeness[result.rank] >= LOCAL_MAYBE_SHARE:
             tier = "maybe"
-        elif place < LOCAL_HIGH:
+        elif min(place + 1, result.rank) <= LOCAL_HIGH:
             tier = "maybe"  # it may say the same in other words
         judgements[result.rank] = Judgement(tier)
     return judgements

@@ -160,6 +160,16 @@ async def test_without_a_working_model_tiers_are_local(connect, web, fault):
     assert "LLM classified" not in str(reply)
 
 
+async def test_with_no_model_an_engines_favourite_is_not_dismissed_for_its_words(connect, web):
+    alike = [Hit(f"https://a.example/{n}", "Seat cap", "The seat cap.") for n in range(12)]
+    web.index.set("first", alike[:6])
+    web.index.set("second", [Hit("https://b.example/", "Members", "At most 40."), *alike[6:]])
+    async with connect("serper") as pack:
+        reply = await pack.smart_web_search(["first", "second"], "seat cap")
+    assert "https://b.example/" in [result.url for result in reply.tier("maybe")]
+    assert "| # | URL |\n|---|---|\n" in str(reply)  # with no empty columns
+
+
 async def test_a_summary_alone_is_not_called_a_classification(connect, web):
     web.index.set("*", HITS)
     reply_to(web, classify="No.")
