@@ -61,13 +61,18 @@ def for_peer(topics: Topics, follow_ups: Topics) -> Callable[[str], str]:
     return answer
 
 
+def best(question: str, passages: dict[int, str]) -> list[int]:
+    """The three passages with the most of the question's words, if they have over half."""
+    scores = {number: coverage(question, text) for number, text in passages.items()}
+    return [n for n in sorted(scores, key=lambda n: -scores[n])[:3] if scores[n] > 0.5]
+
+
 def _point(prompt: str) -> dict:
-    """At the three passages with the most of the question's words, if they have over half."""
     page, _, question = prompt.rpartition("\nQuestions:\n1. ")
     passages = numbered(page)
-    scores = {number: coverage(question, text) for number, text in passages.items()}
-    best = [n for n in sorted(scores, key=lambda n: -scores[n])[:3] if scores[n] > 0.5]
-    labels = {n: " ".join(re.findall(r"[A-Za-z]+", passages[n])[:8]) for n in best}
+    labels = {
+        n: " ".join(re.findall(r"[A-Za-z]+", passages[n])[:8]) for n in best(question, passages)
+    }
     return {"matches": [{"q": 1, "p": [n], "label": label} for n, label in labels.items()]}
 
 
