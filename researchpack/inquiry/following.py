@@ -9,7 +9,6 @@ from researchpack.inquiry.planning import SearchLead
 from researchpack.inquiry.sifting import Pick
 from researchpack.inquiry.state import Standing, SubQuestion
 from researchpack.passages.rank import facets
-from researchpack.research.evidence import quotable
 from researchpack.text.markdown import LINK
 from researchpack.text.urls import url_key
 from researchpack.text.words import FILLER, keywords
@@ -81,10 +80,10 @@ def unread_links(part: SubQuestion) -> tuple[str, ...]:
 
 
 def terms_in(picks: Sequence[Pick], question: str) -> list[str]:
-    """The names that the best passages use and the question does not, most telling first."""
+    """The names that the best sentences use and the question does not, most telling first."""
     known, weights = {*keywords(question), *FILLER}, Counter[str]()
     for place, pick in enumerate(picks, 1):
-        for term in map("".join, _TERM.findall(quotable(pick.passage))):
+        for term in dict.fromkeys(map("".join, _TERM.findall(pick.focus or pick.text))):
             if not known.issuperset(keywords(term)):
                 weights[term] += len(picks) // place
     return [term for term, _ in weights.most_common(TERMS)]

@@ -1,7 +1,7 @@
 """Asks the model for a plan, and after each pass for what to look for next."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from researchpack.inquiry.state import Standing, SubQuestion
@@ -43,7 +43,9 @@ def plan(standing: Standing) -> Question[list[SearchLead]]:
                 leads.append(SearchLead(asked, queries, after=max(after, default=0)))
         if not leads:
             raise ValueError("the plan is empty")
-        return leads[: limits.planned]
+        del leads[limits.planned :]
+        each = limits.searches // 2 // len(leads)  # half are kept for later passes
+        return [replace(lead, queries=lead.queries[:each]) for lead in leads]
 
     part = record(
         {"question": text(LONGEST_QUESTION), "queries": array(text(LONGEST_QUERY), limits.queries)},
