@@ -65,12 +65,12 @@ def _digest(url: str) -> str:
 
 def _write(folder: Path, name: str, page: KeptPage) -> None:
     path = folder / name
+    opening = f"---\nurl: {json.dumps(page.url)}\n"
+    if path.exists() and not path.read_bytes().startswith(opening.encode()):
+        # The site chose the name, and the file is the user's own or another page's.
+        path = path.with_stem(f"{path.stem}-{_digest(page.url)}")
     if not path.resolve().is_relative_to(folder.resolve()):
         raise OSError(f"{path} is a link to somewhere outside the folder")
-    opening = f"---\nurl: {json.dumps(page.url)}\n"
-    if path.exists() and not path.read_bytes().startswith(b"---\nurl: "):
-        # The site chose the name, and the file is the user's own.
-        path = path.with_stem(f"{path.stem}-{_digest(page.url)}")
     title = json.dumps(one_line(page.title or ""), ensure_ascii=False)
     fetched = datetime.fromtimestamp(page.fetched, UTC).isoformat(timespec="seconds")
     path.parent.mkdir(parents=True, exist_ok=True)

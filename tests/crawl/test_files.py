@@ -35,13 +35,16 @@ def test_names_stay_inside_the_folder_and_apart(urls):
 
 
 @pytest.mark.anyio
-async def test_the_users_own_files_are_not_overwritten(site, pack, tmp_path):
+@pytest.mark.parametrize(
+    "own", ["Mine", "---\nurl: /about/\n---\nMine", '---\nurl: "https://b.example/"\n---\nOther']
+)
+async def test_the_users_own_files_are_not_overwritten(site, pack, tmp_path, own):
     await pack.crawl_site(site.flat(1), collection="docs")
     collection = await pack.engine.collections.get("local", "docs")
-    (tmp_path / "index.md").write_text("Mine")
+    (tmp_path / "index.md").write_text(own)
     for _ in range(2):
         await export(pack.engine.collections, collection, tmp_path)
-    assert (tmp_path / "index.md").read_text() == "Mine"
+    assert (tmp_path / "index.md").read_text() == own
     assert len(list(tmp_path.glob("*.md"))) == 3
 
 
