@@ -121,7 +121,7 @@ class Crawler:
             if not visited.moved_to:
                 frontier.settle(key, Outcome.WAITING)  # so that it is not queued
                 return key, visited
-            self._settle_moved(key, visited.moved_to)
+            self._settle_moved(key, visited.moved_to, visited.is_temporary)
         raise errors.Rejected("it redirects in a loop")
 
     async def _seed(self, start: str) -> None:
@@ -199,8 +199,8 @@ class Crawler:
         frontier, lead, page = self.frontier, self.frontier.leads[key], visited.page
         if visited.moved_to:
             for link in _valid([PageLink(visited.moved_to, lead.label)]):
-                frontier.add(*link, lead.depth, interest, found_on=key * lead.inbred)
-            self._settle_moved(key, visited.moved_to)
+                frontier.add(*link, lead.depth, interest, found_on=key if lead.inbred else "")
+            self._settle_moved(key, visited.moved_to, visited.is_temporary)
         elif not page and not lead.digest:
             self._fail(key, errors.Rejected("HTTP 304"))
         elif not page:
@@ -246,11 +246,18 @@ class Crawler:
         self.frontier.settle(key, outcome)
         return True
 
-    def _settle_moved(self, key: str, target: str) -> None:
+    def _settle_moved(self, key: str, target: str, is_temporary: bool) -> None:
         leads, scope = self.frontier.leads, self.frontier.scope
         onward = leads.get(page_key(target))
         if onward and onward.outcome is Outcome.MOVED and page_key(onward.detail) == key:
             self._fail(key, errors.Rejected("it redirects in a loop"))
+        elif is_temporary and leads[key].digest:
+            # The copy stays, since a site under maintenance may send every page to one notice.
+            self._digests.pop(leads[key].digest, None)
+            if scope:
+                self._fail(key, errors.Rejected("it redirects for the time being"))
+            else:
+                self.frontier.settle(key, Outcome.MOVED, target)
         elif self._drop(key) and scope:
             self.frontier.settle(key, Outcome.GONE, target)
         else:

@@ -52,6 +52,7 @@ class Visited:
     page: Converted | None = None
     moved_to: str | None = None
     validators: dict[str, str] = field(default_factory=dict)  # headers for a conditional request
+    is_temporary: bool = False  # of the redirect
 
 
 class SiteVisitor:
@@ -108,7 +109,8 @@ class SiteVisitor:
                     return await self._read(url, response)
             target = page_name(without_password(str(response.next_request.url)))
             if page_key(target) != page_key(url):
-                return Visited(url, moved_to=target)
+                is_temporary = response.status_code not in (301, 308)
+                return Visited(url, moved_to=target, is_temporary=is_temporary)
             url = target
         raise errors.Rejected("it redirects in a loop")
 

@@ -182,6 +182,21 @@ async def test_a_second_crawl_asks_conditionally_and_reports_the_changes(site, p
     assert not (await pack.library_search(find="/docs/p1.html")).found
 
 
+@pytest.mark.parametrize(("status", "left"), [(302, 4), (307, 4), (301, 0), (308, 0)])
+async def test_only_a_permanent_redirect_drops_a_page(site, pack, status, left):
+    start = site.flat(3)
+    before = kept(await pack.crawl_site(start, collection="docs"))
+    notice = site.page("/docs/maintenance.html")
+    for path in before:
+        site.file(path, lambda _: Reply("", status, {"Location": notice}))
+
+    await pack.crawl_site(start, collection="docs")
+
+    collections = pack.engine.collections
+    stamps = await collections.stamps(await collections.get("local", "docs"))
+    assert sum(stamp.url != notice for stamp in stamps) == left
+
+
 async def test_the_crawl_delay_and_the_hosts_limit_hold(site, pack, web):
     await pack.crawl_site(site.flat(30, delay=0.02))
     assert 1 < web.site.peak <= 8
