@@ -83,7 +83,10 @@ class Scorer:
         self._passages, self._sentences, self._refiner = passages, sentences, refiner
         self.features = Features(passages, sentences, titles)
         self._statements = Statements(passages, sentences)
-        self._points = np.array([_only_points(s, passages[s.passage]) for s in sentences])
+        headings = set(map(_letters, {title for p in passages for title in p.headings}))
+        self._points = np.array(
+            [_only_points(s, passages[s.passage]) or _lists(headings, s) for s in sentences]
+        )
 
     def score(self, question: str, priors: Sequence[float] | None = None) -> Scores:
         signals = self.features.signals(question)
@@ -179,6 +182,18 @@ def _total(signals: Signals, weights: dict[str, float]) -> Floats:
 def _best_first(scores: Floats, wanted: "np.typing.NDArray[np.bool_]") -> list[int]:
     order = np.argsort(-scores, kind="stable")
     return [int(at) for at in order[wanted[order]]]
+
+
+def _letters(line: str) -> str:
+    return "".join(filter(str.isalpha, line))
+
+
+def _lists(headings: set[str], sentence: Sentence) -> bool:
+    """A table of contents that has no heading or links of its own."""
+    if not headings or "\n" not in sentence.text:
+        return False
+    lines = list(filter(None, map(_letters, sentence.text.split("\n"))))
+    return len(lines) > 1 and 2 * sum(line in headings for line in lines) >= max(len(lines), 4)
 
 
 def _only_points(sentence: Sentence, passage: Passage) -> bool:

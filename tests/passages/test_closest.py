@@ -158,3 +158,11 @@ def test_any_page_can_be_asked_anything(page, query):
 def test_numpy_waits_until_something_is_ranked():
     code = "import sys, researchpack.runtime; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_bare_table_of_contents_yields_to_the_section_that_it_names():
+    titles = ["1. Automatic Checkpoint", "2. Manual Checkpoint", "3. Log Files", "4. Readers"]
+    facts = ["It runs by itself once the log has a thousand pages.", *["See the notes."] * 3]
+    sections = [f"## {title}\n\n{fact}" for title, fact in zip(titles, facts, strict=True)]
+    ranker = Ranker(cut_passages("\n\n".join([*titles, *sections])))
+    assert ranker.closest("automatic checkpoint of log files").sentences[0].text in facts
