@@ -3,8 +3,8 @@
     python -m evals.wide [--pages FOLDER]     FOLDER holds saved pages, as *.html.gz
 
 The fakes answer at once, from another process, so the times are researchpack's own. Every call
-bypasses the cache. A figure is the median of three calls, after one that loads what the tool needs;
-the CLI's includes starting Python each time.
+bypasses the cache, or has a collection or a question of its own. A figure is the median of three
+calls, after one that loads what the tool needs; the CLI's includes starting Python each time.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ from mcp import Client, StdioServerParameters
 
 import researchpack
 from evals.race.contenders import OURS, running
+from evals.soak.world import add_manual
 from researchpack.cli.tools import VARIANTS
 from researchpack.tools import tool_named
 from researchpack.tools.base import Fetching
@@ -35,12 +37,23 @@ COMMAND = [sys.executable, "-m", "researchpack"]
 COMMANDS = {tool: command for command, tools in VARIANTS.items() for tool in tools}
 FACT, NEED = "The Team tier allows 47 seats per workspace.", "seats per workspace"
 
+NUMBERS = count()
+
 
 class Work(NamedTuple):
     tool: str
     size: str
     arguments: dict[str, Any]
     items: int = 1
+
+    def anew(self) -> dict[str, Any]:
+        """The arguments of a call that no earlier one has done the work for."""
+        number = str(next(NUMBERS))
+        arguments = {
+            name: value.replace("{n}", number) if isinstance(value, str) else value
+            for name, value in self.arguments.items()
+        }
+        return arguments | ({"fresh": True} if issubclass(tool_named(self.tool), Fetching) else {})
 
 
 def set_up(web: FakeWeb, saved: list[Path]) -> list[Work]:
@@ -67,8 +80,20 @@ def set_up(web: FakeWeb, saved: list[Path]) -> list[Work]:
         ]
     for tool, extra in (("raw-scrape-links", {}), ("smart-scrape-links", {"extract": NEED})):
         work += [Work(tool, size, {"urls": u, **extra}, len(u)) for size, u in pages.items()]
+    for size in (10, 100):
+        manual, name = add_manual(web, size, FACT), f"manual-{size}"
+        crawl = {"url": manual, "max_pages": size}
+        draft = " ".join(f'It says "{FACT}" ([docs]({manual}{n})).' for n in range(1, size))
+        work += [
+            Work("crawl-site", f"{size} pages", {**crawl, "collection": name + "-{n}"}, size),
+            Work("crawl-site", f"{size} pages, again", {**crawl, "collection": name}, size),
+            Work("library-search", f"{size} pages", {"query": NEED, "collection": name}),
+            Work("check-citations", f"{size - 1} sources", {"draft": draft}, size - 1),
+        ]
+    question = "How does cache replica {n} fail over, and what are its limits?"
     return [
         *work,
+        *[Work("research", d, {"question": question, "depth": d}) for d in ("quick", "deep")],
         Work("search-and-read", "5 pages", {"question": "cache replica"}, 5),
         Work("paper-search", "1 query", {"query": "cache", "count": 50}),
         Work("patent-search", "1 query", {"query": "cache"}),
@@ -107,21 +132,20 @@ async def measure(work: list[Work], env: dict[str, str], url: str) -> None:
         clients = [await stack.enter_async_context(Client(target)) for target in (url, stdio)]
         await pack.research_log("start", "wide", "How long does it take?")
 
-        async def row(tool: str, size: str, arguments: dict[str, Any], items: int) -> str:
-            if issubclass(tool_named(tool), Fetching):
-                arguments = {**arguments, "fresh": True}
+        async def row(work: Work) -> str:
+            tool, size, _, items = work
 
             async def python() -> None:
-                reply = await pack.reply(tool_named(tool), arguments)
+                reply = await pack.reply(tool_named(tool), work.anew())
                 assert reply.markdown() and not reply.is_error, reply
 
             async def mcp(client: Client) -> None:
-                assert not (await client.call_tool(tool, arguments)).is_error
+                assert not (await client.call_tool(tool, work.anew())).is_error
 
             times = [
                 await milliseconds(python),
                 *[await milliseconds(lambda client=client: mcp(client)) for client in clients],
-                await milliseconds(lambda: anyio.run_process(command_line(tool, arguments))),
+                await milliseconds(lambda: anyio.run_process(command_line(tool, work.anew()))),
             ]
             cpu = await milliseconds(python, time.process_time) / items
             return f"| {tool} | {size} | {' | '.join(f'{t:,.0f}' for t in times)} | {cpu:.1f} |"
@@ -130,7 +154,7 @@ async def measure(work: list[Work], env: dict[str, str], url: str) -> None:
             "| Tool | Input | Python | HTTP | stdio | CLI | CPU an item |\n|---|---|" + "--:|" * 5
         )
         for each in work:
-            print(await row(*each), flush=True)
+            print(await row(each), flush=True)
     for words in (["--help"], ["search", "--help"]):
         took = await milliseconds(lambda words=words: anyio.run_process([*COMMAND, *words]))
         print(f"\nresearchpack {' '.join(words)}: {took:.0f} ms", end="")
@@ -140,7 +164,7 @@ async def measure(work: list[Work], env: dict[str, str], url: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m evals.wide", description=__doc__)
     parser.add_argument("--pages", type=Path, metavar="FOLDER")
-    parser.add_argument("--tools", nargs="+", metavar="NAME")
+    parser.add_argument("--tools", nargs="+", metavar="NAME", help="library-search needs crawl-site")
     options = parser.parse_args()
     saved = sorted(options.pages.resolve().glob("*.html.gz")) if options.pages else []
     with FakeWebProcess() as web, TemporaryDirectory() as home:

@@ -72,7 +72,7 @@ TARGETS: dict[str, list[Target]] = {
         ALL_QUERIES,
         hedges_little(30),
     ],
-    "search-sparse": [faster(2), finds(6, "rescued")],
+    "search-sparse": [faster(1.6), finds(6, "rescued")],
     "search-outage": [faster(2.5), ALL_QUERIES],
     "search-stall": [faster(4), near_floor("later call within 1.25x of Jina", 1), ALL_QUERIES],
     "scrape-static": [

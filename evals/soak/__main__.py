@@ -40,7 +40,7 @@ class Soak:
         self.outcomes = Counter[str]()
         self.seconds: list[float] = []
         self.megabytes: list[float] = []
-        self.pages = web.run(world.prepare)
+        self.pages, self._manuals = web.run(world.prepare)
         self._web, self._server, self._calls = web, server, calls
         self._numbers = iter(range(calls))
 
@@ -53,7 +53,8 @@ class Soak:
                     self.megabytes.append(self._server.megabytes())
                 if number % 1000 == 999:
                     print(f"{number + 1} calls, {self.megabytes[-1]:.0f} MB", flush=True)
-                self.outcomes[await self._call(client, plan(number, self.pages))] += 1
+                call = plan(number, self.pages, self._manuals)
+                self.outcomes[await self._call(client, call)] += 1
 
     async def _call(self, client: Client[Any], call: Planned) -> str:
         started = time.monotonic()

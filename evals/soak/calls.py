@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 MIX = {
-    "raw-scrape-links": 35,
-    "raw-web-search": 25,
+    "raw-scrape-links": 28,
+    "raw-web-search": 20,
     "smart-scrape-links": 15,
     "smart-web-search": 10,
     "start-research": 5,
     "search-and-read": 5,
     "research-log": 5,
+    "crawl-site": 2,
+    "library-search": 5,
+    "research": 1,
+    "check-citations": 4,
 }
 SIZES = {1: 40, 2: 25, 3: 20, 6: 13, 20: 2}  # items in a call, and their weights
 CANCELLED = 0.05
@@ -43,13 +47,15 @@ class Planned:
         return [] if reply.strip() else ["the reply"]
 
 
-def plan(number: int, pages: list[str]) -> Planned:
+def plan(number: int, pages: list[str], manuals: list[str]) -> Planned:
     """The same for the same number. Items recur often enough for some to be cached or joined."""
     dice = random.Random(number)
     [tool] = dice.choices(list(MIX), list(MIX.values()))
     [size] = dice.choices(list(SIZES), list(SIZES.values()))
     urls = [f"{page}?v={dice.randrange(50)}" for page in dice.sample(pages, size)]
     queries = [f"plan limits {topic:05}" for topic in dice.sample(range(20_000), size)]
+    manual = dice.randrange(len(manuals))
+    draft = " ".join(f'It says "the limit is 40 seats" ([docs]({url})).' for url in urls)
     arguments: dict[str, dict[str, Any]] = {
         "raw-scrape-links": {"urls": urls},
         "raw-web-search": {"keywords": queries},
@@ -58,6 +64,10 @@ def plan(number: int, pages: list[str]) -> Planned:
         "start-research": {"goal": queries[0]},
         "search-and-read": {"question": queries[0]},
         "research-log": {"action": "start", "log": f"log-{number}", "text": queries[0]},
+        "crawl-site": {"url": manuals[manual], "collection": f"manual-{manual}", "query": EXTRACT},
+        "library-search": {"query": EXTRACT, "collection": dice.choice([f"manual-{manual}", None])},
+        "research": {"question": f"What are the {queries[0]}?"},
+        "check-citations": {"draft": draft},
     }
     cancel_after = dice.uniform(0, 0.5) if dice.random() < CANCELLED else None
     return Planned(tool, arguments[tool], cancel_after)

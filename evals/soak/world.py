@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 
 from evals.hosting import most_within
 from tests.fakes import Call, FakeWeb
@@ -12,12 +13,14 @@ ACCOUNTS = ("serper", "jina", "scrapedo", "kernel", "llm")
 SERVICES = ("serper", "jina_search", "jina_reader", "scrapedo", "kernel", "llm", "site")
 FAILING = 0.2
 PAGES = {"ordinary": 320, "shell": 30, "needs_proxy": 20, "needs_browser": 15, "missing": 15}
+MANUALS, MANUAL_PAGES = 12, 20
 # One of these rests its provider for minutes, which would leave the rest of the run little to test.
 ACCOUNT_FAULTS = {"bad_key", "no_credit", "no_quota", "unknown_model"}
 # No client can delete a browser at a service that answers 200, or 401, and keeps it.
 DELETE_FAULTS = {"unavailable", "throttled", "reset", "stall"}
 
 _host_peaks: Counter[str | None] = Counter()
+_manuals = count()
 
 
 @dataclass
@@ -30,9 +33,21 @@ class Seen:
     browsers_open: int
 
 
-def prepare(web: FakeWeb) -> list[str]:
+def prepare(web: FakeWeb) -> tuple[list[str], list[str]]:
+    """Single pages, and manuals to crawl."""
     _watch_hosts(web)
-    return [url for kind, count in PAGES.items() for url in web.site.pages(count, kind)]  # type: ignore[arg-type]
+    pages = [url for kind, n in PAGES.items() for url in web.site.pages(n, kind)]  # type: ignore[arg-type]
+    return pages, [add_manual(web, MANUAL_PAGES) for _ in range(MANUALS)]
+
+
+def add_manual(web: FakeWeb, pages: int, fact: str | None = None) -> str:
+    """The address of a table of contents, under which the other pages are numbered from 1."""
+    links = "".join(f'<li><a href="{n}">Chapter {n}</a></li>' for n in range(1, pages))
+    body = f"<main><h1>Manual</h1><p>These chapters describe the service.</p><ul>{links}</ul></main>"
+    contents = web.site.add(f"<title>Manual</title>{body}", path=f"/manual-{next(_manuals)}/")
+    for number in range(1, pages):
+        web.site.page(url=f"{contents}{number}", fact=fact)
+    return contents
 
 
 def break_services(web: FakeWeb, accounts_too: bool) -> None:
