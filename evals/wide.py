@@ -105,6 +105,9 @@ def set_up(web: FakeWeb, saved: list[Path]) -> list[Work]:
 
 def command_line(tool: str, arguments: dict[str, Any]) -> list[str]:
     words = [COMMANDS.get(tool, tool)]
+    if draft := arguments.pop("draft", None):  # the command takes a file
+        Path("draft.md").write_text(draft)
+        words.append("draft.md")
     for name, value in arguments.items():
         if not tool_named(tool).__dataclass_fields__[name].kw_only and name != "extract":
             words += value if isinstance(value, list) else [value]
@@ -164,7 +167,7 @@ async def measure(work: list[Work], env: dict[str, str], url: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m evals.wide", description=__doc__)
     parser.add_argument("--pages", type=Path, metavar="FOLDER")
-    parser.add_argument("--tools", nargs="+", metavar="NAME", help="library-search needs crawl-site")
+    parser.add_argument("--tools", nargs="+", metavar="NAME", help="library-search reads crawls")
     options = parser.parse_args()
     saved = sorted(options.pages.resolve().glob("*.html.gz")) if options.pages else []
     with FakeWebProcess() as web, TemporaryDirectory() as home:

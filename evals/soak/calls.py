@@ -38,6 +38,9 @@ class Planned:
             counts = re.findall(r"(?:Successful|Failed|Still loading): (\d+)", status) or [1]
             wrong_total = ["the totals"] if sum(map(int, counts)) != len(urls) else []
             return [url for url in urls if f"## {url}\n" not in reply] + wrong_total
+        if (draft := self.arguments.get("draft")) and not reply.startswith("❌"):
+            checked = re.search(r"Checked (\d+) citation", reply)
+            return [] if checked and int(checked[1]) == draft.count("](") else ["the citations"]
         if queries := self.arguments.get("keywords"):
             all_alike = re.search(rf"^❌ \[{self.tool}\] |^> No results: ", reply, re.M)
             covered = re.search(r"(\d+)/\d+ queries had", reply)  # counted rather than named

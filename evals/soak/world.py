@@ -43,7 +43,7 @@ def prepare(web: FakeWeb) -> tuple[list[str], list[str]]:
 def add_manual(web: FakeWeb, pages: int, fact: str | None = None) -> str:
     """The address of a table of contents, under which the other pages are numbered from 1."""
     links = "".join(f'<li><a href="{n}">Chapter {n}</a></li>' for n in range(1, pages))
-    body = f"<main><h1>Manual</h1><p>These chapters describe the service.</p><ul>{links}</ul></main>"
+    body = f"<main><h1>Manual</h1><p>The chapters of this manual.</p><ul>{links}</ul></main>"
     contents = web.site.add(f"<title>Manual</title>{body}", path=f"/manual-{next(_manuals)}/")
     for number in range(1, pages):
         web.site.page(url=f"{contents}{number}", fact=fact)

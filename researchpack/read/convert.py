@@ -15,7 +15,6 @@ from anyio.lowlevel import RunVar
 from researchpack.flow.errors import Final, ProviderError
 from researchpack.net.http import MAX_DOWNLOAD_BYTES
 from researchpack.read.documents import needs_isolation, parse, sniff, within_limit
-from researchpack.read.documents.pdf import spread
 from researchpack.read.limits import MB
 from researchpack.read.pool import WorkerPool
 from researchpack.read.types import Document, Fetched, PageImage
@@ -36,6 +35,8 @@ class _Converter:
     async def convert(self, fetched: Fetched) -> Document:
         _check_size(fetched.body)
         if isinstance(fetched.body, bytes) and sniff.is_pdf(fetched.body):
+            from researchpack.read.documents.pdf import spread
+
             return within_limit(await spread.read_pdf(fetched.body, self._workers))
         document = await anyio.to_thread.run_sync(
             _parse_if_safe, fetched, limiter=self._threads, abandon_on_cancel=True

@@ -2,9 +2,11 @@
 
 import re
 
+from researchpack.text.patterns import lazy_pattern
+
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return lazy_pattern("|".join(patterns), re.IGNORECASE)
 
 
 # Matched against the whole title.
@@ -84,7 +86,7 @@ _YOUR_BROWSER = _any_of(
     r"您的[浏瀏][览覽]器|ブラウザ[ー]?を|브라우저를",
 )
 _LONGEST_CHECK = 60  # characters: "Verifying your browser", and not advice about browsers
-_QUOTED = re.compile(r"[“\"«„「`][^”\"»“」`]*[”\"»“」`]")
+_QUOTED = lazy_pattern(r"[“\"«„「`][^”\"»“」`]*[”\"»“」`]")
 
 COOKIES = _any_of(
     r"cookie|куки|eväste|ciastecz|\bsüti|çerez|\bkakor|informasjonskaps|kolačić|piškot|slapuk",

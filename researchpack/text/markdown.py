@@ -4,7 +4,8 @@ import re
 
 # What follows a link's text: `(url)`, `(<url>)` or `(url "title")`.
 LINK_TARGET = r"""\(<?(?P<url>(?:[^\s()<>]|\([^\s()]*+\))*+)>?(?:[ ]"[^"\n]*+")?\)"""
-LINK = re.compile(rf"(?P<image>!)?\[(?P<text>[^\[\]]*+)\]{LINK_TARGET}")
+# A search skips ahead quickly only if each branch starts with a plain character.
+LINK = re.compile(rf"(?:\[|!(?<=(?P<image>!))\[)(?P<text>[^\[\]]*+)\]{LINK_TARGET}")
 URL = re.compile(r"(?:https?://|www\.)(?:[^\s<>()\[\]\"]|\([^\s<>()]*\))+", re.I)
 # A code block, which may run to the end, or a code span, which ends in its own line.
 CODE = r"(?P<ticks>`{3,}+)(?:[^`]++|(?!(?P=ticks))`++)*+`*+|``[^\n]{1,999}?``|`[^`\n]*+`"

@@ -6,11 +6,7 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from pydantic import Field, StringConstraints
 
-from researchpack.drafts.check import examine_source
-from researchpack.drafts.examine import Examined
-from researchpack.drafts.parse import parse_draft
 from researchpack.drafts.types import DraftStatement, ParsedDraft
-from researchpack.drafts.verdicts import verdicts
 from researchpack.flow.call import Call
 from researchpack.llm.ask import Asker
 from researchpack.read.types import Page
@@ -47,9 +43,15 @@ class CheckCitations(Fetching[CitationsReply]):
 
     @cached_property
     def _parsed(self) -> ParsedDraft:
+        from researchpack.drafts.parse import parse_draft  # here, to keep start-up short
+
         return parse_draft(self.draft)
 
     async def run(self, engine: Engine, call: Call) -> CitationsReply:
+        from researchpack.drafts.check import examine_source
+        from researchpack.drafts.examine import Examined
+        from researchpack.drafts.verdicts import verdicts
+
         engine.models.warm_up()
         draft = await run_sync(lambda: self._parsed, abandon_on_cancel=True)
         citing: dict[str, list[tuple[DraftStatement, str]]] = defaultdict(list)  # by page

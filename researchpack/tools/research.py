@@ -8,10 +8,8 @@ from pydantic import Field
 from researchpack.flow.call import Call
 from researchpack.flow.errors import NotFound, ProviderError
 from researchpack.inquiry.limits import Depth
-from researchpack.inquiry.loop import Loop
 from researchpack.inquiry.outcome import outcome_of
 from researchpack.inquiry.records import Options, state_of
-from researchpack.inquiry.sources import CollectionFinder, Finder, WebFinder
 from researchpack.inquiry.state import Journal, Standing
 from researchpack.library.collections import collection_name
 from researchpack.logs.book import log_name, name_for
@@ -119,6 +117,9 @@ class Research(Tool[ResearchReply]):
 
 
 async def _work(engine: Engine, address: Address) -> None:
+    from researchpack.inquiry.loop import Loop  # here, to keep start-up short
+    from researchpack.inquiry.sources import CollectionFinder, Finder, WebFinder
+
     journal = Journal(engine.logs, await engine.logs.open(address))
     options = journal.standing.options
     finder: Finder = CollectionFinder(engine.library, address.owner, options.collection)

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from researchpack.text.markdown import LINK_TARGET
+from researchpack.text.patterns import lazy_pattern
 from researchpack.text.words import CJK, UNSPACED
 from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
 
 _UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
 _LETTER = rf"(?:[^\W_{CJK}{UNSPACED}]|[\u0300-\u036f{_UNSEEN}])"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""
     (?P<markdown>
         \]{LINK_TARGET}  # a link's target
@@ -27,7 +28,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # A quote may not start or end inside one of these: 200 is not in 1 200, <200, 200% or 200^2.
-_QUANTITY = re.compile(
+_QUANTITY = lazy_pattern(
     rf"""
     (?:(?<![-=])[<>≤≥]=?\ ?[$€£]?)? (?:{MINUS}[$€£]?)?
     (?:{SPACED_THOUSANDS}|\d++) (?:[.,]\d++)*+
@@ -43,9 +44,9 @@ _TYPOGRAPHY = str.maketrans(
 )
 _SPELLINGS = {"...": "…", "--": "-"}
 _AROUND_A_QUOTE = set("'….,;:。，、「」")
-_ELLIPSIS = re.compile(r"\[(?:\.\.\.|…)\]|\((?:\.\.\.|…)\)|\.{3,4}|\. \. \.|…+")
-_NEGATION = re.compile(r"not?|never|cannot|neither|nor|without|\w+n't")
-_MARKUP_WITH_LETTERS = re.compile(rf"\]{LINK_TARGET}|```\w*+(?=\r?\n|$)|<br ?/?>")
+_ELLIPSIS = lazy_pattern(r"\[(?:\.\.\.|…)\]|\((?:\.\.\.|…)\)|\.{3,4}|\. \. \.|…+")
+_NEGATION = lazy_pattern(r"not?|never|cannot|neither|nor|without|\w+n't")
+_MARKUP_WITH_LETTERS = lazy_pattern(rf"\]{LINK_TARGET}|```\w*+(?=\r?\n|$)|<br ?/?>")
 # Marks that a reader does not see, and that may stand inside a word: `Context`s, H_2O, 1^st.
 _INLINE_MARK = (
     rf"\]{LINK_TARGET}|~~|[`\\\[\]]|(?<!\d)\*|\*(?!\d)|(?<=[^\W\d])_(?=\d)|(?<!\d)\^|\^(?=[a-z])"
@@ -59,12 +60,12 @@ _NOTE = (
     rf"(?:{LINK_TARGET.replace('?P<url>', '?:')})?|(?m:^[ \t]*+\d++[.)] )"
 )
 _AS_SHOWN = (
-    re.compile(f"{_PICTURE}|{_INLINE_MARK}"),
-    re.compile(f"{_PICTURE}|{_NOTE}|{_INLINE_MARK}"),
+    lazy_pattern(f"{_PICTURE}|{_INLINE_MARK}"),
+    lazy_pattern(f"{_PICTURE}|{_NOTE}|{_INLINE_MARK}"),
 )
-_PICTURES = re.compile(rf"{_PICTURE}|\[page \d++\]|[⁰¹²³⁴-⁹]")
+_PICTURES = lazy_pattern(rf"{_PICTURE}|\[page \d++\]|[⁰¹²³⁴-⁹]")
 _DIGITS = b"0123456789"
-_OTHER_MARKS = re.compile(r"[^\x00-\x7f\w]+")
+_OTHER_MARKS = lazy_pattern(r"[^\x00-\x7f\w]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 LONGEST_GAP = 150  # tokens that an ellipsis may stand for, which is about a paragraph

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from researchpack.text.patterns import lazy_pattern
 from researchpack.text.words import CJK, fold
 
 # Not the dash in 10-20, 5%-8%, 3月-5月, COVID-19 or +/-5.
@@ -52,7 +53,7 @@ _UNITS = {
 _SCALE = rf"(?:{'|'.join(_SCALES.values())})(?![a-z])"
 _UNIT = rf"(?:{'|'.join(unit for units in _UNITS.values() for unit in units)})(?![a-z])"
 _PERCENT = r"%(?![0-9a-f]{2})|per ?cent|pct|pro[cz]ent|pour ?cent|por ?ci?ento|процент|百分"
-_QUANTITY = re.compile(
+_QUANTITY = lazy_pattern(
     rf"""
     (?:(?<![-=<>])(?P<bound>[<>≤≥])=?[ ]?)?
     (?P<minus>{MINUS})? (?P<currency>[$€£][ ]?)? (?P<late_minus>(?<=[$€£])[-−–])?
@@ -62,41 +63,41 @@ _QUANTITY = re.compile(
     re.VERBOSE,
 )
 # What makes a number a percentage: a mark after it, after the range that it opens, or in a header.
-_PERCENT_AFTER = re.compile(rf"[*_]*[ -]?(?:{_PERCENT})")
-_PERCENT_RANGE = re.compile(rf" ?(?:[-–~]|to|and|or) ?[\d.,]+ ?(?:{_PERCENT})")
-_PERCENT_HEADER = re.compile(rf"(?<![\d*_])(?<!\d[ -])(?:{_PERCENT})")
+_PERCENT_AFTER = lazy_pattern(rf"[*_]*[ -]?(?:{_PERCENT})")
+_PERCENT_RANGE = lazy_pattern(rf" ?(?:[-–~]|to|and|or) ?[\d.,]+ ?(?:{_PERCENT})")
+_PERCENT_HEADER = lazy_pattern(rf"(?<![\d*_])(?<!\d[ -])(?:{_PERCENT})")
 # Words that say what a minus sign does: "fell 12%" is "-12%".
-_FALL = re.compile(
+_FALL = lazy_pattern(
     r"\b(?:minus|negative|below|down|fell|fall|drop|declin|decreas|reduc|shr[aiu]nk|los[st]|lower)"
 )
 # Words that say what < and > do: "under 5 ms" is "<5 ms".
 _BOUNDS = {
-    "<": re.compile(
+    "<": lazy_pattern(
         r"\b(?:under|below|less|fewer|lower|smaller|shorter|faster|younger|most|max|up to|within|"
         r"limit|cap|before|until|earlier|older|sub|not? (?:more|exceed)|unter|weniger|bis|moins|"
         r"menos|менее|меньше|до)|以下|以内|未満|小于|低于|不到"
     ),
-    ">": re.compile(
+    ">": lazy_pattern(
         r"\b(?:over|above|more|greater|higher|larger|longer|older|exceed|least|min|requir|need|"
         r"since|from|after|later|newer|and up|uber|mehr|ab\b|plus|mas\b|более|больше|от\b)|\d%?\+|"
         r"以上|大于|超过|至少"
     ),
 }
-_SCALED_RANGE = re.compile(rf" ?(?:[-–~]|to|and|or) ?[$€£]?[\d.,]+ ?({_SCALE})")
-_SUPERSCRIPT = re.compile(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
-_POWER_OF_TEN = re.compile(
+_SCALED_RANGE = lazy_pattern(rf" ?(?:[-–~]|to|and|or) ?[$€£]?[\d.,]+ ?({_SCALE})")
+_SUPERSCRIPT = lazy_pattern(r"(?<=\d)⁻?[⁰¹²³⁴-⁹]+")
+_POWER_OF_TEN = lazy_pattern(
     r"(?<![\w.])(?:(\d{1,9}(?:\.\d{1,9})?)(?:e| ?[×x*·] ?10\^)|10\^)[({]?([-−–+]?\d\d?)\b[)}]?"
 )
-_SPELLED = re.compile(
+_SPELLED = lazy_pattern(
     rf"\b(?:({_TENS.replace(' ', '|')})[ -])?({'|'.join(_WORD_VALUES)})\b(?=( {_SCALE})?)"
 )
 # "Third party" and "very" are written with numerals, and are no quantities.
-_CJK_NUMERAL = re.compile(
+_CJK_NUMERAL = lazy_pattern(
     r"(?<!第)(?!十分(?!钟))[一二两三四五六七八九十][零〇一二两三四五六七八九十百千]{0,12}+(?=([万萬亿億])?)"
 )
-_HEADER_SCALE = re.compile(rf"(?:\bin |\([$€£]? ?)({_SCALE}|thousands)")
-_SCALE_REMARK = re.compile(r"\bin (?:thousands|millions|billions)\b", re.I)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’٬])\d{3}(?:\1\d{3})*(?:(?!\1)[.,٫]\d+)?")
+_HEADER_SCALE = lazy_pattern(rf"(?:\bin |\([$€£]? ?)({_SCALE}|thousands)")
+_SCALE_REMARK = lazy_pattern(r"\bin (?:thousands|millions|billions)\b", re.I)
+_GROUPED = lazy_pattern(r"[1-9]\d{0,2}([.,'’٬])\d{3}(?:\1\d{3})*(?:(?!\1)[.,٫]\d+)?")
 
 
 class _Quantity(NamedTuple):
