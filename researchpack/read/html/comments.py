@@ -20,9 +20,9 @@ _FEW = 3
 def drop_comments(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
     """Drop a series of untitled entries, each with a time of day, that follows a longer text."""
     stamps = [
-        block
-        for block in compress(range(len(kept)), kept)
-        if outline.sizes[block] < _STAMP_SIZE and _CLOCK.search(outline.blocks[block].text)
+        number
+        for number, block in enumerate(outline.blocks)
+        if block.size < _STAMP_SIZE and ":" in block.text and _CLOCK.search(block.text)
     ]
     if len(stamps) < _FEW or is_discussion(metadata):
         return

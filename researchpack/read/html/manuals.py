@@ -1,8 +1,8 @@
-"""Recognise a long page of a manual, which is kept whole without asking the model."""
+"""Manuals: a long page is kept whole without asking the model, less its generator's links."""
 
 from collections import Counter
 
-from researchpack.read.html.layout import Block, Element, Layout
+from researchpack.read.html.layout import HEADINGS, Block, Element, Layout
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.posts import is_discussion
 
@@ -10,6 +10,9 @@ _LONG = 6000  # letters
 _MAIN_SHARE = 0.7  # of the page's text
 _MANY_ENTRIES = 10
 _WORD_SIZE = 12
+_PAGER_SIZE = 300
+_STEP_MARKS = ("rel", "accesskey")
+_STEPS = frozenset({"prev", "next", "up", "p", "n", "u", "h"})
 _WRAPPERS = frozenset({"div", "section", "summary"})
 _FURNITURE = frozenset({"nav", "footer", "form", "navigation", "search", "contentinfo"})
 
@@ -44,12 +47,29 @@ def drop_entry_links(elements: list[Element], blocks: list[Block], kept: list[bo
     for number, block in enumerate(blocks):
         if block.size < _WORD_SIZE and block.linked == 1 and elements[block.box].tag in _WRAPPERS:
             link = elements[block.owner]
-            if link.tag == "a" and link.classes:
+            if link.tag == "a" and link.classes and block.text.strip("[]").isalpha():
                 links.setdefault(block.text, {})[number] = link.attributes.get("href")
     for targets in links.values():
         if len(set(targets.values())) > 2:
             for number in targets:
                 kept[number] = False
+
+
+def drop_pagers(layout: Layout, kept: list[bool]) -> None:
+    """Drop "Prev | Up | Next", which a manual marks by `rel` or `accesskey` in any language."""
+    elements = layout.elements
+    steps: Counter[Element] = Counter()
+    for link in elements:
+        if link.tag == "a" and not _STEPS.isdisjoint(map(link.attributes.get, _STEP_MARKS)):
+            bar = elements[link.parent]
+            while bar.tag not in ("table", "p", "div", "ul", "body"):
+                bar = elements[bar.parent]
+            steps[bar] += 1
+    for bar, count in steps.items():
+        blocks = layout.blocks[bar.start : bar.end]
+        if count > 1 and len(blocks) < len(kept) and sum(x.size for x in blocks) < _PAGER_SIZE:
+            for number, block in enumerate(blocks, bar.start):
+                kept[number] &= elements[block.box].tag in HEADINGS
 
 
 def is_plain(metadata: Metadata) -> bool:

@@ -33,6 +33,7 @@ class Group:
     end: int
     parent: int  # the root is its own parent
     elements: list[int]
+    make: int = 0  # its outermost element's template
     twins: int = 1  # siblings of the same template, as posts and product cards have
     series: int = 1  # the same across the page, so nested replies count
 
@@ -106,7 +107,7 @@ class Outline:
             [template_of[index] for x in groups for index in {x.elements[0], x.elements[-1]}]
         )
         for group, make in zip(groups, makes, strict=True):
-            group.twins = twins[make]
+            group.make, group.twins = make[1], twins[make]
             group.series = max(series[make[1]], series[template_of[group.elements[-1]]])
         self.group_of = [group_of[block.owner] for block in self.blocks]
         self.template_of = [template_of[block.box] for block in self.blocks]

@@ -1,6 +1,7 @@
 """Keep a thread whole: each post, with who wrote it and when, and without the member's profile."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,6 +23,8 @@ _DISCUSSION = re.compile(r"discussion|qapage|forum")
 _NOT_THE_AUTHOR = re.compile("^edited|last (?:post|repl|edit)|^author$", re.I)
 _OTHER_PEOPLE = re.compile(r"\bquote\b|[rR]eactions?\b|onebox")
 _SIGNATURE = re.compile(r"(?<!-)signature\b(?!-)|message-signature")
+_TEXT_BOX = re.compile(r"(?:rich|post|message|answer).?(?:text|content|body)|markdown", re.I)
+_CERTAIN = 235  # a chance, of 255
 _SIGNATURE_SIZE = 600
 _BYLINE_SIZE = 100
 _NAME_SIZE = 30
@@ -42,7 +45,8 @@ def is_discussion(metadata: Metadata) -> bool:
     return bool(_DISCUSSION.search(metadata.types))
 
 
-def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
+def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> bool:
+    """Tells whether the page is a thread."""
     finder = _Finder(outline)
     sizes = [0 if x == "pre" else size for x, size in zip(outline.tags, outline.sizes, strict=True)]
     bodies = _thread(finder, list(map(mul, sizes, kept)), kept)
@@ -50,7 +54,7 @@ def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
         # The model takes replies for comments under an article, but the page says otherwise.
         bodies = _thread(finder, [size * (size > _BYLINE_SIZE) for size in sizes], kept)
     if not bodies:
-        return
+        return False
     for post, body in bodies.items():
         _keep_text(outline, post, body, kept)
         _drop_profile(outline, post, body, kept)
@@ -59,6 +63,25 @@ def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
     prose = [x for x in compress(range(len(kept)), kept) if outline.sizes[x] > _BYLINE_SIZE]
     for signed in filter(None, {*bodies, *(finder.around(block, series=1) for block in prose)}):
         kept[signed.author] = kept[signed.date] = True
+    return True
+
+
+def keep_replies(outline: Outline, chances: bytes, kept: list[bool]) -> None:
+    """A forum sets each reply in the same kind of box as the question, signed or not."""
+    sure: Counter[str] = Counter()
+    for block in compress(range(len(kept)), kept):
+        if chances[block] >= _CERTAIN:
+            sure[_box_name(outline, block)] += outline.sizes[block]
+    for name, size in sure.most_common(1):
+        if _TEXT_BOX.search(name) and 5 * size > 2 * sum(compress(outline.sizes, kept)):
+            for number, other in enumerate(outline.blocks):
+                kept[number] |= other.linked < 0.5 and _box_name(outline, number) == name
+
+
+def _box_name(outline: Outline, block: int) -> str:
+    box = outline.elements[outline.blocks[block].box]
+    box = outline.elements[box.parent] if box.tag == "p" else box
+    return box.classes.partition(" ")[0]
 
 
 def _thread(finder: "_Finder", sizes: list[int], kept: list[bool]) -> dict[PostSpan, int]:

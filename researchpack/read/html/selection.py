@@ -8,19 +8,21 @@ import re
 from itertools import compress
 
 from researchpack.read.html import structure
+from researchpack.read.html.cards import settle_cards
 from researchpack.read.html.columns import totals
 from researchpack.read.html.comments import drop_comments
 from researchpack.read.html.layout import HEADINGS, Element, Layout
-from researchpack.read.html.manuals import manual_text
+from researchpack.read.html.manuals import drop_entry_links, drop_pagers, manual_text
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.model import LOSS_COST, Model, load_model
 from researchpack.read.html.offers import keep_offers
 from researchpack.read.html.outline import Outline
-from researchpack.read.html.posts import is_discussion, keep_posts
+from researchpack.read.html.posts import is_discussion, keep_posts, keep_replies
 
 _CONTROL = re.compile(
     r"\W*(?:edit(?: source)?|click to expand|more options|skip to (?:main )?content|advertisement"
-    r"|code: select all|share|reply|quote|add to (?:cart|bag|quote)|\d+ likes?)\W*",
+    r"|code: select all|share|reply|quote|add to (?:cart|bag|quote)|\d+ likes?"
+    r"|(?:expand|collapse) (?:all|description)|(?:show|read) (?:more|less))\W*",
     re.IGNORECASE,
 )
 _CONSENT = re.compile(
@@ -30,6 +32,7 @@ _FIGURE = re.compile(r"^\w+\.? ?\d|\d ?%|\d[.,]\d")
 _NEARLY_ALL = 0.7
 _TINY_PAGE = 400
 _LEAST_TEXT = 300
+_LINE_SIZE = 60
 _SPARE = 0.03  # of a page's content
 # Chances, from 0 to 255.
 _DOUBTFUL = range(90, 200)
@@ -43,10 +46,11 @@ def main_content(layout: Layout, metadata: Metadata, model: Model | None = None)
     """Whether to keep each block."""
     if not layout.blocks:
         return []
-    if kept := manual_text(layout, metadata):
-        return kept
-    outline = Outline(layout)
-    return select(outline, (model or load_model()).chances(outline, metadata), metadata)
+    if not (kept := manual_text(layout, metadata)):
+        outline = Outline(layout)
+        kept = select(outline, (model or load_model()).chances(outline, metadata), metadata)
+    drop_pagers(layout, kept)
+    return kept
 
 
 def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
@@ -59,19 +63,27 @@ def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
     structure.keep_flows(outline, kept)
     if _is_article(metadata):
         _drop_inserts(outline, chances, kept)
-    structure.keep_manual(outline, chances, metadata, kept)
+    settle_cards(outline, chances, metadata, kept)
+    is_manual = structure.keep_manual(outline, chances, metadata, kept)
+    structure.keep_summary(outline, chances, metadata, kept)
     structure.keep_lead(outline, chances, metadata, kept)
     structure.keep_lists(outline, chances, kept)
     structure.keep_definitions(outline, kept)
     structure.keep_pairs(outline, kept)
     structure.keep_entries(outline, kept)
-    keep_posts(outline, metadata, kept)
+    is_thread = keep_posts(outline, metadata, kept)
     drop_comments(outline, metadata, kept)
     keep_offers(outline, metadata, kept)
+    if not _is_article(metadata):
+        keep_replies(outline, chances, kept)
     structure.keep_code(outline, kept)
     structure.settle_headings(outline, chances, kept)
     _drop_echoes(outline, kept)
     _drop_controls(outline, kept)
+    if is_manual or not metadata.types.strip():
+        drop_entry_links(outline.elements, outline.blocks, kept)
+    if not (is_manual or is_thread):
+        _drop_tail(outline, chances, metadata, kept)
     structure.keep_tables(outline, kept)
     return kept
 
@@ -122,9 +134,9 @@ def _is_article(metadata: Metadata) -> bool:
 
 
 def _drop_inserts(outline: Outline, chances: bytes, kept: list[bool]) -> None:
-    """A photograph's caption and a lone link to another story are set into a text, not part of it.
+    """A photograph's credit and a lone link to another story are set into a text, not part of it.
 
-    A caption that gives a figure, or numbers one, stays. So does a list of links.
+    A caption that says something, or gives a figure, stays. So does a list of links.
     """
     if max(chances) < _CERTAIN:
         return
@@ -133,13 +145,37 @@ def _drop_inserts(outline: Outline, chances: bytes, kept: list[bool]) -> None:
     for number in compress(range(len(kept)), kept):
         if chances[number] >= _CERTAIN or outline.tags[number] in ("h1", "li", "td", "th", "dt"):
             continue
-        box = elements[blocks[number].box]
+        block = blocks[number]
+        box = elements[block.box]
         if links[number + 1]:
             kept[number] = links[number] or links[number + 2]
-        elif any(
-            _is_caption(x) for x in (elements[blocks[number].owner], box, elements[box.parent])
+        elif block.size < _LINE_SIZE and any(
+            map(_is_caption, (elements[block.owner], box, elements[box.parent]))
         ):
-            kept[number] = bool(_FIGURE.search(blocks[number].text))
+            kept[number] = bool(_FIGURE.search(block.text))
+
+
+def _drop_tail(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+    """After a text's end come the titles of boxes that were dropped, and links to other stories."""
+    numbers, sizes = list(compress(range(len(kept)), kept)), outline.sizes
+    prose = sum(sizes[x] for x in numbers if chances[x] >= _CERTAIN and sizes[x] > _LINE_SIZE)
+    if prose < 2 * _LEAST_TEXT or is_discussion(metadata) or "product" in metadata.types:
+        return
+    for number in reversed(numbers):
+        block, tag, chance = outline.blocks[number], outline.tags[number], chances[number]
+        if tag in ("li", "td", "th", "dd", "pre"):
+            return
+        if block.linked > _NEARLY_ALL:
+            is_stray = _is_article(metadata) and (tag in HEADINGS or chance < _CERTAIN)
+        elif tag in HEADINGS:
+            is_stray = chance < _CERTAIN or block.size < _LINE_SIZE
+        else:
+            is_stray = block.size < _LINE_SIZE and (
+                block.text[-1] in ":：" or (chance < _BESIDE_TEXT and _is_article(metadata))
+            )
+        if not is_stray:
+            return
+        kept[number] = False
 
 
 def _is_caption(element: Element) -> bool:
@@ -165,7 +201,7 @@ def _drop_controls(outline: Outline, kept: list[bool]) -> None:
             owner = outline.elements[block.owner]
             names = owner.classes + outline.elements[owner.parent].classes
             kept[number] = "avatar" not in names.lower()
-        elif block.size < 25 and outline.tags[number] == "div":
+        elif block.size < 25 and outline.tags[number] in ("div", "summary"):
             kept[number] = not _CONTROL.fullmatch(block.text)
 
 
@@ -176,6 +212,6 @@ def _drop_echoes(outline: Outline, kept: list[bool]) -> None:
         tag = outline.tags[block]
         if tag in HEADINGS or (blocks[block].linked == 1 and tag not in ("p", "dt", "dd", "td")):
             for earlier in range(max(0, block - 4), block):
-                same = blocks[earlier].text == blocks[block].text
+                same = blocks[earlier].text == blocks[block].text and outline.tags[earlier] != "th"
                 if same and kept[earlier] and templates[earlier] != templates[block]:
                     kept[block] = False

@@ -4,7 +4,7 @@ from itertools import accumulate, compress, pairwise
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
-from researchpack.read.html.manuals import drop_entry_links, is_plain
+from researchpack.read.html.manuals import is_plain
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.posts import is_discussion
@@ -18,6 +18,7 @@ _SHORT_PAGE = 1500
 _LONG_TEXT = 20_000
 _MANY_ENTRIES = 20
 _LEAD_SIZE = 80
+_SUMMARY_START = 50
 _LEAD_REACH = 8  # blocks
 _PLAIN_SHARE = 0.6
 # Chances, from 0 to 255.
@@ -26,11 +27,14 @@ _LIKELY = 100
 _CERTAIN = 230
 
 
-def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
-    """A manual has no advertisements or teasers amid its text, so its container is kept whole."""
+def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> bool:
+    """A manual has no advertisements or teasers amid its text, so its container is kept whole.
+
+    Tells whether this is one.
+    """
     before = _kept_before(outline, kept)
     if not _is_manual(outline, chances, metadata, before[-1]):
-        return
+        return False
     box, furniture = outline.groups[outline.holder(before, 0.9)], outline.furniture()
     if sum(x.size * x.linked for x in compress(outline.blocks, kept)) > _MOSTLY_LINKS * before[-1]:
         box = outline.groups[0]  # a table of contents, whose lists the model cannot tell from menus
@@ -51,7 +55,7 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
     if 3 * before[-1] >= sum(map(outline.sizes.__getitem__, text)):
         for block in text:
             kept[block] = True
-        drop_entry_links(outline.elements, outline.blocks, kept)
+    return True
 
 
 def _is_manual(outline: Outline, chances: bytes, metadata: Metadata, size: int) -> bool:
@@ -78,6 +82,16 @@ def keep_lead(outline: Outline, chances: bytes, metadata: Metadata, kept: list[b
                 chances[number] >= _LIKELY and outline.tags[number] != "figcaption"
             )
             return
+
+
+def keep_summary(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+    """What a page tells search engines that it is about is content, wherever it shows it."""
+    start = metadata.description[:_SUMMARY_START]
+    if len(start) < _SUMMARY_START:
+        return
+    copies = [n for n, x in enumerate(outline.blocks) if start in x.text and not x.linked]
+    if copies and not any(map(kept.__getitem__, copies)):
+        kept[max(copies, key=chances.__getitem__)] = True
 
 
 def keep_lists(outline: Outline, chances: bytes, kept: list[bool]) -> None:

@@ -1,0 +1,73 @@
+"""Cards that lead to other pages: the content of a listing, and mere teasers beside a story."""
+
+import re
+from itertools import compress
+
+from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.outline import Group, Outline
+from researchpack.read.html.posts import is_discussion
+
+_NEWS = re.compile("newsarticle|posting")  # a site may call any of its pages an "article"
+_FEW = 3
+_CARD_SIZE = 600
+_TITLE_SIZE = 15
+_TITLE_REACH = 4  # blocks into a card
+_PARAGRAPH_SIZE = 100
+_STORY_SIZE = 500
+_LISTING_SHARE = 0.25  # of the other text
+# Chances, from 0 to 255.
+_POSSIBLE = 25
+_LISTED = 40
+_UNDATED_TEASER = 200
+_TEASER = 225
+_CERTAIN = 235
+
+
+def settle_cards(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+    """A series is judged as one, so a listing has no gaps and a story has no stray teasers."""
+    if is_discussion(metadata) or not (found := _series(outline)):
+        return
+    sizes, carded = outline.sizes, {block for series in found for block in series}
+    rest = [block for block in compress(range(len(kept)), kept) if block not in carded]
+    story = sum(sizes[x] for x in rest if chances[x] >= _CERTAIN and sizes[x] > _PARAGRAPH_SIZE)
+    if metadata.published:
+        is_story, teaser = story > _STORY_SIZE, _TEASER
+    else:
+        is_story, teaser = story > 2 * _STORY_SIZE and not metadata.types.strip(), _UNDATED_TEASER
+    least_size = _LISTING_SHARE * sum(map(sizes.__getitem__, rest))
+    listed: list[int] = []
+    for series in found:
+        size = sum(map(sizes.__getitem__, series))
+        chance = sum(chances[block] * sizes[block] for block in series) // size
+        if is_story and chance < teaser:
+            for block in series:
+                kept[block] = False
+        elif not is_story and chance >= _LISTED and size > least_size:
+            listed += series
+    if listed and not _NEWS.search(metadata.types):
+        furniture = outline.furniture()
+        for block in listed:
+            kept[block] |= chances[block] >= _POSSIBLE and not furniture[block]
+
+
+def _series(outline: Outline) -> list[list[int]]:
+    """The blocks of each run of short siblings of one make, most of which have a linked title."""
+    siblings: dict[tuple[int, int], list[Group]] = {}
+    for group in outline.groups:
+        if group.twins >= _FEW and _is_card(outline, group):
+            siblings.setdefault((group.parent, group.make), []).append(group)
+    return [
+        [block for card in cards for block in range(card.start, card.end)]
+        for cards in siblings.values()
+        if 3 * len(cards) > 2 * cards[0].twins
+    ]
+
+
+def _is_card(outline: Outline, group: Group) -> bool:
+    is_row = outline.elements[group.elements[0]].tag == "tr"
+    if is_row or outline.size(group.start, group.end) >= _CARD_SIZE:
+        return False
+    return any(
+        block.linked > 0.9 and block.size >= _TITLE_SIZE and outline.copies[block.text] < _FEW
+        for block in outline.blocks[group.start : group.end][:_TITLE_REACH]
+    )

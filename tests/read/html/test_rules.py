@@ -1,0 +1,92 @@
+"""The rules that follow the model, given verdicts that each test sets."""
+
+import pytest
+
+from researchpack.read.html import extract_markdown
+from researchpack.read.html.extract import read_page
+from researchpack.read.html.outline import Outline
+from researchpack.read.html.selection import select
+from tests.read.html.samples import PARAGRAPHS, URL, article, prose
+
+DATED = '<meta property="article:published_time" content="2024-05-01">'
+DESCRIBED = '<meta name="description" content="Notes from the harbour.">'
+STORY = f"<div><h1>Tides</h1>{prose()}{prose(f'Again: {x}' for x in PARAGRAPHS)}</div>"
+
+
+def chosen(html, **chances):
+    """The text kept when the model is sure of every block but those that hold a given word."""
+    page = read_page(html, URL)
+    texts = [block.text for block in page.layout.blocks]
+    verdicts = [next((x for word, x in chances.items() if word in text), 250) for text in texts]
+    kept = select(Outline(page.layout), bytes(verdicts), page.metadata)
+    return "\n".join(text for text, keep in zip(texts, kept, strict=True) if keep)
+
+
+CARDS = "".join(
+    f"""<div class="c"><div><a href="/{n}">Kettle number {n} in steel</a></div>
+    <div class="s">Kettle {n} boils a litre in three minutes, and keeps it warm.</div></div>"""
+    for n in range(5)
+)
+
+
+def test_cards_beside_a_story_are_teasers():
+    text = chosen(f"{DATED}{STORY}<div>{CARDS}</div>", Kettle=220)
+    assert PARAGRAPHS[3] in text
+    assert "Kettle" not in text
+
+
+def test_cards_with_no_story_beside_them_are_the_page():
+    text = chosen(f"{DESCRIBED}<h1>Shop</h1>{prose()}<div>{CARDS}</div>", Kettle=60)
+    assert text.count("Kettle") == 10
+
+
+def test_a_reply_in_the_same_box_as_the_question_stays_unsigned():
+    html = f"""{DESCRIBED}<div class="rich-text q">{prose()}</div><section>
+    <div class="rich-text"><p>Level the staff first.</p></div><div class="ad">Buy boots</div>"""
+    text = chosen(html, Level=20, Buy=20)
+    assert "Level the staff" in text
+    assert "Buy" not in text
+
+
+def test_the_text_that_a_page_describes_itself_by_stays():
+    summary = "Summary of a hundred years of readings, and of what they show about the sea."
+    html = f'<meta name="description" content="{summary}">{DATED}<div>{summary}</div>{STORY}'
+    assert summary in chosen(html, Summary=10)
+
+
+@pytest.mark.parametrize("tail", ["<h2>More from us</h2>", "<p>More from us:</p>"])
+def test_a_story_does_not_end_with_the_title_of_a_dropped_box(tail):
+    assert chosen(f"{DATED}{STORY}{tail}").endswith(PARAGRAPHS[3])
+
+
+def test_a_caption_that_says_something_stays_and_a_credit_goes():
+    caption = "Pictured is the painted staff at the north pier, which the storm carried away."
+    figures = "".join(
+        f'<figure class="f"><img src="/a.png"><figcaption>{text}</figcaption></figure>'
+        for text in (caption, "Pictured by Ann Lee")
+    )
+    text = chosen(article(figures, DATED), Pictured=220, FURNITURE=0)
+    assert caption in text
+    assert "Ann Lee" not in text
+
+
+def test_comments_go_though_the_model_dropped_their_times():
+    comments = "".join(
+        f'<div class="k"><div class="w">Guest 14:0{n}</div><div>Remark {n}: I doubt it.</div></div>'
+        for n in range(4)
+    )
+    assert "Remark" not in chosen(f"{DESCRIBED}{STORY}<div>{comments}</div>", Guest=0)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        """<table><tr><th colspan="2">Tides<tr><td><a accesskey="p" href="a.html">Zurück</a>
+        <td><a accesskey="n" href="c.html">Weiter</a></table>""",
+        '<p>Weiter: <a rel="next" href="c.html">Wind</a>, Hoch: <a rel="up" href="i.html">Meer</a>',
+    ],
+    ids=["DocBook", "Texinfo"],
+)
+def test_a_manuals_pager_is_dropped_in_any_language(pager):
+    text = extract_markdown(f"<div>{pager}</div><h2>Tides</h2>{prose() * 3}", URL)
+    assert text.startswith("## Tides")
