@@ -7,12 +7,20 @@ from typing import Literal
 import anyio
 
 from researchpack.flow.call import current_call
-from researchpack.llm.budget import TokenBudget
+from researchpack.llm.ask import Fallback
+from researchpack.llm.budget import OVER_BUDGET, TokenBudget
 from researchpack.search.links import result_key
 
 Depth = Literal["quick", "deep"]
 
 WRITING_SHARE = 0.4  # of `max_tokens`, which searching may not touch
+
+UNUSABLE = "the LLM's answer was unusable"
+SETBACKS = (OVER_BUDGET, UNUSABLE)  # no wait would mend these, so the work goes on without
+
+
+def reason_of(fallback: Fallback) -> str:
+    return UNUSABLE if fallback.unusable or fallback.overflowed else fallback.reason
 
 
 @dataclass(frozen=True)

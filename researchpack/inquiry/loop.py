@@ -8,6 +8,7 @@ from itertools import zip_longest
 import anyio
 
 from researchpack.inquiry import following, planning
+from researchpack.inquiry.limits import SETBACKS, reason_of
 from researchpack.inquiry.planning import SearchLead
 from researchpack.inquiry.records import Ended, Pass, Planned, Stopped, Task, Written
 from researchpack.inquiry.sources import Finder
@@ -19,6 +20,7 @@ from researchpack.llm.budget import FEWEST_CHARS, OVER_BUDGET
 from researchpack.llm.models import Models
 from researchpack.logs.entries import Entry
 from researchpack.passages.rank import Refiner
+from researchpack.text.escape import link
 from researchpack.text.size import weigh
 
 LOOK_CHARS, LEAST_LOOK_CHARS = 9000, 1500  # of passages, in one prompt
@@ -101,7 +103,7 @@ class Loop:
     async def _leads(self) -> list[SearchLead]:
         leads = await self._planner.ask(planning.review(self._standing))
         if isinstance(leads, Fallback):
-            return [] if self._note(leads.reason) else following.next_leads(self._standing)
+            return [] if self._note(reason_of(leads)) else following.next_leads(self._standing)
         parts, led = self._standing.parts.values(), {lead.gap for lead in leads}
         return leads + [_first_lead(p) for p in parts if not p.efforts and p.gap not in led]
 
@@ -137,7 +139,7 @@ class Loop:
 
     def _note(self, reason: str) -> bool:
         """Whether it is an outage, after which the work waits to be called again."""
-        if is_outage := reason not in ("", NO_MODEL, OVER_BUDGET):
+        if is_outage := reason not in ("", NO_MODEL, *SETBACKS):
             self._outage = self._outage or reason
         return is_outage
 
@@ -177,12 +179,12 @@ class Loop:
         assignment = Assignment(gap, question, standing.log.question, findings, words, cautions)
         section = await write(assignment, self._planner)
         if isinstance(section, Fallback):
-            self._unwritten = section.reason
-            self._note(section.reason)
+            self._unwritten = reason_of(section)
+            self._note(self._unwritten)
             return
-        # The log's own report cites findings as #numbers.
+        marks = {n: link(f"#{n}", entry.sources[0].url) for n, entry in findings.items()}
         text = "\n\n".join(
-            " ".join(f"{s.text} ({', '.join(f'#{n}' for n in s.quotes)})" for s in paragraph)
+            " ".join(f"{s.text} ({', '.join(marks[n] for n in s.quotes)})" for s in paragraph)
             for paragraph in section.paragraphs
         )
         entry = Entry("step", f"Section on #{gap}: {text or 'nothing passed the checks.'}")
@@ -202,7 +204,7 @@ def _is_due(part: SubQuestion, models: Models) -> bool:
     if not part.efforts:
         return False
     verdict = part.efforts[-1].judged
-    return not verdict or (models.available and verdict.unjudged not in ("", OVER_BUDGET))
+    return not verdict or (models.available and verdict.unjudged not in ("", *SETBACKS))
 
 
 def _is_written(section: Written | None, evidence: list[int]) -> bool:

@@ -11,6 +11,7 @@ from functools import cached_property
 
 import anyio
 
+from researchpack.inquiry.limits import reason_of
 from researchpack.inquiry.sources import SourcePage
 from researchpack.llm.ask import Asker, Fallback, Question, parts_of
 from researchpack.passages.cut import MAX_PASSAGE_SIZE, Passage, cut_passages
@@ -148,7 +149,7 @@ async def sift(picks: Sequence[Pick], question: str, asker: Asker, look_chars: i
         unseen, is_settled = unseen[len(look) :], False
         async for found in asker.ask_in_parts(look, about):
             if isinstance(found, Fallback):
-                sifted.unjudged = "" if sifted.picks else found.reason
+                sifted.unjudged = "" if sifted.picks else reason_of(found)
                 return sifted
             _take(found, numbered, sifted)
             matched += [match.passage for match in found.matches]

@@ -6,7 +6,7 @@ Sub-questions are the log's gaps and evidence is its findings, whoever added the
 from dataclasses import dataclass, field
 
 from researchpack.flow.errors import NotFound
-from researchpack.inquiry.limits import LIMITS, Cost, Limits, Meter
+from researchpack.inquiry.limits import LIMITS, SETBACKS, Cost, Limits, Meter
 from researchpack.inquiry.records import (
     Ended,
     Judged,
@@ -23,7 +23,6 @@ from researchpack.inquiry.records import (
     record_of,
     state_of,
 )
-from researchpack.llm.budget import OVER_BUDGET
 from researchpack.logs.book import Logbook
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
@@ -129,7 +128,7 @@ class Standing:
                 self.options, self.is_begun, self.stopped = record, True, None
                 # They may allow more tokens.
                 for effort in (part.efforts[-1] for part in self.parts.values() if part.efforts):
-                    if effort.judged and effort.judged.unjudged == OVER_BUDGET:
+                    if effort.judged and effort.judged.unjudged in SETBACKS:
                         effort.judged = None
             case Pass():
                 self.passes, self.pass_began, self.stopped = self.passes + 1, number, None

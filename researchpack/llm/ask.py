@@ -40,6 +40,7 @@ class Fallback:
 
     reason: str
     overflowed: bool = False
+    unusable: bool = False  # the model is there, and may do better with another question
 
 
 class Asker:
@@ -102,13 +103,13 @@ class Asker:
             except OverBudget:
                 return Fallback(OVER_BUDGET)
             except ProviderError as error:
-                if isinstance(error, Unusable):
+                if unusable := isinstance(error, Unusable):
                     self._count(usable=False)
-                return Fallback(f"the LLM failed ({error})", isinstance(error, TooLarge))
+                return Fallback(f"the LLM failed ({error})", isinstance(error, TooLarge), unusable)
             finally:
                 self._waits.remove(wait)
         if wait.cancelled_caught:
-            return Fallback(USELESS_MODEL)
+            return Fallback(USELESS_MODEL, unusable=True)
         self.models.health[self._role].record(LATE_MODEL)
         return Fallback(LATE_MODEL)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import indent
 from typing import Literal
 
@@ -64,10 +64,16 @@ class ResearchReply(Reply):
         return as_html(self.outcome, self._unfinished())
 
     def render(self) -> str:
-        for chars in QUOTE_CHARS:
-            cut = chars < QUOTE_CHARS[0] and "Quotes are shortened to fit max_chars."
-            body = _Markdown(self.outcome, fence, chars).report(is_open=self.status != "finished")
-            text = blocks(lines(self.status_line(), cut or None), self.report.notice_block, body)
+        """Quotes give way first, then sections. The answer and what is missing stay longest."""
+        total = len(self.outcome.sections)
+        ways = [(chars, total) for chars in QUOTE_CHARS] + [(0, n) for n in reversed(range(total))]
+        for chars, kept in ways:
+            cut = f"Left out to fit max_chars: {count(total - kept, 'section')}, and most quotes."
+            if kept == total:
+                cut = "Quotes are shortened to fit max_chars." * (chars < QUOTE_CHARS[0])
+            outcome = replace(self.outcome, sections=self.outcome.sections[:kept])
+            body = _Markdown(outcome, fence, chars).report(is_open=self.status != "finished")
+            text = blocks(lines(self.status_line(), cut), self.report.notice_block, body)
             if weigh(text) <= self.report.budget:
                 break
         return text
@@ -100,7 +106,9 @@ class _Markdown:
             f"- {_prose(each.label or 'These passages differ')} {_marks(each.quotes)}"
             for each in outcome.disagreements
         ]
-        missing = [f"- {_prose(each.question)} {_prose(each.why)}" for each in outcome.not_found]
+        missing = [
+            f"- **{_prose(each.question)}** {_prose(each.why)}" for each in outcome.not_found
+        ]
         is_empty = not (outcome.quotes or warning or is_open)
         return blocks(
             f"# {inline(outcome.question, 500)}",

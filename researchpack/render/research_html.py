@@ -44,7 +44,9 @@ def as_html(outcome: ResearchOutcome, warning: str = "") -> str:
         f"{_prose(each.label or 'These passages differ')} {_marks(each.quotes)}"
         for each in outcome.disagreements
     ]
-    missing = [f"{_prose(each.question)} {_text(each.why)}" for each in outcome.not_found]
+    missing = [
+        f"<strong>{_prose(each.question)}</strong> {_prose(each.why)}" for each in outcome.not_found
+    ]
     sources = [
         f"{_marks(quote.number for quote in quotes)} {_link(quotes[0].title, quotes[0].url)}"
         + (quotes[0].date and f", {_text(quotes[0].date)}")

@@ -16,8 +16,8 @@ _CODE_OR_ADDRESS = re.compile(rf"`([^`\n]+)`|({URL.pattern}(?<![.,;:!?]))", re.I
 def caveat(outcome: ResearchOutcome) -> str:
     if any(not part.is_confirmed for part in outcome.sections):
         return (
-            "The quotes below are the closest passages. No model has checked that they answer "
-            f"the question, as {outcome.unwritten}."
+            "Quotes that stand alone are the closest passages. No model has checked that they "
+            f"answer the question, as {outcome.unwritten}."
         )
     if any(part.quotes for part in outcome.sections):
         why = f", as {outcome.unwritten}" if outcome.unwritten else ""

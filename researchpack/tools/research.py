@@ -90,7 +90,7 @@ class Research(Tool[ResearchReply]):
     async def _begin(self, engine: Engine, address: Address) -> None:
         """Puts the question and the options in the log, where the work finds them."""
         log = await engine.logs.open(address)
-        start = Entry("start", self.question)
+        start = Entry("start", self.question.lstrip("\ufeff"))
         if not (self.question or log.question):
             raise NotFound(f'there is no research in a log named "{address.name}": give a question')
         if self.question and log.question and words(log.masked(start).text) != words(log.question):

@@ -65,7 +65,7 @@ async def test_with_no_evidence_it_says_so_and_writes_nothing(connect, web, mode
     async with connect(*services) as pack:
         text = str(await pack.research("How long is the Varde bridge?", depth="deep"))
     assert text.startswith("⚠️") and "No evidence was found, so nothing was written." in text
-    assert "## Not found\n\n- How long is the Varde bridge?" in text
+    assert "## Not found\n\n- **How long is the Varde bridge?**" in text
     assert "Could not read" in text and not model.prompts("write")
 
 
@@ -241,3 +241,18 @@ async def test_a_quote_takes_the_rest_of_its_list_and_its_code(connect, web, pub
         reply = await pack.research("Journal disadvantages? Switch the cache?")
     first, second = quoted(reply)
     assert all(item in first for item in items) and "cache = on" in second
+
+
+async def test_a_small_budget_keeps_the_answer_and_its_sources(connect, bridge):
+    async with connect("serper", "llm") as pack:
+        text = str(await pack.research(bridge.question, max_chars=1000))
+    assert "Left out to fit max_chars" in text and f"{bridge.born} [3]" in text
+    assert all(url in text for url in bridge.urls) and len(text) <= 1000
+
+
+async def test_one_unusable_answer_costs_only_its_own_section(connect, web, bridge):
+    web.llm.fail("empty", when=lambda call: "\n1. How long" in call.json["messages"][-1]["content"])
+    async with connect("serper", "llm") as pack:
+        reply = await pack.research(bridge.question)
+    assert reply.status == "finished" and f"> {bridge.length}" in str(reply)
+    assert [bool(part.paragraphs) for part in reply.outcome.sections] == [False, True, True]
