@@ -28,9 +28,8 @@ def manual_text(layout: Layout, metadata: Metadata) -> list[bool] | None:
     if sum(sizes[main.start : main.end]) < max(_LONG, _MAIN_SHARE * sum(sizes)):
         return None
     inside = [x for x in layout.elements if main.start <= x.start < x.end <= main.end]
-    tags = Counter([x.tag for x in inside])
-    is_reference = tags["pre"] + tags["dt"] >= _MANY_ENTRIES
-    if tags["time"] or not (is_reference or is_plain(metadata)):
+    is_reference = sum(map(is_entry, inside)) >= _MANY_ENTRIES
+    if any(x.tag == "time" for x in inside) or not (is_reference or is_plain(metadata)):
         return None
     kept = [main.start <= block < main.end for block in range(len(sizes))]
     for part in inside:
@@ -70,6 +69,11 @@ def drop_pagers(layout: Layout, kept: list[bool]) -> None:
         if count > 1 and len(blocks) < len(kept) and sum(x.size for x in blocks) < _PAGER_SIZE:
             for number, block in enumerate(blocks, bar.start):
                 kept[number] &= elements[block.box].tag in HEADINGS
+
+
+def is_entry(box: Element) -> bool:
+    """Whether this is a sample, a term, or a signature set as a heading."""
+    return box.tag in ("pre", "dt") or (box.tag in HEADINGS and "code" in box.classes)
 
 
 def is_plain(metadata: Metadata) -> bool:

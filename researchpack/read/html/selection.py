@@ -212,6 +212,8 @@ def _drop_echoes(outline: Outline, kept: list[bool]) -> None:
         tag = outline.tags[block]
         if tag in HEADINGS or (blocks[block].linked == 1 and tag not in ("p", "dt", "dd", "td")):
             for earlier in range(max(0, block - 4), block):
-                same = blocks[earlier].text == blocks[block].text and outline.tags[earlier] != "th"
+                if outline.tags[earlier] in ("th", "li"):  # a pager or a table of contents
+                    continue
+                same = blocks[earlier].text == blocks[block].text
                 if same and kept[earlier] and templates[earlier] != templates[block]:
                     kept[block] = False

@@ -4,7 +4,7 @@ from itertools import accumulate, compress, pairwise
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
-from researchpack.read.html.manuals import is_plain
+from researchpack.read.html.manuals import is_entry, is_plain
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.posts import is_discussion
@@ -61,8 +61,8 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
 def _is_manual(outline: Outline, chances: bytes, metadata: Metadata, size: int) -> bool:
     if is_discussion(metadata) or "product" in metadata.types:
         return False
-    likely = compress(outline.tags, [chance >= _LIKELY for chance in chances])
-    entries = sum(tag in ("pre", "dt") for tag in likely)
+    likely = compress(outline.blocks, [chance >= _LIKELY for chance in chances])
+    entries = sum(is_entry(outline.elements[block.box]) for block in likely)
     if metadata.published:
         return entries > _MANY_ENTRIES
     page_size = outline.size_before[-1]

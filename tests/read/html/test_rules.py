@@ -90,3 +90,15 @@ def test_comments_go_though_the_model_dropped_their_times():
 def test_a_manuals_pager_is_dropped_in_any_language(pager):
     text = extract_markdown(f"<div>{pager}</div><h2>Tides</h2>{prose() * 3}", URL)
     assert text.startswith("## Tides")
+
+
+def test_a_heading_stays_just_below_its_line_in_the_contents():
+    html = f'{DESCRIBED}<ul><li><a href="#a">Gauges</a></ul><h2 id="a">Gauges</h2>{prose()}'
+    assert chosen(html).count("Gauges") == 2
+
+
+def test_signatures_set_as_headings_mark_a_manual():
+    entries = "".join(f'<h3 class="code-header">fn read{n}()</h3>' for n in range(3))
+    html = f"""{DESCRIBED}<div>{prose()}{entries}<h3 class="code-header">impl Send</h3>
+    <h3>Notes</h3><div class="n">{PARAGRAPHS[0]} Indeed.</div></div>"""
+    assert "impl Send" in chosen(html, Send=30, Indeed=30, Notes=30)
