@@ -1,4 +1,4 @@
-"""Which parts of a page a reply showed, found from the reply's text so that any tool will do."""
+"""Where in a page the text that a reply showed of it stands."""
 
 import re
 from bisect import bisect_left, bisect_right

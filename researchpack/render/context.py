@@ -31,9 +31,15 @@ class ContextReply(SearchReply):
 
     def fitted(self) -> Fitted:
         sources = self.selection.sources
-        return Fitted(self._passages() if sources else self._leads(), [s.url for s in sources])
+        text = self._compose(self._packed()) if sources else self._leads()
+        return Fitted(text, [source.url for source in sources])
 
-    def _passages(self) -> str:
+    def shown_texts(self) -> dict[str, str]:
+        sources = self.selection.sources
+        packed = self._packed() if sources else {}
+        return {s.url: packed[s.number].text for s in sources if s.number in packed}
+
+    def _packed(self) -> dict[int, Packed]:
         selection = self.selection
         costs = {
             source.number: weigh(self._block(source, "x")) - weigh(_mention(source))
@@ -44,7 +50,7 @@ class ContextReply(SearchReply):
             for at, numbers in selection.also_in.items()
         }
         room = self.report.budget - weigh(self._compose({}))
-        return self._compose(pack(selection.closest.sentences, room, costs.__getitem__, notes))
+        return pack(selection.closest.sentences, room, costs.__getitem__, notes)
 
     def _compose(self, packed: dict[int, Packed]) -> str:
         sources = self.selection.sources

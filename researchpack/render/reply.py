@@ -1,7 +1,7 @@
 """What every tool returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -80,6 +80,10 @@ class Reply(ABC):
     def shown_urls(self) -> Iterable[str]:
         """Those of the sources that its Markdown shows, which a research log records."""
         return (source.url for source in self.sources())
+
+    def shown_texts(self) -> Mapping[str, str]:
+        """By URL, what its Markdown shows of each page that was read."""
+        return {}
 
     def pictures(self) -> list[PageImage]:
         """What goes beside the Markdown, in the order in which that numbers them."""

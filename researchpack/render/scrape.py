@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from researchpack.flow.errors import StillLoading
 from researchpack.read.types import Page, Reading
@@ -31,6 +32,12 @@ class Body:
     need: int  # to show all of it
     fit: Callable[[int], str]
     tight: "Body | None" = None  # a plainer form, which all take when they do not all fit
+
+
+class _UrlBlock(NamedTuple):
+    url: str
+    header: str
+    body: str
 
 
 _NO_BODY = Body(0, lambda _: "")
@@ -71,7 +78,15 @@ class ScrapeReply(Reply):
                 document = reading.page.document
                 yield Source(reading.url, document.title or "", document.text)
 
+    def shown_texts(self) -> dict[str, str]:
+        return {block.url: block.body for block in self._fitted()[1] if block.body}
+
     def render(self) -> str:
+        status, shown = self._fitted()
+        return blocks(status, *(lines(block.header, block.body) for block in shown))
+
+    def _fitted(self) -> tuple[str, list[_UrlBlock]]:
+        """The status and the blocks, within the budget."""
         status = self.status()
         headers, shown = self._headers()
         bodies = [self._introduced(r, r.page) if r.page else _NO_BODY for r in shown]
@@ -82,8 +97,8 @@ class ScrapeReply(Reply):
                 room -= weigh(self.advice()) + 1
             bodies = [body.tight or body for body in bodies]
         shares = fair_shares([body.need for body in bodies], room)
-        parts = zip(headers, bodies, shares, strict=True)
-        return blocks(status, *(lines(header, body.fit(share)) for header, body, share in parts))
+        parts = zip(shown, headers, bodies, shares, strict=True)
+        return status, [_UrlBlock(r.url, header, body.fit(n)) for r, header, body, n in parts]
 
     def status(self) -> str:
         """One line, and any notices."""

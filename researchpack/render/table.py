@@ -23,6 +23,9 @@ _BOLD = re.compile(r"(?<!\w)\*\*(\w[^*\n]*)\*\*")
 
 @dataclass(frozen=True, kw_only=True)
 class TableReply(EvidenceReply):
+    def shown_texts(self) -> dict[str, str]:
+        return {}  # a cell is too little to count as a part that was read
+
     def render(self) -> str:
         examined = list({r.url: r for r in self.readings if r.url in self.evidence}.values())
         if not examined:

@@ -1,6 +1,5 @@
 """Records a search or a read in the research log that it names."""
 
-import re
 from dataclasses import replace
 from typing import TypeVar
 
@@ -17,7 +16,6 @@ from researchpack.logs.types import Address
 from researchpack.read.sections import anchor_in
 from researchpack.render.log import novelty
 from researchpack.render.reply import Reply, Source
-from researchpack.render.scrape import address, requested
 from researchpack.store.types import StoreError
 from researchpack.text.escape import code, inline, one_line
 from researchpack.text.urls import url_key, without_password
@@ -29,8 +27,6 @@ R = TypeVar("R", bound=Reply)
 STORE_WAIT = 5.0  # seconds for which results are held back to be recorded
 REPLY_MARGIN = 0.1  # of the call's time, kept to return them
 LONGEST_REQUEST = 4000
-
-_NEXT_BLOCK = re.compile(r"^## https?://", re.M)  # which no page can imitate
 
 
 async def run_recorded(tool: Fetching[R], engine: Engine, call: Call) -> R:
@@ -54,13 +50,12 @@ async def run_recorded(tool: Fetching[R], engine: Engine, call: Call) -> R:
 async def _record(tool: Fetching[R], reply: R, logbook: Logbook, log: Log) -> R:
     sources = {url_key(source.url): source for source in reply.sources()}
     seen = frozenset(key for key, source in sources.items() if _was_seen(source, log))
-    pages_shown = any(source.text is not None for source in sources.values())
     # A result that the budget cuts has not been seen, and is still new on the reply's next page.
     draft = _marked(reply, novelty(log, len(sources), len(sources) - len(seen)), seen)
     shown = {key: sources[key] for key in map(url_key, draft.shown_urls())}
-    markdown = draft.markdown() if pages_shown else ""
+    texts = draft.shown_texts()
     noted = await anyio.to_thread.run_sync(
-        lambda: {key: _mention(tool, source, markdown) for key, source in shown.items()}
+        lambda: {key: _mention(tool, s, texts.get(s.url, "")) for key, s in shown.items()}
     )
     # A page is news again when another version or another part of it is shown.
     seen -= {key for key, each in noted.items() if log.lacks(each)}
@@ -77,14 +72,11 @@ async def _record(tool: Fetching[R], reply: R, logbook: Logbook, log: Log) -> R:
     return _marked(reply, notice, seen)
 
 
-def _mention(tool: Fetching[R], source: Source, markdown: str) -> Mention:
+def _mention(tool: Fetching[R], source: Source, shown: str) -> Mention:
     noted = mention(source.url, source.title, source.text)
     if source.text is None:
         return noted
-    headings = (f"## {spell(source.url)}\n" for spell in (address, requested))
-    rest = max((markdown.partition(heading)[2] for heading in headings), key=len)
-    block = _NEXT_BLOCK.split(rest, maxsplit=1)[0]
-    parts = shown_parts(source.text, block, getattr(tool, "offset", 0))
+    parts = shown_parts(source.text, shown, getattr(tool, "offset", 0))
     asked = getattr(tool, "section", None) or (
         anchor_in(source.url) if "urls" in vars(tool) else ""
     )
