@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 from researchpack.drafts.types import CheckedCitation
 from researchpack.read.types import Reading
 from researchpack.render.fit import Fitted, fit
-from researchpack.render.log_text import count
 from researchpack.render.reply import Reply, Source
 from researchpack.render.scrape import address
+from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, fence, inline, lines, one_line
 
 CLAIM_CHARS, BRIEF_CLAIM_CHARS, REASON_CHARS, PASSAGE_CHARS = 400, 80, 500, 1200
@@ -78,7 +78,9 @@ class CitationsReply(Reply):
 
     def _status(self) -> str:
         quotes = ", ".join(f"“{inline(q, 50)}”" for q in self.uncited_quotes[:LISTED_QUOTES])
-        uncited = f"Not checked, for want of a citation: {count(len(self.uncited_quotes), 'quote')}"
+        uncited = (
+            f"Not checked, for want of a citation: {counted(len(self.uncited_quotes), 'quote')}"
+        )
         is_open = any(c.verdict == "unconfirmed" and c.claim for c in self.citations)
         unjudged = f"Only quotes and figures were checked where {inline(self.unjudged or '', 300)}."
         return lines(
@@ -93,11 +95,11 @@ class CitationsReply(Reply):
         dead = len({c.url for c in self.citations if c.dead})
         retracted = len({c.url for c in self.citations if c.retracted})
         facts = (
-            f"{'⚠️' if problems else '✓'} Checked {count(len(self.citations), 'citation')}",
-            count(problems, "problem") if problems else "no problem found",
+            f"{'⚠️' if problems else '✓'} Checked {counted(len(self.citations), 'citation')}",
+            counted(problems, "problem") if problems else "no problem found",
             _tally(self.citations),
-            count(dead, "dead link") if dead else "",
-            count(retracted, "retracted paper") if retracted else "",
+            counted(dead, "dead link") if dead else "",
+            counted(retracted, "retracted paper") if retracted else "",
         )
         return " · ".join(filter(None, facts))
 

@@ -7,11 +7,11 @@ from researchpack.passages.packing import Packed, pack
 from researchpack.read.types import Reading
 from researchpack.render.fit import Fitted, fit
 from researchpack.render.focus import cautions
-from researchpack.render.log_text import count
 from researchpack.render.reply import Source, cached
 from researchpack.render.scrape import address
 from researchpack.render.search import SearchReply
 from researchpack.research.selection import Cited, Selection
+from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, fence, href, inline, lines, link, one_line
 from researchpack.text.size import leading, weigh
 
@@ -63,7 +63,7 @@ class ContextReply(SearchReply):
         selection, closest = self.selection, self.selection.closest
         read = f"Read {len(selection.sources)} of {len(self.ranking)} results"
         if selection.duplicates:
-            read += f", {count(selection.duplicates, 'duplicate')} dropped"
+            read += f", {counted(selection.duplicates, 'duplicate')} dropped"
         if not selection.matched:
             shown = "No passage has the question's words, so these are the pages' openings."
         else:

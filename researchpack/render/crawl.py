@@ -13,6 +13,7 @@ from researchpack.library.types import Collection
 from researchpack.render.fit import fit
 from researchpack.render.library import passages_text
 from researchpack.render.reply import Reply, Source, duration
+from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, fence, href, inline, lines
 from researchpack.text.size import weigh
 
@@ -57,7 +58,9 @@ class CrawlReply(Reply):
         crawl, budget = self.crawl, self.report.budget
         if not crawl:
             assert self.deleted
-            return f"✓ Deleted {code(self.deleted.name)}, with {_pages(self.deleted.pages)}."
+            return (
+                f"✓ Deleted {code(self.deleted.name)}, with {counted(self.deleted.pages, 'page')}."
+            )
         status = lines(self._status(crawl), *_accounts(crawl))
         if self.results:
             status = blocks(status, fence(lines(*_scope(crawl))))
@@ -79,7 +82,7 @@ class CrawlReply(Reply):
         return fit([*opening, *entries], frame, budget).text
 
     def _status(self, crawl: CrawlSummary) -> str:
-        name, read = code(crawl.collection), _pages(crawl.pages_read)
+        name, read = code(crawl.collection), counted(crawl.pages_read, "page")
         if not crawl.is_done:
             return (
                 f"⏳ Still crawling: {read} read so far. It goes on in the background: "
@@ -88,7 +91,9 @@ class CrawlReply(Reply):
         took = duration(self.report.seconds)
         if crawl.plan.is_map:
             known = sum(_is_listed(page, crawl) for page in crawl.pages)
-            return f"✓ Mapped {_pages(known)} in {took}, of which {crawl.pages_read:,} read."
+            return (
+                f"✓ Mapped {counted(known, 'page')} in {took}, of which {crawl.pages_read:,} read."
+            )
         mark = "⚠️" if crawl.stopped or not crawl.pages_read else "✓"
         return f"{mark} Read {read} in {took}. To search them: library-search, collection={name}."
 
@@ -151,7 +156,3 @@ def _without_site_name(titles: list[str]) -> Callable[[str], str]:
 
 def _entry(url: str, words: str) -> str:
     return f"- {href(url)} {inline(words, 90)}".rstrip()
-
-
-def _pages(count: int) -> str:
-    return f"{count:,} page{'s' * (count != 1)}"

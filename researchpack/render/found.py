@@ -5,13 +5,14 @@ from itertools import groupby
 from researchpack.passages.literal import MatchingLine, Occurrences
 from researchpack.render.fit import fit
 from researchpack.render.scrape import Body, requested
+from researchpack.text.counts import counted
 from researchpack.text.escape import fence, lines, one_line
 from researchpack.text.size import UNLIMITED, leading, weigh
 
 
 def found_body(found: Occurrences, budget: int) -> Body:
     def frame(shown: list[str]) -> str:
-        status = f"{found.count:,} match{'es' * (found.count != 1)}"
+        status = counted(found.count, "match")
         if len(shown) < len(found.excerpts):
             status += (
                 f"; for the later ones, repeat with offset={found.excerpts[len(shown)].offset}"

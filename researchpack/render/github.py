@@ -18,6 +18,7 @@ from researchpack.github.types import (
 from researchpack.render.fit import Fitted, fit, fit_text
 from researchpack.render.listing import ListReply
 from researchpack.render.reply import Report, Source
+from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, defuse, fence, href, inline, lines, link
 from researchpack.text.size import fair_shares, head, weigh
 
@@ -102,7 +103,7 @@ class GithubReply(ListReply):
             more = "For more, raise top_k or narrow since and until."
             return f"**{count} of {results.total:,} results** ({results.method}).{within} {more}"
         more = " More match: raise top_k or add filters." if results.more else ""
-        return f"**{count} result{'' if count == 1 else 's'}** ({results.method}).{within}{more}"
+        return f"**{counted(count, 'result')}** ({results.method}).{within}{more}"
 
     def _origin(self) -> list[str]:
         if indexes := self.results.indexes:

@@ -15,6 +15,7 @@ from researchpack.render.found import excerpt_line, found_body
 from researchpack.render.pages import text_body
 from researchpack.render.reply import Reply, Source
 from researchpack.render.scrape import requested
+from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, fence, inline, lines
 from researchpack.text.size import weigh
 
@@ -62,7 +63,7 @@ class LibraryLines(LibraryReply):
 
         def entry(page: LibraryPage, found: Occurrences, most: int) -> str:
             shown = found.excerpts[:most]
-            facts = _count(found.count, "match", "es")
+            facts = counted(found.count, "match")
             facts += " (for all: find with this url)" * (len(shown) < len(found.excerpts))
             about = f"- {requested(page.url)} · {facts}" + ("" if shared else f" · {origins[page]}")
             return lines(about, *(f"  {excerpt_line(excerpt)}" for excerpt in shown))
@@ -114,7 +115,7 @@ class LibraryList(LibraryReply):
             return EMPTY
 
         def frame(shown: list[str]) -> str:
-            status = f"✓ {_count(len(self.collections), 'collection')}."
+            status = f"✓ {counted(len(self.collections), 'collection')}."
             if (end := self.offset + len(shown)) < len(self.collections):
                 status += f" For the later ones, repeat with offset={end}."
             return lines(status, *_gaps(Searched([], older_logs=self.older_logs)), *shown)
@@ -137,7 +138,7 @@ def passages_text(results: LibraryResults, budget: int) -> str:
         budget - weigh(status),
         lambda source: weigh(_block(pages[source], searched, "-")) + 1,
         {
-            at: f"also on {_count(hit.other_pages, 'other page')}"
+            at: f"also on {counted(hit.other_pages, 'other page')}"
             for at, hit in enumerate(ranking.considered)
             if hit.other_pages
         },
@@ -174,8 +175,10 @@ def _read(page: LibraryPage) -> str:
 
 def _extent(searched: Searched) -> str:
     collections = searched.collections
-    pages = _count(sum(each.pages for each in collections), "page")
-    where = _count(len(collections), "collection") if collections[1:] else code(collections[0].name)
+    pages = counted(sum(each.pages for each in collections), "page")
+    where = (
+        counted(len(collections), "collection") if collections[1:] else code(collections[0].name)
+    )
     return f"{pages} in {where}{_uncrawled(collections)}"
 
 
@@ -192,7 +195,7 @@ def _gaps(searched: Searched) -> list[str]:
             f"⏳ Still being indexed, so searched only in part: {names}. Ask again shortly."
         )
     if searched.older_logs:
-        older = _count(searched.older_logs, "older log")
+        older = counted(searched.older_logs, "older log")
         gaps.append(f"Left out: {older}, which can be searched by name with `collection`.")
     return gaps
 
@@ -201,10 +204,6 @@ def _listed(collection: Collection) -> str:
     source = inline(collection.source, 200)
     return (
         f"- {code(collection.name)}: {collection.kind}{source and ' of '}{source} · "
-        f"{_count(collection.pages, 'page')}{_uncrawled([collection])}, "
+        f"{counted(collection.pages, 'page')}{_uncrawled([collection])}, "
         f"{collection.size / 2**20:.1f} MB, updated {age(collection.updated)}"
     )
-
-
-def _count(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number:,} {noun}{plural * (number != 1)}"

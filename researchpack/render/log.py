@@ -6,8 +6,9 @@ from researchpack.logs.entries import Entry
 from researchpack.logs.log import Log
 from researchpack.render.fit import fit, fit_text
 from researchpack.render.log_report import report
-from researchpack.render.log_text import count, journal, quoted_entry, tally
+from researchpack.render.log_text import journal, quoted_entry, tally
 from researchpack.render.reply import Failure, Reply
+from researchpack.text.counts import counted
 from researchpack.text.escape import (
     FENCE_CLOSE,
     FENCE_OPEN,
@@ -31,7 +32,7 @@ def novelty(log: Log, results: int, new: int) -> str:
     if not results:
         return f"{name}: recorded, with no sources."
     advice = " Little is new: try another angle, or stop." if new < DRY_SHARE * results else ""
-    return f"{name}: recorded; {new} of {count(results, 'source')} new.{advice}"
+    return f"{name}: recorded; {new} of {counted(results, 'source')} new.{advice}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +132,9 @@ class Deleted(Reply):
     entries: int
 
     def render(self) -> str:
-        return f"✓ Deleted log {code(self.log)}, with its pages and {count(self.entries, 'entry')}."
+        return (
+            f"✓ Deleted log {code(self.log)}, with its pages and {counted(self.entries, 'entry')}."
+        )
 
 
 LogReply = Recorded | Misquote | LogText | LogList | Deleted

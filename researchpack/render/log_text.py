@@ -8,6 +8,7 @@ from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.log import Log
 from researchpack.logs.parts import Span
 from researchpack.text.authored import authored, is_paragraph
+from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, defuse, fence, inline, lines, link
 from researchpack.text.markdown import LINK
 from researchpack.text.urls import url_key
@@ -22,16 +23,11 @@ _MARKED_UP = re.compile(
 )
 
 
-def count(number: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
-    return f"{number} {noun if number == 1 else plural}"
-
-
 def tally(log: Log) -> str:
     counts = (
-        count(len(log.current("finding")), "finding"),
-        count(len(log.open_gaps), "open gap"),
-        f"{count(len(log.sources), 'source')} seen",
+        counted(len(log.current("finding")), "finding"),
+        counted(len(log.open_gaps), "open gap"),
+        f"{counted(len(log.sources), 'source')} seen",
         f"{len(log.read)} read",
     )
     expiry = f" Expires {log.expires:%Y-%m-%d %H:%M} UTC." if log.expires else ""

@@ -11,6 +11,7 @@ from researchpack.render.fit import fit, fit_text
 from researchpack.render.focus import cautions, closest_body
 from researchpack.render.found import absent_line, found_body
 from researchpack.render.scrape import Body, ScrapeReply
+from researchpack.text.counts import counted
 from researchpack.text.escape import fence, href, lines, link, one_line
 from researchpack.text.size import UNLIMITED, leading, weigh
 
@@ -132,7 +133,7 @@ def text_body(text: str, offset: int = 0, lead: str = "") -> Body:
 
 
 def _links_body(links: list[PageLink], offset: int) -> Body:
-    count = f"{len(links):,} link{'s' * (len(links) != 1)}. "
+    count = f"{counted(len(links), 'link')}. "
     if not links:
         return Body(len(count), lambda _: count.strip())
     entries = (f"- {link(text, url) if text else href(url)}" for url, text in links)

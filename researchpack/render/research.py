@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Literal
 
 from researchpack.inquiry.outcome import Paragraphs, ReportSection, ResearchOutcome, SourceQuote
-from researchpack.render.log_text import count, section
+from researchpack.render.log_text import section
 from researchpack.render.reply import Reply, Source
 from researchpack.render.research_html import as_html
 from researchpack.render.research_quotes import ITEM, QuoteBlock, shortened
@@ -18,6 +18,7 @@ from researchpack.render.research_words import (
     cost_line,
     prose_pieces,
 )
+from researchpack.text.counts import counted
 from researchpack.text.escape import (
     block_quote,
     blocks,
@@ -84,7 +85,7 @@ class ResearchReply(Reply):
             return f"⏳ Research is still at work. {again} for the report. So far:"
         if self.status == "interrupted":
             return f"⚠️ Research was interrupted: {inline(self.outage, 300)}. {again} to go on."
-        sources = count(len(by_source(self.outcome.quotes)), "source")
+        sources = counted(len(by_source(self.outcome.quotes)), "source")
         mark = "⚠️" if self.outcome.not_found or not self.outcome.quotes else "✓"
         return f"{mark} Research finished · {sources} cited · log={code(self.log)}"
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from researchpack.inquiry.outcome import ResearchOutcome, SourceQuote
-from researchpack.render.log_text import count
 from researchpack.render.reply import duration
+from researchpack.text.counts import counted
 from researchpack.text.markdown import URL
 
 NOTHING = "No evidence was found, so nothing was written."
@@ -28,11 +28,11 @@ def caveat(outcome: ResearchOutcome) -> str:
 def cost_line(outcome: ResearchOutcome) -> str:
     cost = outcome.cost
     facts = [
-        f"{outcome.passes} pass{'es' * (outcome.passes != 1)}",
-        f"{cost.searches} search{'es' * (cost.searches != 1)}",
-        f"{count(outcome.pages_read, 'page')} read",
+        counted(outcome.passes, "pass"),
+        counted(cost.searches, "search"),
+        f"{counted(outcome.pages_read, 'page')} read",
         f"{cost.tokens:,} LLM tokens",
-        *(count(spent, f"{name} credit") for name, spent in sorted(cost.credits.items())),
+        *(counted(spent, f"{name} credit") for name, spent in sorted(cost.credits.items())),
         duration(cost.seconds),
     ]
     line = f"{', '.join(facts)}."

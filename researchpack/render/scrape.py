@@ -9,6 +9,7 @@ from researchpack.flow.errors import StillLoading
 from researchpack.read.types import Page, Reading
 from researchpack.render.places import below_title
 from researchpack.render.reply import Reply, Source, cached
+from researchpack.text.counts import counted
 from researchpack.text.escape import (
     FENCE_OPEN,
     blocks,
@@ -109,7 +110,7 @@ class ScrapeReply(Reply):
         spenders = ", ".join(f"{name} {count}" for name, count in credits.items())
         mark = "✓" if read == total else "⚠️" if 2 * read >= total else "❌"
         facts = (
-            f"{mark} Scraped Content ({total} URL{'s' * (total != 1)})",
+            f"{mark} Scraped Content ({counted(total, 'URL')})",
             total > 1 and f"Successful: {read}",
             total > read + loading and f"Failed: {total - read - loading}",
             loading and f"Still loading: {loading} (ask for them again shortly)",

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from researchpack.read.documents.office.package import counted, hidden_text_note, marked
+from researchpack.read.documents.office.package import hidden_text_note, marked
+from researchpack.text.counts import counted
 
 UNMARKED = "In this old format, raised text is not marked (10^6 reads as 106)"
 

@@ -12,6 +12,7 @@ from lxml import etree
 
 from researchpack.flow.errors import Final
 from researchpack.read.limits import MAX_PAGES
+from researchpack.text.counts import counted
 
 BRACKET = "\U0010fffd"  # a private-use character stands in for "[", which anydoc would escape
 MARKS = {"superscript": "^", "subscript": "_"}
@@ -94,10 +95,6 @@ def slide_marks(count: int) -> list[str]:
     if count > MAX_PAGES:
         raise Final(f"the presentation has {count:,} slides, over the limit of {MAX_PAGES:,}")
     return [f"{BRACKET}slide {number}]" for number in range(1, count + 1)]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def hidden_text_note(characters: int) -> list[str]:

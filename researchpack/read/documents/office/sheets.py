@@ -11,9 +11,9 @@ from researchpack.read.documents.office.package import (
     MARKS,
     Package,
     attribute,
-    counted,
     mark_runs,
 )
+from researchpack.text.counts import counted
 
 _ON = ("1", "true")
 # A sheet is large as a tree, so one is built only where there may be something to edit.
