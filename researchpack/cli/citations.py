@@ -13,9 +13,9 @@ from researchpack.cli.settings import load_settings
 from researchpack.cli.terminal import progress_line
 from researchpack.cli.tools import show, stop_on_sigterm
 from researchpack.flow.errors import ProviderError
-from researchpack.net.http import MAX_DOWNLOAD_BYTES
 from researchpack.read.attempts import make_page
 from researchpack.read.convert import convert
+from researchpack.read.files import MOST_BYTES, read_path
 from researchpack.read.types import Fetched
 from researchpack.read.views import full_text
 from researchpack.runtime import start
@@ -39,22 +39,15 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     arguments = {key: getattr(options, key) for key in ("max_chars", "fresh", "log")}
     stop_on_sigterm()
     try:
-        file = _read(name)
-    except OSError as error:
-        parser.error(f"cannot read {one_line(name)}: {error.strerror}")
-    try:
-        return anyio.run(_run, settings, file, arguments, options.json)
+        return anyio.run(_run, settings, _read(name), arguments, options.json)
     except ProviderError as error:
-        parser.error(f"cannot read {one_line(name)}: {error}")
+        parser.error(f"{one_line(name)}: {error}")
 
 
 def _read(name: str) -> Fetched:
-    most = MAX_DOWNLOAD_BYTES + 1  # one more, so that the limit is noticed
     if name == "-":
-        return Fetched("file:///draft", sys.stdin.buffer.read(most), content_type="")
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (it never raises)
-    with path.open("rb") as file:
-        return Fetched(path.resolve().as_uri(), file.read(most), content_type="")
+        return Fetched("file:///draft", sys.stdin.buffer.read(MOST_BYTES), content_type="")
+    return read_path(Path(os.path.expanduser(name)))  # noqa: PTH111 (it never raises)
 
 
 async def _run(settings: Settings, file: Fetched, arguments: dict[str, Any], as_json: bool) -> int:

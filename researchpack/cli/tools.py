@@ -15,9 +15,9 @@ import anyio
 
 from researchpack.cli.settings import load_settings
 from researchpack.cli.terminal import progress_line
-from researchpack.flow.errors import Final, Refused
+from researchpack.flow.errors import Refused
 from researchpack.net.guard import Guard
-from researchpack.net.http import MAX_DOWNLOAD_BYTES
+from researchpack.read.files import read_path
 from researchpack.read.types import Fetched, PageImage
 from researchpack.render.reply import Failure, Reply
 from researchpack.runtime import start
@@ -32,6 +32,11 @@ VARIANTS = {
     "scrape": ("raw-scrape-links", "smart-scrape-links"),
     "brief": ("start-research",),
 }
+# A bare name with such an ending is a file's, even if it is missing. (.md is also a country.)
+_DOCUMENTS = frozenset(
+    """.csv .doc .docx .epub .html .ipynb .json .odp .ods .odt .pdf .ppt .pptx .rtf .txt .xls
+    .xlsx""".split()  # noqa: SIM905
+)
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
@@ -133,31 +138,13 @@ def _as_file(name: str) -> Path | None:
     if "://" in name:
         return None
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for "~$lock.docx")
-    suffix = path.suffix.lower()
-    documents: tuple[str, ...] = (
-        ".pdf",
-        ".docx",
-        ".pptx",
-        ".xlsx",
-        ".csv",
-        ".txt",
-        ".json",
-        ".html",
-    )
-    documents += (".doc", ".ppt", ".xls", ".rtf", ".odt", ".ods", ".odp", ".epub", ".ipynb")
     is_rooted = name.startswith((".", "/", "~")) or path.is_absolute()  # with a drive letter
-    looks_local = is_rooted or ("/" not in name and suffix in documents)
+    looks_local = is_rooted or ("/" not in name and path.suffix.lower() in _DOCUMENTS)
     with suppress(OSError):
         return path if looks_local or path.exists() else None
     return None
 
 
 def _read_file(name: str) -> Fetched | None:
-    if not (path := _as_file(name)):
-        return None
-    try:
-        with path.open("rb") as file:
-            body = file.read(MAX_DOWNLOAD_BYTES + 1)  # one more, so that the limit is noticed
-    except OSError as error:
-        raise Final(f"cannot read the file: {error.strerror}") from None
-    return Fetched(path.resolve().as_uri(), body, content_type="")
+    path = _as_file(name)
+    return read_path(path) if path else None

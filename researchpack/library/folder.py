@@ -10,12 +10,11 @@ import anyio
 from anyio.to_thread import run_sync
 
 from researchpack.flow.call import Progress
-from researchpack.flow.errors import Final, ProviderError
+from researchpack.flow.errors import ProviderError
 from researchpack.library.collections import Collections
 from researchpack.library.types import Collection, KeptPage
-from researchpack.net.http import MAX_DOWNLOAD_BYTES
 from researchpack.read.convert import convert
-from researchpack.read.types import Fetched
+from researchpack.read.files import read_path
 
 KIND = "folder"
 # Not source code or settings, which may hold keys.
@@ -51,7 +50,7 @@ async def update_folder(
     async def read(url: str) -> KeptPage | None:
         path = files[url][0]
         try:
-            document = await convert(Fetched(url, await run_sync(_read, path), content_type=""))
+            document = await convert(await run_sync(read_path, path))
         except ProviderError as error:
             update.problems[path] = str(error)
             return None
@@ -100,11 +99,3 @@ def _leads_elsewhere(folder: Path) -> bool:
 
 def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name == "node_modules"
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_DOWNLOAD_BYTES + 1)  # one more, so that the limit is noticed
-    except OSError as error:
-        raise Final(f"cannot read the file: {error.strerror}") from None
