@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from researchpack.passages.cut import Passage
 from researchpack.passages.rank import Ranker
-from researchpack.research.evidence import Line, Section
+from researchpack.research.evidence import ClosestLine, Section
 from researchpack.text.words import keywords, words
 
 MOST_LINES = 3
 LONG_SECTION = 2000  # characters; the closest passages may well show all of a shorter one
 
 
-def closest_lines(ranker: Ranker, facet: str) -> list[Line]:
+def closest_lines(ranker: Ranker, facet: str) -> list[ClosestLine]:
     """The row that the facet names or, failing that, the sentences that rank best.
 
     The ranker joins short rows, and credits a row for words in any cell. Where only one can be
@@ -22,12 +22,12 @@ def closest_lines(ranker: Ranker, facet: str) -> list[Line]:
     for sentence in ranker.closest(facet).sentences:
         passage = ranker.passages[sentence.passage]
         if passage.kind != "table":
-            lines.append(Line(passage, sentence.text))
+            lines.append(ClosestLine(passage, sentence.text))
             continue
         for row in sentence.text.splitlines():
             if row.strip("|-: ") and row not in sentence.leads:
                 cells = [cell for cell in row.strip("| ").split(" | ") if cell.strip()]
-                lines.append(line := Line(passage, " · ".join(cells)))
+                lines.append(line := ClosestLine(passage, " · ".join(cells)))
                 name = _stems(cells[0])
                 if name <= asked and 2 * len(name) >= len(asked):
                     rows.append((len(name), line))
