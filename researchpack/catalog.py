@@ -23,5 +23,6 @@ TOOLS = (
 
 
 def listed_tools(setting: tuple[str, ...]) -> tuple[str, ...]:
-    chosen = TOOLS if "all" in setting else setting + CORE_TOOLS * ("core" in setting)
+    core = CORE_TOOLS if "core" in setting else ()
+    chosen = TOOLS if "all" in setting else setting + core
     return tuple(name for name in TOOLS if name in chosen)

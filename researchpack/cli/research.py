@@ -50,7 +50,7 @@ async def _run(settings: Settings, arguments: dict[str, Any]) -> Reply:
             async def on_progress(percent: float, message: str) -> None:
                 status, *plan = message.split("\n")
                 for line in (line for line in plan if line not in told):
-                    print("\r\x1b[K" * sys.stderr.isatty() + line, file=sys.stderr)
+                    print(f"\r\x1b[K{line}" if sys.stderr.isatty() else line, file=sys.stderr)
                 told.update(plan)
                 await show_progress(percent, status)
 

@@ -53,7 +53,8 @@ class Seeds:
     async def from_sitemaps(self, take: Take, start: str) -> None:
         rules = await self.visitor.robots(self.folder)
         named = [absolute(each, self.folder) for each in rules.sitemaps]
-        named += [start] * is_sitemap(start)
+        if is_sitemap(start):
+            named.append(start)
         found = await self._read_all(named, take, 0)
         # A folder may have its own, which robots.txt does not know of.
         places = [p for p in self._places if not found or p != self._places[-1]]

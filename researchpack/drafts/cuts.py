@@ -55,5 +55,5 @@ def has_negation(text: str) -> bool:
 
 def _plain(markdown: str) -> str:
     return re.sub(
-        r"[*`\\\[]|(?<!\n)\n(?!\n)", lambda m: " " * (m[0] == "\n"), without_links(markdown)
+        r"[*`\\\[]|(?<!\n)\n(?!\n)", lambda m: " " if m[0] == "\n" else "", without_links(markdown)
     )

@@ -186,4 +186,4 @@ def _named(quote: QuotedText) -> str:
 
 
 def _listed(figures: tuple[str, ...]) -> str:
-    return f"the figure{'s' * (len(figures) > 1)} {', '.join(figures)}"
+    return f"the {'figures' if len(figures) > 1 else 'figure'} {', '.join(figures)}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from researchpack.inquiry.limits import Cost
 from researchpack.inquiry.records import Disagreement, Pointed, Statement, Written
 from researchpack.inquiry.state import Standing, SubQuestion
+from researchpack.text.counts import counted
 from researchpack.text.words import words
 
 Paragraphs = tuple[tuple[Statement, ...], ...]
@@ -125,7 +126,7 @@ def _why(part: SubQuestion) -> str:
         return "Its pages have not been looked through yet."
     if not part.pages:
         return "The searches gave no page that could be read."
-    pages = f"{len(part.pages)} page{'s' * (len(part.pages) > 1)}"
+    pages = counted(len(part.pages), "page")
     if part.verdicts[-1].unjudged:
         return f"No passage of {pages} comes close."
     return f"The model found no answer in the closest passages of {pages}."

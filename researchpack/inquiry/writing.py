@@ -77,7 +77,7 @@ class _Drafter:
     def draft(self, findings: Sequence[int]) -> Question[_Prose]:
         self._shown = dict(enumerate(findings, 1))
         job = self._assignment
-        context = f"The whole report answers: {one_line(job.whole_question)}\n" * bool(job.gap)
+        context = f"The whole report answers: {one_line(job.whole_question)}\n" if job.gap else ""
         prompt = (
             f"{self._quotes(list(self._shown))}\n\n{context}"
             f"Write at most {job.words} words.\nQuestion: {one_line(job.question)}"

@@ -67,7 +67,8 @@ class Ranker:
                 missing.append(facet)
             elif scores := self._score(facet):
                 rankings.append(scores.sentences)
-                weak += [facet] * scores.is_weak
+                if scores.is_weak:
+                    weak.append(facet)
             else:
                 weak.append(facet)
         sentences = [self.sentences[at] for at in _in_turns(rankings)]

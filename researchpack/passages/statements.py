@@ -153,7 +153,7 @@ class Statements:
         current, heading, start, end, since = _UNTITLED, "", 0, 0, 0
         for at, sentence in enumerate(self._sentences):
             above, heading = heading, "".join(self._passages[sentence.passage].headings[-1:])
-            title = _title_in(f"{heading * (heading != above)}\n{sentence.text}")
+            title = _title_in(f"{heading if heading != above else ''}\n{sentence.text}")
             is_over = since > _LONGEST_BREAK or sentence.source != self._sentences[start].source
             # The same title after many rows is the statement's next page.
             if is_over or (title.kind and (title != current or end - start < _LEAST_ROWS)):

@@ -77,7 +77,8 @@ class CrawlReply(Reply):
             later = self.offset + max(len(shown) - len(opening), 0)
             way_on = f"To list the other {len(listed) - later:,}, repeat with offset={later}."
             is_cut = later < len(listed) and later > 0
-            return blocks(lines(status, way_on * is_cut), fence(lines(*shown)) if shown else None)
+            heading = lines(status, way_on if is_cut else None)
+            return blocks(heading, fence(lines(*shown)) if shown else None)
 
         return fit([*opening, *entries], frame, budget).text
 
@@ -90,10 +91,8 @@ class CrawlReply(Reply):
             )
         took = duration(self.report.seconds)
         if crawl.plan.is_map:
-            known = sum(_is_listed(page, crawl) for page in crawl.pages)
-            return (
-                f"✓ Mapped {counted(known, 'page')} in {took}, of which {crawl.pages_read:,} read."
-            )
+            known = counted(sum(_is_listed(page, crawl) for page in crawl.pages), "page")
+            return f"✓ Mapped {known} in {took}, of which {crawl.pages_read:,} read."
         mark = "⚠️" if crawl.stopped or not crawl.pages_read else "✓"
         return f"{mark} Read {read} in {took}. To search them: library-search, collection={name}."
 
@@ -136,9 +135,10 @@ def _is_listed(page: CrawledPage, crawl: CrawlSummary) -> bool:
 def _overview(crawl: CrawlSummary, listed: list[CrawledPage]) -> list[str]:
     """What failed or changed, and the size of each folder. It is the site's own words."""
     overview = []
-    for outcome in (Outcome.FAILED, *_CHANGES * (crawl.is_rerun and not crawl.plan.is_map)):
+    changes = _CHANGES if crawl.is_rerun and not crawl.plan.is_map else ()
+    for outcome in (Outcome.FAILED, *changes):
         if pages := [page for page in crawl.pages if page.outcome is outcome]:
-            extent = f" (the first {MOST_NAMED})" * (len(pages) > MOST_NAMED)
+            extent = f" (the first {MOST_NAMED})" if len(pages) > MOST_NAMED else ""
             entries = (_entry(page.url, page.detail) for page in pages[:MOST_NAMED])
             overview.append(lines(f"{outcome.capitalize()}{extent}:", *entries) + "\n")
     folders = Counter(place_of(page.url, crawl.folder) for page in listed)

@@ -64,7 +64,8 @@ class LibraryLines(LibraryReply):
         def entry(page: LibraryPage, found: Occurrences, most: int) -> str:
             shown = found.excerpts[:most]
             facts = counted(found.count, "match")
-            facts += " (for all: find with this url)" * (len(shown) < len(found.excerpts))
+            if len(shown) < len(found.excerpts):
+                facts += " (for all: find with this url)"
             about = f"- {requested(page.url)} · {facts}" + ("" if shared else f" · {origins[page]}")
             return lines(about, *(f"  {excerpt_line(excerpt)}" for excerpt in shown))
 
@@ -78,7 +79,7 @@ class LibraryLines(LibraryReply):
                 more = results.possible - later
                 status += f", and in up to {more:,} more: repeat with offset={later}."
             elif not shown:
-                status = f"No {'further ' * bool(self.start)}match in {_extent(searched)}."
+                status = f"No {'further ' if self.start else ''}match in {_extent(searched)}."
             else:
                 status += "."
             return lines(

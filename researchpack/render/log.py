@@ -32,7 +32,7 @@ def novelty(log: Log, results: int, new: int) -> str:
     if not results:
         return f"{name}: recorded, with no sources."
     advice = " Little is new: try another angle, or stop." if new < DRY_SHARE * results else ""
-    return f"{name}: recorded; {new} of {counted(results, 'source')} new.{advice}"
+    return f"{name}: recorded; {new:,} of {counted(results, 'source')} new.{advice}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,8 +95,8 @@ class LogText(Reply):
         def frame(part: str) -> str:
             end = self.offset + len(part)
             more = f"; continue with offset={end}" if end < total else ": the end"
-            opening = f"{FENCE_OPEN}\n" * is_fenced(text, self.offset)
-            closing = f"\n{FENCE_CLOSE}" * is_fenced(text, end)
+            opening = f"{FENCE_OPEN}\n" if is_fenced(text, self.offset) else ""
+            closing = f"\n{FENCE_CLOSE}" if is_fenced(text, end) else ""
             status = f"> Characters {self.offset:,}-{end:,} of {total:,}{more}."
             return part and f"{status}\n\n{opening}{part}{closing}"
 

@@ -28,7 +28,7 @@ def tally(log: Log) -> str:
         counted(len(log.current("finding")), "finding"),
         counted(len(log.open_gaps), "open gap"),
         f"{counted(len(log.sources), 'source')} seen",
-        f"{len(log.read)} read",
+        f"{len(log.read):,} read",
     )
     expiry = f" Expires {log.expires:%Y-%m-%d %H:%M} UTC." if log.expires else ""
     return f"{', '.join(counts)}.{expiry}"
@@ -66,7 +66,8 @@ def _page_line(page: Mention, parts: list[Span], sections: Collection[str]) -> s
     if parts == [(0, page.size)]:
         return f"{line}: all of it"
     spans = ", ".join(f"{start}-{end}" for start, end in parts[:LISTED_PARTS])
-    spans += " and others" * (len(parts) > LISTED_PARTS)
+    if len(parts) > LISTED_PARTS:
+        spans += " and others"
     shown = sum(end - start for start, end in parts)
     unread = parts[0][1] if not parts[0][0] else 0
     facts = (

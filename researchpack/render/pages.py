@@ -40,7 +40,8 @@ class PagesReply(ScrapeReply):
         if not self.found:
             return []
         matched = sum(bool(found.count) for found in self.found.values())
-        return [f"Found in {matched}" + " (to read on from an offset: mode=full)" * bool(matched)]
+        way_on = " (to read on from an offset: mode=full)" if matched else ""
+        return [f"Found in {matched}{way_on}"]
 
     def status(self) -> str:
         absent = [url for url, found in self.found.items() if not found.count]

@@ -33,13 +33,16 @@ class TableReply(EvidenceReply):
         facets = self.evidence[examined[0].url].facets
         columns = ["Page", *(inline(facet, 80) for facet in facets)]
         has_notes = any(map(self._notes, examined))
-        columns += ["Notes"] * has_notes
+        if has_notes:
+            columns.append("Notes")
         failed = [self.header(r) for r in self.readings if r.url not in self.evidence]
         caution = UNJUDGED if any(self.evidence[r.url].lines for r in examined) else None
 
         def row(reading: Reading, most: int, chars: int) -> str:
             cells = [_cell(self.evidence[reading.url], facet, most, chars) for facet in facets]
-            return _row([requested(reading.url), *cells, *[self._notes(reading)] * has_notes])
+            if has_notes:
+                cells.append(self._notes(reading))
+            return _row([requested(reading.url), *cells])
 
         def frame(rows: list[str]) -> str:
             left = len(examined) - len(rows)

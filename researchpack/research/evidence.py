@@ -59,9 +59,7 @@ class Evidence:
     crowded: list[str] = field(default_factory=list)  # facets with as many matches as we ask for
     unjudged: list[str] = field(default_factory=list)  # facets on which no model gave a verdict
     closest: Closest = field(default_factory=Closest)  # to those
-    lines: dict[str, list[ClosestLine]] = field(
-        default_factory=dict
-    )  # the closest few, by such a facet
+    lines: dict[str, list[ClosestLine]] = field(default_factory=dict)  # a few, by such a facet
     sections: list[Section] = field(default_factory=list)  # long ones, which such a facet names
 
     @property

@@ -41,7 +41,9 @@ def tool_caller(settings: Settings) -> Caller:
     """On a hosted server, only a scope or the setting opens the operator's private content."""
     caller = current_caller()
     if caller.scopes is None and settings.hosted:
-        return Caller(caller.id, frozenset([PRIVATE_SCOPE] * settings.github_share_private))
+        return Caller(
+            caller.id, frozenset([PRIVATE_SCOPE] if settings.github_share_private else [])
+        )
     return caller
 
 

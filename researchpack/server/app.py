@@ -28,7 +28,7 @@ def build_server(pack: Pack, admission: Admission, health: Health) -> FastMCP:
     names = listed_tools(pack.engine.settings.tools)
     server = FastMCP(
         "researchpack",
-        INSTRUCTIONS + START * ("start-research" in names),
+        INSTRUCTIONS + START if "start-research" in names else INSTRUCTIONS,
         version=__version__,
         tools=[ServedTool(tool_named(name), pack, admission) for name in names],
         middleware=[ListUsableTools()],

@@ -43,5 +43,7 @@ class CallersTools:
 
 def search_notes(reply: SearchReply) -> list[str]:
     results = reply.answers[0].results
-    relaxed = [f"nothing was found, so it searched for: {results.relaxed}"] * bool(results.relaxed)
-    return [*relaxed, *results.notes, *reply.report.notices]
+    notes = [*results.notes, *reply.report.notices]
+    if results.relaxed:
+        notes.insert(0, f"nothing was found, so it searched for: {results.relaxed}")
+    return notes

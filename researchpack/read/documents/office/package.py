@@ -98,4 +98,4 @@ def slide_marks(count: int) -> list[str]:
 
 
 def hidden_text_note(characters: int) -> list[str]:
-    return [f"Left out {counted(characters, 'character')} of hidden text."] * bool(characters)
+    return [f"Left out {counted(characters, 'character')} of hidden text."] if characters else []

@@ -34,5 +34,5 @@ def mend_hyphens(text: str) -> str:
         before, after = _HALF.match(last[:-60:-1]), _HALF.match(piece)
         assert before and after
         real = is_real(before[1][::-1], after[1], bool(before[2] or after[2]) and len(after[1]) > 4)
-        mended += ["-" * real, piece]
+        mended += ["-" if real else "", piece]
     return "".join(mended)

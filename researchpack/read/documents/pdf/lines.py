@@ -215,9 +215,9 @@ def _in_two_directions(line: Line, from_right: bool) -> str:
         gap, shown = (sides[word][0] - end) / line.style.size, word.text
         # PDFium's spaces are right between letters, but can fall on the wrong side of a sign.
         if text[-1:].isalpha() and shown[0].isalpha():
-            text += " " * (gap > 0.5 or spaces_before[word] != spaces_before[last])
+            text += " " if gap > 0.5 or spaces_before[word] != spaces_before[last] else ""
         else:
-            text += " " * (gap > 0.2)
+            text += " " if gap > 0.2 else ""
         if (shift := _shift(word, line)) and shown[-1].isdecimal():
             shown = shown + shift if from_right else shift + shown
         text += f"{STRIKE}{shown}{STRIKE}" if word.struck else shown

@@ -220,7 +220,7 @@ def _append(words: list[Word], word: Word) -> None:
             )
             goes_on = level and gap < 0.15 * size and to_the_right
         if goes_on:
-            last.text += " " * word.spaced + word.text
+            last.text += f" {word.text}" if word.spaced else word.text
             last.left, last.right = min(last.left, word.left), max(last.right, word.right)
             if word.turned:
                 last.top, last.bottom = min(last.top, word.top), max(last.bottom, word.bottom)
