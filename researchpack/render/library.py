@@ -82,9 +82,8 @@ class LibraryLines(LibraryReply):
                 status = f"No {'further ' if self.start else ''}match in {_extent(searched)}."
             else:
                 status += "."
-            return lines(
-                status, *_gaps(searched), *[shared + READ_ON, fence(lines(*shown))] * bool(shown)
-            )
+            body = lines(shared + READ_ON, fence(lines(*shown))) if shown else None
+            return lines(status, *_gaps(searched), body)
 
         budget = self.report.budget
         fitted = fit((entry(*each, most) for each in self.found), frame, budget)
@@ -167,7 +166,8 @@ def _block(page: LibraryPage, searched: Searched, text: str) -> str:
 
 
 def _origin(page: LibraryPage, searched: Searched) -> str:
-    return _read(page) + f" · in {code(page.collection)}" * (len(searched.collections) > 1)
+    where = f" · in {code(page.collection)}" if len(searched.collections) > 1 else ""
+    return _read(page) + where
 
 
 def _read(page: LibraryPage) -> str:

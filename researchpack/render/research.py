@@ -69,9 +69,9 @@ class ResearchReply(Reply):
         total = len(self.outcome.sections)
         ways = [(chars, total) for chars in QUOTE_CHARS] + [(0, n) for n in reversed(range(total))]
         for chars, kept in ways:
-            cut = f"Left out to fit max_chars: {count(total - kept, 'section')}, and most quotes."
+            cut = f"Left out to fit max_chars: {counted(total - kept, 'section')}, and most quotes."
             if kept == total:
-                cut = "Quotes are shortened to fit max_chars." * (chars < QUOTE_CHARS[0])
+                cut = "Quotes are shortened to fit max_chars." if chars < QUOTE_CHARS[0] else ""
             outcome = replace(self.outcome, sections=self.outcome.sections[:kept])
             body = _Markdown(outcome, fence, chars).report(is_open=self.status != "finished")
             text = blocks(lines(self.status_line(), cut), self.report.notice_block, body)
