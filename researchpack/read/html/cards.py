@@ -3,6 +3,7 @@
 import re
 from itertools import compress
 
+from researchpack.read.html.columns import totals
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import Group, Outline
 from researchpack.read.html.posts import is_discussion
@@ -29,7 +30,9 @@ def settle_cards(outline: Outline, chances: bytes, metadata: Metadata, kept: lis
         return
     sizes, carded = outline.sizes, {block for series in found for block in series}
     rest = [block for block in compress(range(len(kept)), kept) if block not in carded]
-    story = sum(sizes[x] for x in rest if chances[x] >= _CERTAIN and sizes[x] > _PARAGRAPH_SIZE)
+    prose = {x for x in rest if chances[x] >= _CERTAIN and sizes[x] > _PARAGRAPH_SIZE}
+    running = totals([block in prose for block in range(len(kept))], sizes)
+    story, box = running[-1], outline.groups[outline.holder(running, 0.8)]
     if metadata.published:
         is_story, teaser = story > _STORY_SIZE, _TEASER
     else:
@@ -39,7 +42,8 @@ def settle_cards(outline: Outline, chances: bytes, metadata: Metadata, kept: lis
     for series in found:
         size = sum(map(sizes.__getitem__, series))
         chance = sum(chances[block] * sizes[block] for block in series) // size
-        if is_story and chance < teaser:
+        # Within the story's own box, they may be its sources or its picks.
+        if is_story and chance < teaser and not box.start <= series[0] < box.end:
             for block in series:
                 kept[block] = False
         elif not is_story and chance >= _LISTED and size > least_size:

@@ -121,7 +121,7 @@ def _drop_outliers(outline: Outline, chances: bytes, metadata: Metadata, kept: l
     if _is_article(metadata):
         least = _BESIDE_ARTICLE
     elif outline.size(box.start, box.end) < 1.4 * sure[-1]:
-        least = _BESIDE_TEXT
+        least = _BESIDE_TEXT if metadata.types.strip() else _SURE
     else:
         return
     for block in (*range(outline.headed_from(box.start)), *range(box.end, len(kept))):

@@ -35,6 +35,11 @@ def test_cards_beside_a_story_are_teasers():
     assert "Kettle" not in text
 
 
+def test_cards_within_a_story_are_part_of_it():
+    html = f"{DATED}<div>{prose()}<div>{CARDS}</div>{prose(reversed(PARAGRAPHS))}</div>"
+    assert chosen(html, Kettle=220).count("Kettle") == 10
+
+
 def test_cards_with_no_story_beside_them_are_the_page():
     text = chosen(f"{DESCRIBED}<h1>Shop</h1>{prose()}<div>{CARDS}</div>", Kettle=60)
     assert text.count("Kettle") == 10
