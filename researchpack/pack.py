@@ -33,6 +33,7 @@ from researchpack.tools.smart_scrape_links import SmartScrapeLinks
 from researchpack.tools.smart_web_search import SmartWebSearch
 from researchpack.tools.start_research import StartResearch
 from researchpack.tools.stats import Stats
+from researchpack.tools.store_errors import store_errors
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Reply)
@@ -151,7 +152,7 @@ class Pack:
         return Failure(report=Report(seconds, max_chars), tool=tool.name, error=error)
 
     async def _in_time(self, tool: Tool[R], call: Call) -> R:
-        with anyio.move_on_at(call.deadline + OVERTIME):
+        with anyio.move_on_at(call.deadline + OVERTIME), store_errors(tool.name, self.engine):
             await call.advance(1, "started")
             if isinstance(tool, Fetching) and tool.log:
                 reply: R = await run_recorded(tool, self.engine, call)

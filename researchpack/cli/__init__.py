@@ -64,6 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, summary = (COMMANDS | TOOL_COMMANDS)[command]
 
     from researchpack.settings import SettingsError
+    from researchpack.store.types import StoreError
 
     try:
         own = argparse.ArgumentParser(f"researchpack {command}", description=summary)
@@ -74,6 +75,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SettingsError as error:
         print(f"researchpack: {error}", file=sys.stderr)
         return 2
+    except StoreError as error:
+        print(f"researchpack: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as with `| head`; Python would complain again at exit

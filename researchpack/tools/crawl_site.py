@@ -5,11 +5,10 @@ from pydantic import Field, StringConstraints
 
 from researchpack.crawl.service import name_for
 from researchpack.flow.call import Call
-from researchpack.flow.errors import Refused, Unavailable
+from researchpack.flow.errors import Refused
 from researchpack.library.collections import collection_name
 from researchpack.render.crawl import PASSAGES_CHARS, CrawlReply
 from researchpack.render.reply import Report
-from researchpack.store.types import StoreError
 from researchpack.text.urls import clean_url, page_name, without_password
 from researchpack.tools.base import InvalidInput, Tool
 from researchpack.tools.engine import Engine
@@ -67,12 +66,7 @@ class CrawlSite(Tool[CrawlReply]):
         return collection_name(self.collection or name_for(self._start() or ""))
 
     async def run(self, engine: Engine, call: Call) -> CrawlReply:
-        try:
-            return await self._run(engine, call, self.collection_name)
-        except StoreError as error:
-            raise Unavailable(str(error)) from error
-
-    async def _run(self, engine: Engine, call: Call, name: str) -> CrawlReply:
+        name = self.collection_name
         if self.mode == "delete":
             deleted = await engine.crawls.delete(name)
             return CrawlReply(report=Report.of(call), deleted=deleted)

@@ -23,7 +23,6 @@ from researchpack.text.words import words
 from researchpack.tools.base import InvalidInput, Tool
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import Term, Words, choice, readable_by
-from researchpack.tools.research_log import store_errors
 from researchpack.tools.searching import Language, Region, Site, TimeRange, typed_filters
 
 UNNAMED_DAYS = 30  # for which a log is kept that the caller did not ask for by name
@@ -70,13 +69,12 @@ class Research(Tool[ResearchReply]):
 
     async def run(self, engine: Engine, call: Call) -> ResearchReply:
         address = Address(call.caller.id, log_name(self.log or name_for(self.question)))
-        with store_errors(self.name, engine):
-            await self._begin(engine, address)
-            work, how_far = partial(_work, engine, address), partial(_how_far, engine, address)
-            until = call.deadline - REPLY_SECONDS
-            name = f"research:{address.name}"
-            is_over = await engine.long_work.attend(name, work, until, how_far)
-            standing = Standing(await engine.logs.open(address))
+        await self._begin(engine, address)
+        work, how_far = partial(_work, engine, address), partial(_how_far, engine, address)
+        until = call.deadline - REPLY_SECONDS
+        name = f"research:{address.name}"
+        is_over = await engine.long_work.attend(name, work, until, how_far)
+        standing = Standing(await engine.logs.open(address))
         ended = standing.ended if is_over else None  # an earlier outage is being tried again
         outage = ended.outage if ended else ""
         return ResearchReply(

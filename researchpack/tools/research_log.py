@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from datetime import timedelta
 from typing import Annotated, Any, Literal
@@ -8,7 +6,7 @@ import anyio
 from pydantic import BeforeValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.flow.errors import Final, NotFound, Refused, Unavailable
+from researchpack.flow.errors import NotFound
 from researchpack.logs.book import Logbook, log_name, name_for
 from researchpack.logs.entries import Entry, EntryKind, Unreadable, now
 from researchpack.logs.findings import Misquoted, cite
@@ -26,11 +24,11 @@ from researchpack.render.log import (
 )
 from researchpack.render.log_text import tally
 from researchpack.render.reply import Report
-from researchpack.store.types import BrokenStore, StoreError
 from researchpack.text.escape import inline
 from researchpack.tools.base import InvalidInput, Tool
 from researchpack.tools.engine import Engine
 from researchpack.tools.parameters import AnyCase, Natural, Words
+from researchpack.tools.store_errors import store_errors
 from researchpack.verify.claims import is_supported
 
 LISTED_LOGS = 50  # in one reply
@@ -181,19 +179,6 @@ class ResearchLog(Tool[LogReply]):
                 logs.append(Summary(name=name, state=f"⚠️ {inline(str(error))}"))
         total = len(names) - (len(looked_at) - len(logs))  # less those that had expired
         return LogList(report=Report.of(call), logs=logs, total=total, offset=self.offset)
-
-
-@contextmanager
-def store_errors(action: str, engine: Engine) -> Iterator[None]:
-    """Turns a store's failure into one that a reply can show."""
-    try:
-        yield
-    except Unreadable as error:
-        raise Refused(str(error)) from None
-    except BrokenStore as error:
-        raise Final(f"{action} failed: {error}") from None
-    except StoreError as error:
-        raise Unavailable(f"{action} failed: {engine.settings.redact(str(error))}") from None
 
 
 def _masked_copy(log: Log, entries: dict[int, Entry]) -> Log:

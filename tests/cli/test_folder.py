@@ -55,3 +55,10 @@ def test_a_name_is_not_taken_over_and_a_missing_folder_empties_nothing(notes, ru
     with pytest.raises(SystemExit, match="2"):
         run("library-add", str(notes), "--collection", "sub")
     assert "2 pages" in run("library-search")[1]
+
+
+def test_a_damaged_store_is_named_in_one_line(notes, run, monkeypatch, tmp_path):
+    (path := tmp_path / "damaged.db").write_text("Not a database. " * 100)
+    monkeypatch.setenv("STORE_URL", f"sqlite:///{path}")
+    status, _, errors = run("library-add", "My Notes")
+    assert status == 1 and "damaged" in errors.splitlines()[-1]
