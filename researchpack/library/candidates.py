@@ -1,4 +1,4 @@
-"""The passages of one index that are worth ranking for a facet, chosen by words alone."""
+"""One index's passages that are worth ranking for a facet: found by words, sifted by meaning."""
 
 import json
 from collections.abc import Iterable
@@ -11,18 +11,22 @@ from numpy.typing import NDArray
 from researchpack.index.keywords import keyword_scores
 from researchpack.index.store import PASSAGE_BITS
 from researchpack.index.terms import query_terms
-from researchpack.library import index
+from researchpack.library import index, wording
 from researchpack.library.ranking import Candidate
 from researchpack.text.markdown import LINK
 
 POOL = 300  # passages by BM25, which alone favours short ones that repeat one of the words
 COMMON = 15_000  # passages
+SIFTED = 4  # passages that are compared by meaning, for each that is wanted
+SIFTING, MEANING = 1.2, 3.0  # the weight of likeness in choosing passages, and in their scores
+LEAST_UNMATCHED = 0.1  # of the question; below it, words alone do better
 WITH_NEIGHBOURS = 10  # of the best, since an answer often follows the passage that names it
 LINK_LIST = 0.1  # taken from the score of a passage that is mostly links, as in a site's index
 MOST_COPIES = 500  # of a repeated passage, among which the one to cite is chosen
 
 _PAGE_SIZES = "SELECT group_concat(id), group_concat(passages) FROM pages"
 _HAVING = "SELECT group_concat(rowid) FROM passages WHERE passages MATCH ?"
+_TERMS = "SELECT heading || ' ' || terms FROM passages WHERE rowid = ?"
 
 Ids = NDArray[np.int64]
 Shares = NDArray[np.float64]
@@ -48,9 +52,20 @@ def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
     of_passages, of_pages = _coverage(db, having.values(), ids)
     own, around = of_passages.sum(axis=0), of_pages[:, ids >> PASSAGE_BITS].sum(axis=0)
     totals = (bm25 / bm25[0] * own.max() + own + around) / 3
+    order = np.argsort(-totals, kind="stable")
+    # The more of the question that no passage has, the likelier it is not in the site's words.
+    if (unmatched := 1 - own.max()) > LEAST_UNMATCHED and wording.is_english(facet):
+        order = order[: SIFTED * wanted]
+        texts = [db.execute(_TERMS, (at,)).fetchone()[0] for at in ids[order].tolist()]
+        likeness = wording.likeness(facet, texts)
+        likeness -= likeness.mean()
+        sifted = order[np.argsort(-totals[order] - SIFTING * likeness, kind="stable")]
+        totals[order] += MEANING * unmatched * likeness
+        # The best by words stay, whatever the vectors make of them.
+        order = np.array(list(dict.fromkeys([*order[: wanted // 4], *sifted])))
     scores = {
         _copy_to_cite(db, int(ids[at]), of_pages, of_passages[:, at] == 0): float(totals[at])
-        for at in np.argsort(-totals, kind="stable")[:wanted]
+        for at in order[:wanted]
     }
     least = min(scores.values())
     for passage in list(scores)[:WITH_NEIGHBOURS]:

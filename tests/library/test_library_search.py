@@ -124,6 +124,16 @@ async def test_the_same_words_under_another_heading_are_no_boilerplate(pack):
     assert "listen]\nDeprecated." in await ask(pack, "listen")
 
 
+async def test_an_answer_in_other_words_is_not_crowded_out_by_passages_that_share_one(pack):
+    noise = {f"n{n}": f"Hook {n} can cancel the compiler's thread {n}." for n in range(90)}
+    answer = (
+        "Members who cancel their membership are refunded the payment, in cash or to the bank "
+        "account that was charged for the subscription."
+    )
+    await keep(pack, "club", **noise, terms=answer)
+    assert answer in await ask(pack, "get my money back if I cancel", collection="club")
+
+
 async def test_find_is_literal_and_goes_through_every_page(pack):
     await keep(pack, **{f"p{n}": f"Set **[max_seats](/a)** to {n}." for n in range(7)})
     await keep(pack, near="The max seats are many.")
