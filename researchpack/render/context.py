@@ -14,6 +14,7 @@ from researchpack.research.selection import Cited, Selection
 from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, fence, href, inline, lines, link, one_line
 from researchpack.text.size import leading, weigh
+from researchpack.text.words import words
 
 LISTED_FAILURES = 5
 WRONG_PAGES = "⚠️ The search may have found the wrong pages. Try other `keywords`, or a `site`."
@@ -70,6 +71,9 @@ class ContextReply(SearchReply):
             shown = "Closest passages; raw-scrape-links reads on from an `offset`."
         if selection.is_off_topic:
             closest = replace(closest, weak=[])
+        named = {word for term in closest.absent for word in words(term)}
+        unnamed = [word for word in selection.unmentioned if word not in named]
+        closest = replace(closest, absent=closest.absent + unnamed)
         warning = WRONG_PAGES if selection.is_off_topic else None
         return lines(f"{read}. {shown}", warning, *cautions(closest, "the pages read"))
 

@@ -11,10 +11,11 @@ from researchpack.research.source_score import date_of, source_score
 from researchpack.search.fusion import Ranked
 from researchpack.text.markdown import without_targets
 from researchpack.text.size import weigh
-from researchpack.text.words import fold
+from researchpack.text.words import fold, keywords
 
 WORTH_A_TURN = 0.5  # of the best match: a page that reaches it is heard before any is heard twice
 SHORTEST_DUPLICATE = 80  # characters; "Price: $10" on two pages may be about two things
+STEM = 3  # letters, at least, that a word's other forms are taken to share
 
 _LAYOUT = re.compile(r"[\s*_`\[\]\"'“”‘’]+")
 
@@ -44,6 +45,7 @@ class Selection:
     matched: bool  # False if no passage comes near the question, and the openings stand in
     closest: Closest  # the excerpts' sentences, whose `source` is the number of a `Cited`
     also_in: dict[int, list[int]]  # as in the excerpts, by a sentence's `passage`
+    unmentioned: list[str]  # the question's words that no page has, in any form
 
     @property
     def is_off_topic(self) -> bool:
@@ -97,7 +99,17 @@ def select(
         matched=bool(closest.sentences),
         closest=replace(closest, sentences=shown),
         also_in={at: excerpt.also_in for at, excerpt in kept.items() if excerpt.also_in},
+        unmentioned=_unmentioned(question, [page for _, _, page in pages]),
     )
+
+
+def _unmentioned(question: str, pages: Sequence[Page]) -> list[str]:
+    """Pages on doses and on toddlers rank well for "ibuprofen dose for toddlers" without it."""
+    absent = [word for word in keywords(question) if word.isascii() and word.isalpha()]
+    for page in pages:
+        text = fold(f"{page.document.title} {page.document.text}") if absent else ""
+        absent = [word for word in absent if word[: max(STEM, len(word) - 3)] not in text]
+    return absent
 
 
 def _distinct(candidates: dict[int, Excerpt]) -> dict[int, Excerpt]:

@@ -160,6 +160,12 @@ async def test_the_wrong_pages_are_warned_of_and_get_less_room(pack, web):
     assert len(wrong) <= 4000 < len(right)
 
 
+async def test_a_word_of_the_question_that_no_page_has_is_named(pack, web):
+    web.index.set("*", [web.site.page(fact=fact(number)) for number in range(2)])
+    reply = str(await pack.search_and_read("seats allowed per workspace for nonprofits"))
+    assert "Nowhere in the pages read: `nonprofits`." in reply
+
+
 async def test_failure_no_hits_and_no_pages_are_three_answers(connect, web):
     web.index.set("nothing", [])
     web.index.set("gone", [Hit(web.site.page("missing"), snippet="Forty seats, it said.")])
