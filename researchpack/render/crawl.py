@@ -15,6 +15,7 @@ from researchpack.render.library import passages_text
 from researchpack.render.reply import Reply, Source, duration
 from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, fence, href, inline, lines
+from researchpack.text.secrets import mask_named
 from researchpack.text.size import weigh
 
 CONTENTS_PAGES = 30
@@ -71,7 +72,7 @@ class CrawlReply(Reply):
         opening = [] if self.offset else [lines(*_scope(crawl)) + "\n", *_overview(crawl, listed)]
         is_whole = crawl.plan.is_map and not crawl.plan.query
         end = None if is_whole else self.offset + CONTENTS_PAGES
-        entries = (_entry(page.url, shorten(page.title)) for page in listed[self.offset : end])
+        entries = (_entry(p.url, shorten(p.title), crawl) for p in listed[self.offset : end])
 
         def frame(shown: list[str]) -> str:
             later = self.offset + max(len(shown) - len(opening), 0)
@@ -139,7 +140,7 @@ def _overview(crawl: CrawlSummary, listed: list[CrawledPage]) -> list[str]:
     for outcome in (Outcome.FAILED, *changes):
         if pages := [page for page in crawl.pages if page.outcome is outcome]:
             extent = f" (the first {MOST_NAMED})" if len(pages) > MOST_NAMED else ""
-            entries = (_entry(page.url, page.detail) for page in pages[:MOST_NAMED])
+            entries = (_entry(page.url, page.detail, crawl) for page in pages[:MOST_NAMED])
             overview.append(lines(f"{outcome.capitalize()}{extent}:", *entries) + "\n")
     folders = Counter(place_of(page.url, crawl.folder) for page in listed)
     if len(folders) > 1 and len(listed) > CONTENTS_PAGES:
@@ -154,5 +155,7 @@ def _without_site_name(titles: list[str]) -> Callable[[str], str]:
     return lambda title: title.removesuffix("".join(common))
 
 
-def _entry(url: str, words: str) -> str:
+def _entry(url: str, words: str, crawl: CrawlSummary) -> str:
+    if url == crawl.plan.url:  # the caller has it whole, but needs the others as they are
+        url = mask_named(url)
     return f"- {href(url)} {inline(words, 90)}".rstrip()

@@ -17,6 +17,7 @@ from researchpack.render.reply import Reply, Source
 from researchpack.render.scrape import requested
 from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, fence, inline, lines
+from researchpack.text.secrets import mask_named
 from researchpack.text.size import weigh
 
 READ_ON = "To read on: library-search with url and offset."
@@ -202,7 +203,7 @@ def _gaps(searched: Searched) -> list[str]:
 
 
 def _listed(collection: Collection) -> str:
-    source = inline(collection.source, 200)
+    source = inline(mask_named(collection.source), 200)
     return (
         f"- {code(collection.name)}: {collection.kind}{source and ' of '}{source} · "
         f"{counted(collection.pages, 'page')}{_uncrawled([collection])}, "

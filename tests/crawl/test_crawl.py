@@ -197,6 +197,15 @@ async def test_only_a_permanent_redirect_drops_a_page(site, pack, status, left):
     assert sum(stamp.url != notice for stamp in stamps) == left
 
 
+async def test_a_token_in_the_start_url_is_not_repeated(site, pack):
+    site.page("/docs/list?spaceKey=DOC")
+    start = site.page("/docs/?access_token=Zk39fjq0", ["list?spaceKey=DOC"], title="Home")
+    contents, listing = str(await pack.crawl_site(start)), str(await pack.library_search())
+    assert "access_token=REDACTED" in contents and "access_token=REDACTED" in listing
+    assert "Zk39fjq0" not in contents + listing
+    assert "/docs/list?spaceKey=DOC " in contents  # the site's own links must stay usable
+
+
 async def test_the_crawl_delay_and_the_hosts_limit_hold(site, pack, web):
     await pack.crawl_site(site.flat(30, delay=0.02))
     assert 1 < web.site.peak <= 8
