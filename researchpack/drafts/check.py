@@ -1,8 +1,7 @@
-"""One source's own pipeline: all its text, then what code can tell, then the model."""
+"""One source's own pipeline: what code can tell from its text, then the model."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
 import anyio
 
@@ -20,14 +19,19 @@ async def examine_source(
     page: Page, statements: Sequence[DraftStatement], asker: Asker, deadline: float
 ) -> list[Examined]:
     """For each of the statements, or for as many of the first as there was time for."""
-    visible = page.document.text
-    if any(statement.text or statement.quotes for statement in statements):
-        with anyio.move_on_at(deadline + GRACE), suppress(ProviderError):
-            visible = await full_text(page)
-    source, done = SourceText(page, visible), []
+    source, is_widened, done = SourceText(page), False, []
+
+    async def examine(statement: DraftStatement) -> Examined | None:
+        return await in_time(lambda _: source.examine(statement), page.document.text, deadline)
+
     for statement in statements:
-        examine = partial(lambda each, _: source.examine(each), statement)
-        if not (examined := await in_time(examine, visible, deadline)):
+        examined = await examine(statement)
+        if examined and not (examined.is_settled or is_widened):  # it takes a second parse
+            is_widened = True
+            with anyio.move_on_at(deadline + GRACE), suppress(ProviderError):
+                source.widen(await full_text(page))
+            examined = await examine(statement)
+        if not examined:
             break
         done.append(examined)
     await judge(list(zip(statements, done, strict=False)), asker)

@@ -45,13 +45,25 @@ class Examined:
     judgement: str = ""  # the model's
     pointed_at: list[Passage] = field(default_factory=list)
 
+    @property
+    def is_settled(self) -> bool:
+        """Every quote and figure is there, so more of the source could change nothing."""
+        return not self.distant_figures and all(m.found and not m.cut for m in self.quotes.values())
+
 
 class SourceText:
-    def __init__(self, page: Page, visible: str) -> None:
+    """A page's main content and, once it is widened, all of its visible text."""
+
+    def __init__(self, page: Page) -> None:
         document = page.document
-        self._texts = list(dict.fromkeys([document.text, visible]))
+        self._texts = [document.text]
         self._title = document.title or ""
         self._published = document.published or ""
+
+    def widen(self, visible: str) -> None:
+        self._texts = list(dict.fromkeys([*self._texts, visible]))
+        for stale in ("_about", "_figures"):
+            vars(self).pop(stale, None)
 
     def examine(self, statement: DraftStatement) -> Examined:
         examined = Examined({q: self._match(q, statement.text) for q in statement.quotes})
