@@ -43,7 +43,9 @@ class Browser(Provider):
         if not self._chromium:
             if not (self._program or _playwright_has_one()):
                 raise errors.Skipped(_NO_CHROMIUM)
-            module = await anyio.to_thread.run_sync(import_module, ".browser_process", __package__)
+            module = await anyio.to_thread.run_sync(
+                import_module, ".browser_process", __package__, abandon_on_cancel=True
+            )
             self._chromium = self._chromium or module.Chromium(self._program, self.context)
         return await self._chromium.render(url)
 

@@ -174,7 +174,7 @@ class ChatCompletions(Provider):
 
     async def _post(self, body: Json) -> Json:
         if "_client" not in vars(self):  # the first request imports the SDK off the loop
-            await anyio.to_thread.run_sync(self.warm_up)
+            await anyio.to_thread.run_sync(self.warm_up, abandon_on_cancel=True)
         import openai
 
         try:

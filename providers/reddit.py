@@ -83,7 +83,9 @@ class Reddit(Provider):
         if not (self.settings.reddit_client_id and self.settings.reddit_client_secret):
             raise errors.Skipped(_NO_KEYS)
         if not self._api:
-            module = await anyio.to_thread.run_sync(import_module, ".reddit_api", __package__)
+            module = await anyio.to_thread.run_sync(
+                import_module, ".reddit_api", __package__, abandon_on_cancel=True
+            )
             self._api = self._api or module.RedditApi(self.context)
         return self._api
 

@@ -30,6 +30,7 @@ AT_ONCE = {"site": 50, "one host": 8, "jina_reader": 50, "scrapedo": 10, "browse
 RATES = {"serper": 5, "jina_search": 100, "jina_reader": 500}
 SETTINGS = {"CALL_TIMEOUT": str(DEADLINE), "STRAGGLER_GRACE": "0.5", "LLM_CONCURRENCY": "20"}
 SETTLE = 25  # seconds in which stragglers end, browsers are deleted and idle connections expire
+SETTLINGS = 4  # at most, as crawls and research go on after their calls
 MOST_MEGABYTES, FLAT = 400, 1.1
 KEPT_OPEN = 15  # descriptors that first use opens for good: databases, workers, the last sockets
 LOG, LOST = OUTPUT / "soak.log", OUTPUT / "soak-lost.txt"
@@ -90,8 +91,11 @@ async def prove(web: FakeWebProcess, server: Server, calls: int, clients: int) -
         f"{calls} calls in {time.monotonic() - started:.0f} s, {server.cpu_seconds():.0f} s of CPU"
     )
     web.run(world.heal)
-    await anyio.sleep(SETTLE)
-    after, seen = await at_rest(server, soak.pages[0]), web.run(world.observe)
+    for _ in range(SETTLINGS):
+        await anyio.sleep(SETTLE)
+        after, seen = await at_rest(server, soak.pages[0]), web.run(world.observe)
+        if after["researchpack_tasks"] <= before["researchpack_tasks"]:
+            break
     print(f"requests: {seen.requests}")
 
     check("every item is accounted for", not soak.outcomes["lost an item"], dict(soak.outcomes))

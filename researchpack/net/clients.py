@@ -22,6 +22,7 @@ from researchpack.net.slots import Slots
 
 MOST_REDIRECTS = 10
 MOST_IDLE = 100  # connections kept for another request
+KEEP_ALIVE = 5.0  # seconds for which they are kept
 PAGE_TIMEOUT = httpx2.Timeout(15, connect=8)
 
 
@@ -59,7 +60,8 @@ class Clients:
         self._guard = guard
         self._proxied = bool(getproxies().keys() & {"http", "https", "all"})
         self._open: set[httpx2.AsyncClient] = set()
-        self._idle: dict[httpx2.AsyncClient, bytes] = {}  # with the host of each, oldest first
+        # With the host of each and the time of its last use, oldest first.
+        self._idle: dict[httpx2.AsyncClient, tuple[bytes, float]] = {}
 
     @cached_property
     def services(self) -> httpx2.AsyncClient:
@@ -69,7 +71,7 @@ class Clients:
     def warm_up(self) -> None:
         """Load the certificates and protocols, so that the first request need not."""
         _ = self.services
-        self._idle[self._build_guarded()] = b""
+        self._idle[self._build_guarded()] = b"", anyio.current_time()
 
     async def fetch(
         self,
@@ -123,7 +125,7 @@ class Clients:
         httpcore2 never cancels an HTTP/2 stream, so a download that we paused or refused would use
         up the window of a connection that others shared.
         """
-        idle = (client for client, last in reversed(self._idle.items()) if last == host)
+        idle = (client for client, (last, _) in reversed(self._idle.items()) if last == host)
         client = next(idle, None) or self._build_guarded()
         self._idle.pop(client, None)
         try:
@@ -131,9 +133,16 @@ class Clients:
         except BaseException:
             await self._close(client)
             raise
-        self._idle[client] = host
-        if len(self._idle) > MOST_IDLE:
-            await self._close(next(iter(self._idle)))
+        self._idle[client] = host, anyio.current_time()
+        await self._close_stale()
+
+    async def _close_stale(self) -> None:
+        """A client would drop its expired connection only if its host were asked again."""
+        while self._idle:
+            oldest, (_, used) = next(iter(self._idle.items()))
+            if len(self._idle) <= MOST_IDLE and anyio.current_time() - used <= KEEP_ALIVE:
+                return
+            await self._close(oldest)
 
     async def _close(self, client: httpx2.AsyncClient) -> None:
         self._open.discard(client)

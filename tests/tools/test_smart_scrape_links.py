@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from researchpack.flow import offload
 from researchpack.llm import ask
 from researchpack.passages.cut import cut_passages
+from researchpack.providers.chat import ChatCompletions
 from researchpack.research import extract
 from researchpack.research.pointers import Exchange
 from researchpack.text.size import weigh
@@ -151,6 +152,17 @@ async def test_without_a_working_model_the_best_passages_stand_in(connect, web, 
     assert CAP in text.partition("Closest passages")[2]
     assert "Not found" not in text
     assert "Unrelated words." in text.partition("## Raw content")[2]
+
+
+async def test_a_model_s_client_that_is_slow_to_load_costs_no_page(connect, web, monkeypatch):
+    loaded, url = threading.Event(), add(web, CAP)
+    monkeypatch.setattr(ChatCompletions, "warm_up", lambda _: loaded.wait(5))
+    async with connect("llm", call_timeout=1) as pack:
+        await pack.raw_scrape_links([url], focus="seat cap")
+        try:
+            assert CAP in str(await pack.smart_scrape_links([url], "seat cap"))
+        finally:
+            loaded.set()
 
 
 @pytest.mark.parametrize("dialect", ["openai", "ollama"])
