@@ -40,6 +40,10 @@ class Engine:
     crawls: Crawls
 
     @property
+    def has_free_reader(self) -> bool:
+        return not {"direct", "browser"}.isdisjoint(self.registry.scrape_chain)
+
+    @property
     def local_models(self) -> LocalModels:
         """The index's own, so that a process loads each model once."""
         return self.github.models

@@ -123,8 +123,7 @@ async def _work(engine: Engine, address: Address) -> None:
     finder: Finder = CollectionFinder(engine.library, address.owner, options.collection)
     if not options.collection:
         filters = typed_filters(**options.filters)  # type: ignore[arg-type]
-        has_free_reader = not {"direct", "browser"}.isdisjoint(engine.registry.scrape_chain)
-        finder = WebFinder(engine.searchers, engine.readers, filters, has_free_reader)
+        finder = WebFinder(engine.searchers, engine.readers, filters, engine.has_free_reader)
     refiner = partial(engine.local_models.refiner, 1)
     try:
         await Loop(journal, finder, engine.models, refiner).run()

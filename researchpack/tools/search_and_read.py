@@ -50,8 +50,9 @@ class SearchAndRead(Fetching[ContextReply]):
         filters = typed_filters(
             source=self.source, time_range=self.time_range, site=self.site, language=self.language
         )
-        has_free_reader = not {"direct", "browser"}.isdisjoint(engine.registry.scrape_chain)
-        gatherer = Gatherer(engine.searchers, engine.readers, call, self.pages, has_free_reader)
+        gatherer = Gatherer(
+            engine.searchers, engine.readers, call, self.pages, engine.has_free_reader
+        )
         found = await gatherer.run(scoped(self.searched_for(), "web", filters))
         refiner = engine.local_models.refiner(len(facets(self.question)))
         news = self.source == "news"
