@@ -24,6 +24,10 @@ from researchpack.tools.examining import narrowed, read_and_examine, showing
 from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Term, Text, Urls
 from researchpack.tools.pictures import show_pictures
 
+SHIFTED_OFFSET = (
+    "Offsets here omit link targets. For one from another reply, leave links=false out."
+)
+
 
 @dataclass(frozen=True)
 class _View:
@@ -118,7 +122,9 @@ class RawScrapeLinks(Fetching[PagesReply]):
         elif not is_part and not self.offset and (note := left_out_note(page.document)):
             notes.append(note)
         if not self.links:
-            text = await anyio.to_thread.run_sync(without_links, text)
+            linked, text = text, await anyio.to_thread.run_sync(without_links, text)
+            if text[: self.offset] != linked[: self.offset]:
+                notes.append(SHIFTED_OFFSET)
         view = _View(showing(page, text, *notes))
         if self.find:
             found = await anyio.to_thread.run_sync(find_literal, text, self.find, self.offset)

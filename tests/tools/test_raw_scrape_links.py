@@ -140,6 +140,12 @@ async def test_targets_can_be_left_out_without_harm_to_code(read, web):
     assert reply.readings[0].text == "See `a[0]`, a pier, `f[1](x)`.\n```\ng[2](y)\n```"
 
 
+async def test_leaving_targets_out_says_when_it_moves_an_offset(read, web):
+    url = web.site.add("High tide. See [the map](https://a.example/m) for more.", headers=MARKDOWN)
+    assert "Offsets here omit" in str(await read([url], links=False, offset=20))
+    assert "Offsets here omit" not in str(await read([url], links=False, offset=5))
+
+
 async def test_targets_that_lead_nowhere_new_are_always_left_out(read, web):
     links = '<a href="tides#a">here</a>, <a href="/map">the map</a> and <a href="/map">the map</a>'
     url = web.site.add(article(f"<p>{PARAGRAPHS[0]} See {links}.</p>"), path="/tides")
