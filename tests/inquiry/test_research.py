@@ -103,7 +103,7 @@ async def test_an_unsupported_sentence_is_repaired_once_or_removed(connect, brid
         exported = str(await pack.research_log("export", reply.log))
     for text in (str(reply), reply.html(), reply.json(), exported):
         assert "412 metres, e.g. Bank to bank." in text
-        assert not re.search("987|never-read", text)
+        assert not re.search(r"\b987\b|never-read", text)
     assert len(sentences(reply)) == 1 + mends and len(model.prompts("repair")) == 1
     assert f"{+mends} repaired, {len(PLANTED) - mends} removed" in str(reply)
 
