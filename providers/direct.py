@@ -46,7 +46,7 @@ class Direct(Provider):
         )
 
     async def _get(self, url: str) -> httpx2.Response:
-        fetch = partial(self.context.clients.fetch, screen=_screen)
+        fetch = partial(self.context.clients.fetch, screen=screen)
         try:
             response = await fetch(url, {"Accept": MARKDOWN_FIRST})
             if response.status_code in (404, 406):  # some sites say so of the Markdown alone
@@ -54,10 +54,6 @@ class Direct(Provider):
         except TooLarge as error:
             raise Final(str(error)) from None  # paid readers would bill for the same refusal
         return response
-
-
-def _screen(response: httpx2.Response, head: bytes) -> None:
-    screen(Fetched(str(response.url), head, response.headers.get("content-type", "")))
 
 
 def _refresh_target(response: httpx2.Response) -> str | None:

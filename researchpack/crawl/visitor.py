@@ -139,7 +139,7 @@ class SiteVisitor:
                 with network_errors():
                     build = self._clients.services.build_request
                     request = build("GET", url, headers=headers, timeout=PAGE_TIMEOUT)
-                return await self._clients.send_guarded(request, MAX_DOWNLOAD_BYTES, _screen)
+                return await self._clients.send_guarded(request, MAX_DOWNLOAD_BYTES, screen)
         except TimeoutError:
             raise errors.TimedOut("timed out") from None
 
@@ -172,7 +172,3 @@ class SiteVisitor:
             if self._readers and (page := (await self._readers.read(url, paid=self._paid)).page):
                 return converted(page.document, page.verdict, await links_of(page))
         return None
-
-
-def _screen(response: httpx2.Response, head: bytes) -> None:
-    screen(Fetched(str(response.url), head, response.headers.get("content-type", "")))

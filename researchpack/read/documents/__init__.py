@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from researchpack.flow.errors import Final
 from researchpack.read.documents import sniff
@@ -15,6 +15,9 @@ from researchpack.read.types import Document, Fetched
 from researchpack.read.verdict import is_short
 from researchpack.text.decoding import decode
 from researchpack.text.markdown import code_block
+
+if TYPE_CHECKING:
+    import httpx2
 
 __all__ = ["needs_isolation", "parse", "screen", "within_limit"]
 
@@ -63,11 +66,11 @@ def _parse_bytes(body: bytes, fetched: Fetched) -> Document:
     return _parse_text(_decode(body, fetched), fetched)
 
 
-def screen(start: Fetched) -> None:
+def screen(response: "httpx2.Response", head: bytes) -> None:
     """Given a body's first bytes, refuse it as `parse` would refuse the whole."""
-    head = start.body
-    if not isinstance(head, bytes) or b"%PDF-" in head:
+    if b"%PDF-" in head:
         return
+    start = Fetched(str(response.url), head, response.headers.get("content-type", ""))
     if not sniff.is_office(head):
         _decode(head, start)
     elif _is_named_archive(start) and not _DOCUMENT_PARTS.search(head):
