@@ -51,7 +51,7 @@ _MAY_HIDE = re.compile(  # begins with a fixed character, which is far quicker t
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _ALWAYS = re.compile(r"@(?:layer[\w\s.-]*|media\s+(?:only\s+)?(?:screen|all)\s*)\{")
 # One or two steps of tags, classes and ids. Longer selectors are slow to match.
-_SELECTOR = re.compile(r"(?:[\w.#-]++[ >]++)?[\w.#-]*[.#]([\w-]++)")
+_SELECTOR = re.compile(r"(?:[\w.#-]++[ >]++)?[\w.#-]*[.#][\w-]++")
 _NAME = re.compile(r"[.#]([\w-]+)")
 _MAX_SEARCHES = 50  # each reads the whole page
 # Class names that mean the same in every style sheet, which we never fetch.
@@ -70,7 +70,7 @@ class StyleSheets:
         self.texts: list[str] = []
         self.displayed: set[str] = set()  # names that some other rule may show again
         # Most are never used, so they are judged on demand.
-        self.styles: dict[str, dict[str, list[str]]] = {}
+        self.styles: dict[str, list[tuple[str, str]]] = {}  # selectors, each with its style
         self._rules: dict[str, list[Rule]] = {}
         self._matches: dict[str, set[int]] = {}
         for hiding, selectors in _CONVENTIONS.items():
@@ -85,9 +85,13 @@ class StyleSheets:
     def rules(self, name: str) -> list[Rule]:
         """Those that may hide an element with this class or id."""
         if name not in self._rules:
+            by_selector: dict[str, list[str]] = {}
+            for selector, style in self.styles.get(name, ()):
+                if len(selector) < 200 and _SELECTOR.fullmatch(selector):
+                    by_selector.setdefault(selector, []).append(style)
             self._rules[name] = [
                 Rule(hiding, selector)
-                for selector, styles in self.styles.get(name, {}).items()
+                for selector, styles in by_selector.items()
                 if (hiding := style_hiding(";".join(styles)))
             ]
         return self._rules[name]
@@ -117,8 +121,9 @@ class StyleSheets:
 
     def _add(self, selectors: list[str], style: str) -> None:
         for selector in selectors:
-            if len(selector) < 200 and (found := _SELECTOR.fullmatch(selector.strip())):
-                self.styles.setdefault(found[1], {}).setdefault(found[0], []).append(style)
+            selector = selector.strip()
+            name = selector.rpartition(".")[2].rpartition("#")[2]
+            self.styles.setdefault(name, []).append((selector, style))
 
 
 def style_hiding(style: str) -> Hiding | None:
