@@ -77,7 +77,8 @@ def test_a_caption_that_says_something_stays_and_a_credit_goes():
 
 def test_comments_go_though_the_model_dropped_their_times():
     comments = "".join(
-        f'<div class="k"><div class="w">Guest 14:0{n}</div><div>Remark {n}: I doubt it.</div></div>'
+        f"""<div class="k"><div class="t">Remark {n}: I doubt it.</div>
+        <div class="w"><a href="/u{n}">Guest</a> 14:0{n}</div></div>"""
         for n in range(4)
     )
     assert "Remark" not in chosen(f"{DESCRIBED}{STORY}<div>{comments}</div>", Guest=0)
