@@ -42,7 +42,16 @@ _SCALES = {
 }
 # Each unit's spellings, among the units that it could be mistaken for.
 _UNITS = {
-    "data": (r"ki?b|kilobytes?", "mi?b|megabytes?", "gi?b|gigabytes?", "ti?b|terabytes?"),
+    "data": (
+        *("bits?", "bytes?", "ki?b|kilobytes?", "mi?b|megabytes?", "gi?b|gigabytes?"),
+        *("ti?b|terabytes?", "pi?b|petabytes?"),
+    ),
+    "length": (
+        *("nm|nanomet(?:er|re)s?", "mm|millimet(?:er|re)s?", "cm|centimet(?:er|re)s?"),
+        *("km|kilomet(?:er|re)s?", "mi|miles?", "ft|foot|feet"),
+    ),
+    "mass": ("mcg|[uμ]g|micrograms?", "mg|milligrams?", "g|grams?", "kg|kilo(?:gram)?s?", "lbs?"),
+    "frequency": ("hz|hertz", "khz|kilohertz", "mhz|megahertz", "ghz|gigahertz"),
     "time": (
         *("ms|milliseconds?", "s|secs?|seconds?", "mins?|minutes?", "h|hrs?|hours?"),
         *("days?", "weeks?", "mo|months?", "yrs?|years?"),
@@ -152,10 +161,16 @@ def stated_scales(text: str) -> str:
 
 
 def _is_among(claimed: _Quantity, given: list[_Quantity]) -> bool:
-    alike = [each for each in given if each.may_be(claimed)]
+    alike = [each for each in given if each.may_be(claimed) and _measure_alike(each, claimed)]
     units = {unit for each in alike for unit in each.units}
     kinds = {kind for kind, _ in units}
     return bool(alike) and not any(kind in kinds for kind, _ in claimed.units - units)
+
+
+def _measure_alike(*pair: _Quantity) -> bool:
+    """4 GB is not 4 days. A bare 4 may be either, and a price may be for any unit."""
+    first, second = ({kind for kind, _ in each.units} for each in pair)
+    return not (first and second and first.isdisjoint(second)) or "money" in first | second
 
 
 def _in_digits(text: str, least_spelled: int = 3) -> str:
