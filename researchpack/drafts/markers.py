@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -62,8 +63,9 @@ def markers_in(prose: Prose, quotes: list[Span], references: References) -> list
 
 def _is_quoted(marker: Marker, quotes: list[Span], text: str) -> bool:
     """A link may be all of a quote, and a number may stand before its closing mark."""
-    for start, end in quotes:
-        if start < marker.start and marker.end < end:
+    following = bisect_left(quotes, (marker.start, 0))
+    for start, end in quotes[following - 1 : following] if following else ():
+        if marker.end < end:
             rest = re.sub(r"\[[^\]]*\]", "", text[marker.end : end])
             if marker.is_worded or "://" in text[marker.start : marker.end]:
                 rest += text[start : marker.start]
@@ -99,11 +101,11 @@ def _named(prose: Prose, references: References) -> Iterator[Marker]:
 
 
 def _numbered(prose: Prose, references: References) -> Iterator[Marker]:
-    text = prose.outside_code
+    text, link_starts = prose.outside_code, {link.start for link in prose.links}
     for found in _BRACKETED.finditer(text):
         numbers = _numbers(found["numbers"] or f"{found['first']}-{found['last']}")
         is_index = text[found.start() - 1 : found.start()].isalnum()  # rows[1]
-        names_link = any(link.start == found.end() + 1 for link in prose.links)  # [1] [Title](url)
+        names_link = found.end() + 1 in link_starts  # [1] [Title](url)
         if not (is_index or names_link) or any(map(references.has, numbers)):
             yield _by_numbers(found, numbers, prose, references)
     # These are so often something else that only the list can tell.
@@ -134,7 +136,6 @@ def _numbers(typed: str) -> list[str]:
 
 def _author_year(text: str, references: References) -> Iterator[Marker]:
     """(Berg, 2020; Dahl et al. 1999, p. 4), and Berg (2020)."""
-    has_list = any(not entry.label and entry.year for entry in references.entries)
     for aside in _ASIDE.finditer(text):
         before = text[max(aside.start() - 100, 0) : aside.start()].replace("\n", " ")
         cited, names, at = list[CitedSource](), "", 1
@@ -146,7 +147,7 @@ def _author_year(text: str, references: References) -> Iterator[Marker]:
                 names = ""
             entry = references.by_author(f"{lead} {names}", year[0].replace(" ", ""))
             is_plainly_cited = authors and (lead.endswith(", ") or "et al" in names)
-            if entry or (has_list and is_plainly_cited):
+            if entry or (references.is_by_author and is_plainly_cited):
                 cited += references.cite(entry, f"{names or lead.strip(', ')} {year[0]}")
         if cited:
             yield Marker(*aside.span(), cited)

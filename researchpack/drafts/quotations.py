@@ -44,7 +44,11 @@ def quoted_spans(text: str) -> list[Span]:
     spans: list[Span] = []
     for index, start in enumerate(marks):
         is_free = not spans or start >= spans[-1][1]
-        if is_free and _opens(text, start) and (end := _end(text, start, marks[index + 1 :][:60])):
+        if (
+            is_free
+            and _opens(text, start)
+            and (end := _end(text, start, marks[index + 1 : index + 61]))
+        ):
             spans.append((start, end))
     return spans
 

@@ -95,6 +95,18 @@ class References:
                 found.setdefault(label, []).append(entry)
         return found
 
+    @cached_property
+    def is_by_author(self) -> bool:
+        return any(not entry.label and entry.year for entry in self.entries)
+
+    @cached_property
+    def _by_year_and_name(self) -> dict[tuple[str, str], list[ListedSource]]:
+        found: dict[tuple[str, str], list[ListedSource]] = {}
+        for entry in self.entries:
+            for name in entry.authors[0]:
+                found.setdefault((entry.year, name), []).append(entry)
+        return found
+
     def has(self, label: str) -> bool:
         return bool(label) and _key(label) in self.labelled
 
@@ -105,8 +117,8 @@ class References:
 
     def by_author(self, names: str, year: str) -> ListedSource | None:
         said = set(words(names))
-        fitting = [e for e in self.entries if e.year == year and e.authors[0] & said]
-        return max(fitting, key=lambda entry: len(entry.authors[1] & said), default=None)
+        fitting = (e for name in said for e in self._by_year_and_name.get((year, name), ()))
+        return max(fitting, key=lambda e: (len(e.authors[1] & said), -e.line), default=None)
 
     def cite(self, entry: ListedSource | None, label: str) -> list[CitedSource]:
         if not entry:

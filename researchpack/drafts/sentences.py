@@ -1,7 +1,7 @@
 """Ties each citation in a paragraph to the words that it answers for."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from researchpack.drafts.markers import Marker, markers_in
@@ -42,6 +42,11 @@ class CitingText:
         low, high = (bisect_right(self._starts, at - 1) for at in (start, end))
         return self.markers[low:high]
 
+    def _quotes_between(self, start: int, end: int) -> list[Span]:
+        """Those that open there."""
+        low, high = (bisect_left(self.quotes, (at, 0)) for at in (start, end))
+        return self.quotes[low:high]
+
     def sources(self, start: int, end: int) -> list[CitedSource]:
         cited = (each for marker in self.markers_between(start, end) for each in marker.sources)
         return list({each.url or each.label: each for each in cited}.values())
@@ -61,9 +66,7 @@ class CitingText:
     def is_credit(self, start: int, end: int) -> bool:
         """Whether it only names a source for what stands before it."""
         is_cited = bool(self.markers_between(start, end))
-        is_quoting = any(start <= a < end for a, _ in self.quotes) and not self._is_title(
-            start, end
-        )
+        is_quoting = not self._has_only_titles(start, end)
         bare = self.words(start, end, with_links=False)
         return is_cited and not is_quoting and bool(_CREDIT.fullmatch(bare))
 
@@ -71,18 +74,19 @@ class CitingText:
         """Its cited statements, and any quotes for which it cites nothing."""
         cited: list[DraftStatement] = []
         waiting: list[QuotedText] = []  # one citation often serves several sentences
+        line, counted_to = self.prose.line, 0
         for sentence in [(0, len(self.prose.text))] if whole else self._sentences():
             for start, end in [sentence] if whole else self._clauses(*sentence):
-                quotes = [(a, b) for a, b in self.quotes if start <= a < end]
+                quotes = self._quotes_between(start, end)
                 if not (sources := self.sources(start, end)):
                     waiting += [self._quote(*span, is_cited=False) for span in quotes]
                     continue
                 own = [self._quote(*span, is_cited=True) for span in quotes]
-                line = self.prose.line + self.prose.text.count("\n", 0, start)
+                line, counted_to = line + self.prose.text.count("\n", counted_to, start), start
                 text = self.words(start, end).strip(" ,;|")
                 text = "" if _CREDIT.fullmatch(text) else text
                 cited.append(DraftStatement(text, line, sources, waiting + own))
-                if waiting and cited[1:]:  # they may as well go on from the last source
+                if waiting and len(cited) > 1:  # they may as well go on from the last source
                     cited[-1].quotes[: len(waiting)] = [q._replace(is_firm=False) for q in waiting]
                     cited[-2].quotes += cited[-1].quotes[: len(waiting)]
                 waiting = []
@@ -90,10 +94,9 @@ class CitingText:
             cited[-1].quotes += waiting
         return cited, [] if cited else [quote.text for quote in waiting if quote.is_firm]
 
-    def _is_title(self, start: int, end: int) -> bool:
-        return all(
-            self._quote(a, b, is_cited=True).is_name for a, b in self.quotes if start <= a < end
-        )
+    def _has_only_titles(self, start: int, end: int) -> bool:
+        quotes = self._quotes_between(start, end)
+        return all(self._quote(*span, is_cited=True).is_name for span in quotes)
 
     def _quote(self, start: int, end: int, *, is_cited: bool) -> QuotedText:
         near = self.markers_between(start - 1, start + 2)
@@ -123,7 +126,7 @@ class CitingText:
     def _clauses(self, start: int, end: int) -> list[Span]:
         """ "A" [1], but "B" [2] is two. Where a source leads its words, all answer together."""
         markers = self.markers_between(start, end)
-        if not markers or any(markers[-1].end <= a < end for a, _ in self.quotes):
+        if not markers or self._quotes_between(markers[-1].end, end):
             return [(start, end)]
         cuts = [start]
         for marker, following in pairwise(markers):
