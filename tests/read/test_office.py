@@ -193,3 +193,23 @@ def test_epub():
     document = read(zipped(parts))
     assert document.title == "Tides"
     assert document.text.endswith("10^6 of CO_2")
+
+
+def test_struck_cells_are_marked_or_named():
+    space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    fonts = '<fonts><font><strike val="0"/></font><font><strike/></font></fonts>'
+    formats = '<cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs>'
+    runs = "<r><rPr><strike/></rPr><t>May </t></r><r><t>June</t></r>"
+    rows = (
+        '<row r="1"><c r="A1" t="s" s="1"><v>0</v></c><c r="B1" t="s" s="0"><v>0</v></c></row>'
+        '<row r="2"><c r="A2" t="s"><v>1</v></c><c r="B2" s="1"><v>89</v></c></row>'
+    )
+    parts = {
+        "xl/styles.xml": f"<styleSheet {space}>{fonts}{formats}</styleSheet>",
+        "xl/sharedStrings.xml": f"<sst {space}><si><t>Open</t></si><si>{runs}</si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet {space}><sheetData>{rows}</sheetData></worksheet>",
+    }
+    document = read(zipped(parts, "fees.xlsx"))
+    assert "| ~~Open~~ | Open |" in document.text
+    assert "| ~~May~~ June | 89 |" in document.text
+    assert "Struck out, but not marked so: 1 value (B2)." in document.notes

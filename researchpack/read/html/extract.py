@@ -16,13 +16,13 @@ from researchpack.read.html.markdown import plain_html, to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model
 from researchpack.read.html.offers import unshown_price
-from researchpack.read.html.partial import frames, is_teaser, next_page
+from researchpack.read.html.partial import frames, inline_frames, is_teaser, next_page
 from researchpack.read.html.payload import has_unread_prose, payload_html
 from researchpack.read.html.selection import main_content
 from researchpack.read.html.tabs import label_tabs
 from researchpack.read.types import Document
 from researchpack.text.escape import blocks, link
-from researchpack.text.markdown import without_targets
+from researchpack.text.markdown import without_links, without_targets
 from researchpack.text.size import text_size
 
 _SHELL_SIZE = 300  # with less text than this, a page may be waiting for its script
@@ -133,10 +133,11 @@ def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Docum
     if page.next_page and any(kept):
         onward.append(("Next page", page.next_page))
         notes.append(_CONTINUED)
+    framed = _inline_frames(page, kept)
     left_out = _left_out(layout, kept)
     del page, layout  # so that their memory is free for the converter
     return Document(
-        blocks(to_markdown(content), unshown, price, *(link(*each) for each in onward)),
+        blocks(to_markdown(content), unshown, framed, price, *(link(*each) for each in onward)),
         format="html",
         title=metadata.title,
         author=metadata.author,
@@ -151,6 +152,13 @@ def _main_content(page: ParsedPage, model: Model | None) -> list[bool]:
     kept = main_content(page.layout, page.metadata, model)
     keep_attached(page.layout, kept)
     return kept
+
+
+def _inline_frames(page: ParsedPage, kept: list[bool]) -> str:
+    """Each is converted apart, as its styles hold for it alone. A play button has no words."""
+    texts = (fragment_to_markdown(html, page.base_url) for html in inline_frames(page.layout, kept))
+    worded = (text for text in texts if any(map(str.isalnum, without_links(text))))
+    return blocks(*(f"In a frame:\n\n{text}" for text in worded))
 
 
 def _unshown_body(html: str, page: ParsedPage, kept: list[bool]) -> str:

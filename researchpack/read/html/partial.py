@@ -126,18 +126,27 @@ def _paged(url: str) -> _Paged | None:
 
 
 def frames(layout: Layout, kept: list[bool], base_url: str) -> list[PageLink]:
-    """Those beside the main text, or all if there is little else."""
-    has_text = sum(block.size for block in compress(layout.blocks, kept)) > _LITTLE_TEXT
     found: dict[str, str] = {}
-    for frame in layout.frames:
+    for frame in _near_content(layout, kept):
         get = frame.attributes.get
-        if has_text and not any(kept[max(frame.start - 1, 0) : frame.start + 1]):
-            continue
         source = get("data-src") or get("src") or get("data")
         address = absolute(source, base_url) if source else ""
         if address.startswith("http") and not _is_furniture(frame, address):
             found.setdefault(address, " ".join((get("title") or get("name") or "").split()))
     return [PageLink(address, title[:100]) for address, title in found.items()][:_MOST_FRAMES]
+
+
+def inline_frames(layout: Layout, kept: list[bool]) -> list[str]:
+    """The HTML of those that the page carries in `srcdoc`, to which no link can lead."""
+    shown = (frame for frame in _near_content(layout, kept) if not _is_furniture(frame, ""))
+    return [html for frame in shown if (html := frame.attributes.get("srcdoc"))]
+
+
+def _near_content(layout: Layout, kept: list[bool]) -> list[Element]:
+    """The frames beside the main text, or all if there is little else."""
+    if sum(block.size for block in compress(layout.blocks, kept)) <= _LITTLE_TEXT:
+        return layout.frames
+    return [x for x in layout.frames if any(kept[max(x.start - 1, 0) : x.start + 1])]
 
 
 def _is_furniture(frame: Element, address: str) -> bool:

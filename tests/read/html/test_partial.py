@@ -104,3 +104,11 @@ def test_a_body_in_linked_data_outweighs_a_lead():
 def test_a_body_in_data_that_cannot_be_read_is_named():
     script = f"<script>chunks.push([1,{json.dumps(prose() * 3)}])</script>"
     assert "needs a browser" in notes(site(f"<h1>{TITLE}</h1>", script))
+
+
+def test_a_frame_that_the_page_carries_is_read():
+    frames = """<iframe srcdoc="<style>.x{display:none}</style><p class=x>No</p>Tide is at 6.">
+    </iframe><iframe hidden srcdoc="Hidden"></iframe><iframe class="ad" srcdoc="Buy"></iframe>
+    <iframe srcdoc="<a href=/video>▶</a>"></iframe>"""
+    text = extract_document(article(frames), URL).text
+    assert text.endswith("coast.\n\nIn a frame:\n\nTide is at 6.")

@@ -16,7 +16,7 @@ from lxml import etree
 
 from researchpack.flow.errors import Final, Rejected, TooLarge
 from researchpack.read.documents.office import epub, legacy, opendocument, sheets, slides, word
-from researchpack.read.documents.office.package import BRACKET, Package
+from researchpack.read.documents.office.package import BRACKET, STRIKE, Package
 from researchpack.read.limits import MAX_UNPACKED_BYTES, MAX_XML_DEPTH, MB
 from researchpack.read.types import Document
 
@@ -84,6 +84,7 @@ def _read_legacy(body: bytes) -> Document:
 
 def _markdown(body: bytes, kind: "anydoc.Format") -> str:
     text = anydoc.to_markdown_bytes(body, kind).replace(f"## {BRACKET}", "[").replace(BRACKET, "[")
+    text = text.replace(2 * STRIKE, "").replace(STRIKE, "~~")
     if kind == "epub":  # its links within the book lead to bookmarks
         text = _INNER_LINK.sub(r"\1", text)
     return _BOOKMARK.sub("", text).strip()

@@ -15,6 +15,7 @@ from researchpack.read.limits import MAX_PAGES
 from researchpack.text.counts import counted
 
 BRACKET = "\U0010fffd"  # a private-use character stands in for "[", which anydoc would escape
+STRIKE = "\U0010fffc"  # and another for "~~"
 MARKS = {"superscript": "^", "subscript": "_"}
 
 

@@ -1,4 +1,4 @@
-"""XLSX: filtered rows, formulas without a result, and raised text."""
+"""XLSX: filtered rows, formulas without a result, and raised or struck text."""
 
 import re
 from collections import Counter
@@ -13,12 +13,13 @@ from researchpack.read.documents.office.package import (
     attribute,
     mark_runs,
 )
+from researchpack.read.documents.office.struck import StruckCells, strike_runs
 from researchpack.text.counts import counted
 
 _ON = ("1", "true")
 # A sheet is large as a tree, so one is built only where there may be something to edit.
 _WORTH_EDITING = re.compile(
-    rb"""hidden=["'][1t]|vertAlign"""
+    rb"""hidden=["'][1t]|vertAlign|[<:]strike\b"""
     rb"|(?:[/:]f>|<(?:\w+:)?f [^<>]*/>)\s*+(?:</|<[\w:]*v ?/>|<[\w:]*v>0?<)"
 )
 
@@ -33,20 +34,25 @@ def edit(package: Package) -> None:
         hidden_sheets = {parts.get(attribute(sheet, "id")) for sheet in hidden}
         is_uncalculated = attribute(workbook.find("{*}calcPr"), "fullCalcOnLoad") in _ON
     counts["sheet"] = len(hidden_sheets)
+    struck = StruckCells(package)
     for name in package.names:
         if not (name.startswith(("xl/worksheets/", "xl/sharedStrings")) and name.endswith(".xml")):
             continue
         content = package.archive.read(name)
         expat.ParserCreate().Parse(content, True)  # anydoc would skip a damaged sheet in silence
-        if name not in hidden_sheets and _WORTH_EDITING.search(content):
+        if name not in hidden_sheets and (
+            _WORTH_EDITING.search(content) or struck.may_be_in(content)
+        ):
             root = package.xml(name)
             for text in root.iter("{*}si", "{*}is"):
                 mark_runs(text.iterfind("{*}r"), _mark_of)
+                strike_runs(text)
             counts += _show_rows(root, _filtered_ranges(package, name, root))
             counts["column"] += _hidden_columns(root)
             counts["formula"] += _show_formulas(root, is_uncalculated)
+            struck.mark(root)
             package.save(name, root)
-    package.notes += _notes(counts)
+    package.notes += _notes(counts) + struck.notes()
 
 
 def _notes(counts: Counter[str]) -> list[str]:
