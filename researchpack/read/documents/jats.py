@@ -25,6 +25,10 @@ _SAME_IN_HTML = {"p", "sup", "sub", "code", "table", "thead", "tbody", "tfoot", 
 _SECTIONS = ("sec", "abstract", "app", "ack", "ref-list", "boxed-text")
 _NOT_SHOWN = {"object-id", "alt-text", "graphic", "inline-graphic", "front-stub"}
 _FIELDS = ("element-citation", "person-group", "name")  # their parts have no spaces between them
+_IS_ONLY_FORM = (  # of a table or a formula
+    "ancestor::*[self::table-wrap or self::disp-formula or self::inline-formula][1]"
+    "[not(.//table or .//tex-math or .//*[local-name()='math'])]"
+)
 _MATHML = "http://www.w3.org/1998/Math/MathML"
 
 
@@ -56,6 +60,8 @@ def _html(element: Any) -> str:
         return str(element.text)  # a reference to an entity, which HTML knows by the same name
     qualified = etree.QName(element)
     name = qualified.localname
+    if name in ("graphic", "inline-graphic") and element.xpath(_IS_ONLY_FORM):
+        return " (a picture, which is not shown) "
     if name in _NOT_SHOWN:
         return ""
     if name == "tex-math":
