@@ -24,6 +24,8 @@ from researchpack.text.decoding import decode
 from researchpack.text.escape import one_line
 from researchpack.tools.check_citations import CheckCitations
 
+_PDF_LINKS = "A PDF's links are checked only where the address is printed."
+
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     parser.add_argument("file", metavar="FILE", nargs="?", help="Default, or -: standard input.")
@@ -57,6 +59,8 @@ async def _run(settings: Settings, file: Fetched, arguments: dict[str, Any], as_
         draft = decode(file.body, "", file.url)  # as it is, so that lines keep their numbers
     else:
         draft = await full_text(make_page(file, document, "file", settings))
+    for note in (*document.notes, *([_PDF_LINKS] if document.format == "pdf" else [])):
+        print(one_line(note), file=sys.stderr)
     settings.straggler_grace = settings.call_timeout  # nothing goes on loading after we exit
     async with start(settings) as runtime:
         with progress_line() as on_progress:

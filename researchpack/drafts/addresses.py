@@ -7,7 +7,8 @@ from typing import NamedTuple
 from researchpack.papers.addresses import as_url
 
 _CHARACTER = r"""[^\s<>()\[\]"|“”„«»‘—…\u3000-\u303f\uff00-\uff65]"""
-_REST = rf"(?:{_CHARACTER}|\({_CHARACTER}*+\))++"
+# Brackets are a part of it in ?ids[]=1, and in older DOIs: 17:8<857::AID-SIM777>3.0.CO;2-E.
+_REST = rf"(?:{_CHARACTER}|\({_CHARACTER}*+\)|(?:\[\w*+\])++=|<\w*+::[\w-]++>)++"
 _ADDRESS = re.compile(
     rf"""
     https?://{_REST}

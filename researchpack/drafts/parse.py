@@ -14,12 +14,15 @@ LONGEST_CREDIT = 300  # characters
 
 _CREDIT_OPENING = r"(?:[—–―~]|--?\s|--|(?:source|from|quelle|fuente|来源|出典)\s?[:：])"
 _CREDIT_LINE = re.compile(rf"(?:^|\n){_CREDIT_OPENING}.*+$", re.IGNORECASE)
+_PAGE_BREAK = re.compile(r"(?<=[\w,;])\n\n\[page \d+\]\n\n(?=[a-zà-ÿ])")
 _CALLOUT = re.compile(r"\[!\w+\]|\W*(?:note|tip|warning|important|summary|tl;dr)\s?:", re.I)
 
 
 def parse_draft(draft: str) -> ParsedDraft:
     text = printable(draft).lstrip("\ufeff")
     body, references = split_references(text.replace(FENCE_OPEN, "").replace(FENCE_CLOSE, ""))
+    # A PDF's sentence goes on over the page. Lines that look blank keep the others' numbers.
+    body = _PAGE_BREAK.sub("\n\u00a0" * 3 + "\n", body)
     blocks = [
         list(group)
         for _, group in groupby(paragraphs(body), lambda p: p.block_quote or p.row or object())

@@ -67,6 +67,7 @@ def paragraphs(markdown: str) -> list[Prose]:
 
 def _write(prose: Prose, tokens: list["Token"]) -> None:
     start, target = 0, ""
+    is_in_url: list[bool] = []  # for each open emphasis
     for token in tokens:
         if token.type == "link_open":
             start, target = len(prose.text), str(token.attrs["href"])
@@ -80,8 +81,11 @@ def _write(prose: Prose, tokens: list["Token"]) -> None:
             prose.write("\n")
         elif token.type in ("text", "code_inline"):
             prose.write(token.content, is_code=token.type == "code_inline")
-        elif "_" in token.markup and "://" in prose.text[-300:].rpartition(" ")[2]:
-            prose.write(token.markup)  # no emphasis, but part of a bare URL
+        elif token.tag in ("em", "strong") and "_" in token.markup:
+            if token.nesting > 0:
+                is_in_url.append("://" in prose.text[-300:].rpartition(" ")[2])
+            if is_in_url[-1] if token.nesting > 0 else is_in_url.pop():
+                prose.write(token.markup)  # no emphasis, but part of a bare URL
 
 
 def _without_html(markdown: str) -> str:

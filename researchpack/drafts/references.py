@@ -7,6 +7,7 @@ from functools import cached_property
 
 from researchpack.drafts.addresses import addresses_in
 from researchpack.drafts.prose import paragraphs
+from researchpack.drafts.quotations import is_announced, quoted_spans
 from researchpack.drafts.types import CitedSource
 from researchpack.text.markdown import open_ticks
 from researchpack.text.words import FILLER, words
@@ -33,6 +34,7 @@ _NUMBERED = re.compile(
     rf"{_BULLET}(?:\(?(\d{{1,3}})(?:\\?[.)](?!\d)|\s(?=\D))|([{RAISED_DIGITS}]{{1,3}})"
     r"|(?:\^|<sup>)(\d{1,3})(?:\^|</sup>)?)"
 )
+_NUMBERED_ROW = re.compile(r"\|[\s*\\\[]*+(\d{1,3})[\s*\\\].]*+\|")
 _ITEM = re.compile(r"\s*+[-*+•]\s")
 _AUTHOR_FIRST = re.compile(rf"[^\W\d_a-z].{{0,200}}?{YEAR}")
 _NOT_AN_ENTRY = re.compile(r"\s*+(?:>|#{1,6}\s|\[page \d+\]|$)")
@@ -167,8 +169,19 @@ def _entries(lines: list[str]) -> list[ListedSource]:
             current.lines.append(line)
         else:
             current = None
-    # Under a heading such as "Sources" there may also be prose, which cites like any other.
-    return [e for e in entries if e.label or not re.search(r"\[\^?\d+\]", e.text)]
+    is_numbered = any(entry.is_sure and entry.label.isdecimal() for entry in entries)
+    return [entry for entry in entries if entry.label or not _is_prose(entry, is_numbered)]
+
+
+def _is_prose(entry: ListedSource, is_numbered: bool) -> bool:
+    """Under a heading such as "Sources" there may also be prose, which cites like any other."""
+    text = entry.text
+    if re.search(r"\[\^?\d+\]", text):
+        return True
+    if is_numbered and not (_ITEM.match(entry.lines[0]) or _AUTHOR_FIRST.match(text)):
+        return True
+    # A colon may only lead to a title.
+    return any(is_announced(text[:at].replace(":", "")) for at, _ in quoted_spans(text))
 
 
 def _entry(
@@ -182,7 +195,7 @@ def _entry(
     # A wrapped sentence may leave its citation at the start of a line.
     if (found := _BRACKETED.match(line)) and (in_list or has_address or current or opens_paragraph):
         return ListedSource(number, _key(found[1]), [line], found.end(), in_list or has_address)
-    if found := _NUMBERED.match(line):
+    if found := (_NUMBERED_ROW if in_list and line.startswith("|") else _NUMBERED).match(line):
         return ListedSource(number, _key("".join(found.groups(""))), [line], found.end(), in_list)
     if in_list and (not current or _ITEM.match(line) or _is_ended(current, line)):
         return ListedSource(number, "", [line])

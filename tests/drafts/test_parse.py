@@ -71,3 +71,34 @@ def test_code_powers_and_indexes_cite_nothing():
 
 def test_a_quote_without_a_source_is_kept_apart():
     assert parse_draft(f'Berg says "{Q}".').uncited_quotes == [Q]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        f'## Sources\n\nThe main one is [Berg]({A}), who says "{Q}".',
+        f'Tides rise [1].\n\n**Sources**\n\n1. {B}\n\n**Part two**\n\nIt seems "{Q}" ({A}).',
+        f'It seems "{Q}" [1].\n\n## References\n\n| # | URL |\n|-|-|\n| 1 | {A} |',
+        f'It seems "the tide rose\n\n[page 2]\n\nby four metres" ({A}).',
+    ],
+)
+def test_no_layout_leaves_a_quote_unchecked(draft):
+    assert cited(draft)[-1] == ([Q], [A])
+
+
+def test_a_page_break_keeps_the_numbers_of_later_lines():
+    draft = f"It rose\n\n[page 2]\n\nby far.\n\nIt fell ({A})."
+    assert parse_draft(draft).statements[0].line == 7
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        (f"_see {B}_", B),
+        (f"{B}/__init__.py", f"{B}/__init__.py"),
+        (f"{B}?ids[]=1&f[a]=2", f"{B}?ids[]=1&f[a]=2"),
+        (f"{DOI}17:8<857::AID-SIM777>3.0.CO;2-E", f"{DOI}17:8<857::AID-SIM777>3.0.CO;2-E"),
+    ],
+)
+def test_a_bare_address_is_taken_whole_and_no_more(typed, url):
+    assert cited(f"Tides rise, {typed} for one.") == [([], [url])]
