@@ -11,6 +11,7 @@ from researchpack.read.documents.office.package import (
     marked,
     slide_marks,
 )
+from researchpack.read.documents.office.struck import struck_out
 
 # Titles are written first, so the mark must pass for one.
 _FRAME = (
@@ -43,11 +44,25 @@ def edit(package: Package) -> None:
         if (date := attribute(cell, "date-value")) and len(cell):  # 03/05/24 could be either month
             cell[-1].clear()
             cell[-1].text = date.removesuffix("T00:00:00").replace("T", " ")
+    _mark_struck(content, styles)
     slides = content.findall("{*}body/{*}presentation/{*}page")
     for slide, mark in zip(slides, slide_marks(len(slides)), strict=True):
         slide.insert(0, etree.fromstring(_FRAME.format(mark)))
     package.save("content.xml", content)
     package.notes += hidden_text_note(hidden)
+
+
+def _mark_struck(content: Any, styles: dict[str, Any]) -> None:
+    """anydoc marks struck text, but not in a sheet."""
+    lines = {name: _value(styles, name, "text-line-through-style") for name in styles}
+    if not any(line not in ("", "none") for line in lines.values()):
+        return
+    for text in content.xpath("*/*[local-name()='spreadsheet']//*[local-name()='p']//text()"):
+        holder = text.getparent()
+        around = [*([] if text.is_tail else [holder]), *holder.iterancestors()]
+        stated = filter(None, (lines.get(attribute(each, "style-name")) for each in around))
+        if next(stated, "none") != "none":
+            setattr(holder, "tail" if text.is_tail else "text", struck_out(text))
 
 
 def _value(styles: dict[str, Any], name: str, key: str) -> str:

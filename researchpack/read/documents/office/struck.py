@@ -1,4 +1,4 @@
-"""XLSX: what is struck out, by a cell's style or within its text."""
+"""What is struck out in a sheet, by a cell's style or within its text."""
 
 import re
 from functools import cached_property
@@ -51,7 +51,7 @@ class StruckCells:
 def strike_runs(text: Any) -> None:
     for run in text.iterfind("{*}r"):
         if _is_struck(run.find("{*}rPr")) and (words := run.find("{*}t")) is not None:
-            set_text(words, _struck(words.text or ""))
+            set_text(words, struck_out(words.text or ""))
 
 
 def _strike_cell(cell: Any, text: Any) -> None:
@@ -59,7 +59,7 @@ def _strike_cell(cell: Any, text: Any) -> None:
     written = ""
     for run in [text, *text.iterfind("{*}r")]:
         words, font = (run.findtext("{*}t") or "").replace(STRIKE, ""), run.find("{*}rPr")
-        written += _struck(words) if font is None or _is_struck(font) else words
+        written += struck_out(words) if font is None or _is_struck(font) else words
     namespace = cell.tag[:-1]
     cell[:] = []
     cell.set("t", "inlineStr")
@@ -78,6 +78,6 @@ def _is_struck(font: Any) -> bool:
     return strike is not None and attribute(strike, "val") not in ("0", "false")
 
 
-def _struck(text: str) -> str:
+def struck_out(text: str) -> str:
     """Markdown's marks must touch the words, and lie within a line."""
     return re.sub(r"\S(?:.*\S)?", rf"{STRIKE}\g<0>{STRIKE}", text)
