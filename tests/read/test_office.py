@@ -219,9 +219,10 @@ def test_struck_cells_of_an_ods_are_marked():
     names = ("office", "style", "table", "text")
     spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in names)
     content = f"""<office:document-content {spaces}><office:automatic-styles>
-    <style:style style:name="s"><style:text-properties style:text-line-through-style="solid"/>
+    <style:style style:name="s"><style:text-properties style:text-line-through-type="single"/>
     </style:style></office:automatic-styles><office:body><office:spreadsheet><table:table>
-    <table:table-row><table:table-cell table:style-name="s"><text:p>89</text:p></table:table-cell>
+    <table:table-column table:default-cell-style-name="s"/>
+    <table:table-row><table:table-cell><text:p>89</text:p></table:table-cell>
     <table:table-cell><text:p>In <text:span text:style-name="s">May</text:span> June</text:p>
     </table:table-cell></table:table-row></table:table></office:spreadsheet></office:body>
     </office:document-content>"""

@@ -1,5 +1,7 @@
 """ODT, ODS and ODP: raised and hidden text, dates, and a mark on each slide."""
 
+from bisect import bisect_right
+from itertools import accumulate
 from typing import Any
 
 from lxml import etree
@@ -54,15 +56,35 @@ def edit(package: Package) -> None:
 
 def _mark_struck(content: Any, styles: dict[str, Any]) -> None:
     """anydoc marks struck text, but not in a sheet."""
-    lines = {name: _value(styles, name, "text-line-through-style") for name in styles}
+    keys = ("text-line-through-style", "text-line-through-type")
+    lines = {n: _value(styles, n, keys[0]) or _value(styles, n, keys[1]) for n in styles}
     if not any(line not in ("", "none") for line in lines.values()):
         return
+    for table in content.iterfind("{*}body/{*}spreadsheet/{*}table"):
+        _state_styles(table)
     for text in content.xpath("*/*[local-name()='spreadsheet']//*[local-name()='p']//text()"):
         holder = text.getparent()
         around = [*([] if text.is_tail else [holder]), *holder.iterancestors()]
         stated = filter(None, (lines.get(attribute(each, "style-name")) for each in around))
         if next(stated, "none") != "none":
             setattr(holder, "tail" if text.is_tail else "text", struck_out(text))
+
+
+def _state_styles(table: Any) -> None:
+    """A cell with no style of its own has its column's."""
+    columns = list(table.iter("{*}table-column"))
+    ends = list(accumulate(map(_width, columns)))
+    for row in table.iter("{*}table-row"):
+        at = 0
+        for cell in row.iterchildren("{*}table-cell", "{*}covered-table-cell"):
+            if not attribute(cell, "style-name") and (n := bisect_right(ends, at)) < len(ends):
+                style = attribute(columns[n], "default-cell-style-name")
+                cell.set(table.tag.removesuffix("table") + "style-name", style)
+            at += _width(cell)
+
+
+def _width(element: Any) -> int:
+    return int(attribute(element, "number-columns-repeated") or 1)
 
 
 def _value(styles: dict[str, Any], name: str, key: str) -> str:
