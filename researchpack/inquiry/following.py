@@ -26,7 +26,7 @@ _CLAUSE_BREAK = re.compile(
     re.I,
 )
 _REFERS_BACK = re.compile(
-    r"\b(?:it|its|they|them|their|he|his|she|her|those|these|this)\b"
+    r"\b(?:it|its|they|them|their|he|his|she|her|those|these|this|the same)\b"
     r"|\b(?:is|does|did|of|for|in|with|was|to|has|can) that\b|^that\b",
     re.I,
 )
@@ -35,6 +35,11 @@ _TERM = re.compile(
     r"`([^`\n]{3,40})`|\b([A-Za-z]\w*_\w+)"
     r"|(?<=[a-z,] )([A-Z][\w-]+(?:\.[a-z]+)?(?: [A-Z][\w-]+){0,3})"
 )
+_NAME = r"[A-Z][\w+#-]+(?:\.[a-z]+)?(?: [A-Z][\w-]+){0,3}"
+_NAMES = re.compile(
+    rf"(?<=[a-z] ){_NAME}(?:, {_NAME}){{0,2}},? (?:and|or) (?:(?:in|on|for|with) )?{_NAME}"
+)
+_STANDS_FOR_TOPIC = re.compile(r"\b(?:it|them|each|both|the same)\b", re.I)
 
 
 def first_leads(question: str, most: int) -> list[SearchLead]:
@@ -50,7 +55,7 @@ def first_leads(question: str, most: int) -> list[SearchLead]:
                 leads.append(SearchLead(worded, _with_subject(part, first), after=len(leads)))
             else:
                 first = part
-                leads.append(SearchLead(worded, (part,)))
+                leads.append(SearchLead(worded, _for_each_subject(part)))
     if len(leads) > most:  # the last one takes the rest, so that none is dropped
         rest = leads[most - 1 :]
         queries = tuple(query for lead in rest for query in lead.queries)
@@ -58,11 +63,26 @@ def first_leads(question: str, most: int) -> list[SearchLead]:
     return leads or [SearchLead(question, (question,))]
 
 
+def subjects_in(question: str) -> list[str]:
+    """Names that are asked about side by side, as in "How do Python and Ruby sort?"."""
+    listed = _NAMES.search(question)
+    return re.findall(_NAME, listed[0]) if listed else []
+
+
+def without_subjects(question: str) -> str:
+    """A manual rarely names its own subject, so those names choose pages and not passages."""
+    return _NAMES.sub("", question, count=1)
+
+
+def has_own_subject(question: str) -> bool:
+    return bool(_TERM.search(question))
+
+
 def next_leads(standing: Standing) -> list[SearchLead]:
     """A part that leans on another is searched for with that one's terms, others with their own."""
     leads = []
     for part in standing.parts.values():
-        teller = standing.parts.get(part.plan.after, part)
+        teller = standing.parts.get(part.plan.after, part) if _needs_answer(part.question) else part
         terms = teller.verdicts[-1].terms if teller.verdicts else ()
         asked = " ".join(keywords(part.question))
         queries = [f"{term} {asked}" for term in terms[:TERMS]]
@@ -110,10 +130,27 @@ def _leans(part: str, *, is_clause: bool) -> bool:
     return bool(after) or is_clause or len(keywords(part)) <= FEW_KEYWORDS
 
 
+def _needs_answer(part: str) -> bool:
+    """Whether the names in an earlier part's answer help. Otherwise they lead the search astray."""
+    is_bare = _REFERS_BACK.search(part) or len(keywords(part)) <= FEW_KEYWORDS
+    return bool(is_bare) and not has_own_subject(part)
+
+
+def _for_each_subject(part: str) -> tuple[str, ...]:
+    """Few pages cover two subjects, and one search for both finds only the better known."""
+    asked = re.sub(r" (?:each|both)\b", "", part)
+    return tuple(_NAMES.sub(name, asked, count=1) for name in subjects_in(asked)) or (part,)
+
+
 def _with_subject(part: str, first: str) -> tuple[str, ...]:
-    """Queries with the names in the first part, or its keywords if this one has hardly any."""
+    """Queries with the names in the first part, or its keywords if this one needs its topic."""
     names = ["".join(groups) for groups in _TERM.findall(first)]
-    is_bare = not names or len(keywords(part)) <= FEW_KEYWORDS
-    subjects = [keywords(first)[:8]] if is_bare else [names[:1], names]
+    needs_topic = len(keywords(part)) <= FEW_KEYWORDS or _STANDS_FOR_TOPIC.search(part)
+    if needs_topic and has_own_subject(part):  # the same topic, of another subject
+        subjects = [keywords(_TERM.sub("", first))[:8]]
+    elif needs_topic or not names:
+        subjects = [keywords(each)[:8] for each in _for_each_subject(first)]
+    else:
+        subjects = [names[:1], names]
     added = ([word for word in each if word.lower() not in part.lower()] for each in subjects)
     return tuple(dict.fromkeys(" ".join([part, *words]) for words in added))

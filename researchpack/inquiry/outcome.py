@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from researchpack.inquiry.limits import Cost
 from researchpack.inquiry.records import Disagreement, Pointed, Statement, Written
+from researchpack.inquiry.sources import UNREAD
 from researchpack.inquiry.state import Standing, SubQuestion
 from researchpack.text.counts import counted
 from researchpack.text.words import words
@@ -92,6 +93,8 @@ def outcome_of(standing: Standing) -> ResearchOutcome:
         if len(each.quotes) > 1 and cite.holds(each.quotes)
     ]
     visits = [effort.visited for part in parts for effort in part.efforts if effort.visited]
+    problems = dict.fromkeys(problem for visit in visits for problem in visit.problems)
+    read_later = tuple(f"{UNREAD} {page.url} (" for part in parts for page in part.pages)
     unjudged = (part.verdicts[-1].unjudged for part in parts if part.verdicts)
     return ResearchOutcome(
         standing.log.question,
@@ -99,7 +102,7 @@ def outcome_of(standing: Standing) -> ResearchOutcome:
         sections,
         disagreements,
         not_found=not_found,
-        problems=list(dict.fromkeys(problem for visit in visits for problem in visit.problems)),
+        problems=[problem for problem in problems if not problem.startswith(read_later)],
         quotes=list(cite.cited.values()),
         passes=standing.passes,
         pages_read=len(standing.log.read),

@@ -5,7 +5,7 @@ of the tokens of asking about each page, and lets it see where two pages disagre
 """
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -32,7 +32,6 @@ from researchpack.text.words import words
 MOST_LOOKS = 2  # the second is only for a question that the first left open
 CARRIED = 2  # further passages that a quote may take with it
 NEAR = 3  # passages
-CLOSEST, CLOSEST_A_PAGE = 6, 4
 FOCUS_SENTENCES = 40
 
 _NUMBERED = re.compile(r"\s*\d{1,3}[.)] ")
@@ -82,20 +81,6 @@ class Sifted:
 class Shortlist:
     picks: list[Pick]  # best first, with copies of a text once
     is_weak: bool
-
-    def closest(self, told: Container[str]) -> list[Pick]:
-        """To stand in for a model's choice. One page does not get them all.
-
-        The texts in `told` come last: they match the subject that a part took over, not the part.
-        """
-        chosen: list[Pick] = []
-        for pick in self.picks:
-            own = [each.text for each in chosen if each.page is pick.page]
-            if len(own) < CLOSEST_A_PAGE and not any(t in pick.text or pick.text in t for t in own):
-                chosen.append(pick)
-            if len(chosen) == CLOSEST:
-                break
-        return sorted(chosen, key=lambda pick: pick.text in told)
 
 
 async def shortlist(

@@ -21,6 +21,7 @@ from researchpack.search.service import Searchers
 from researchpack.text.secrets import mask_urls
 
 TASK_SECONDS, GRACE_SECONDS = 45, 3
+UNREAD = "Could not read"
 
 Admits = Callable[[str], bool]  # asked before a URL is read
 
@@ -131,4 +132,4 @@ class CollectionFinder:
 
 
 def _unread(reading: Reading) -> str:
-    return mask_urls(f"Could not read {reading.url} ({reading.error})")
+    return mask_urls(f"{UNREAD} {reading.url} ({reading.error})")

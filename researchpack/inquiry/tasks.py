@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from researchpack.inquiry.following import links_in, terms_in
+from researchpack.inquiry import dossier, following
 from researchpack.inquiry.records import Disagreement, Judged, PagesRead, Pointed, Task
 from researchpack.inquiry.sifting import Pick, Sifted, shortlist, sift
 from researchpack.inquiry.sources import Finder, SourcePage
@@ -47,7 +47,7 @@ class TaskRunner:
             known.add(result_key(url))
             return is_new and meter.may_read(url)
 
-        haul = await self.finder.find(queries, task.links, standing.limits.pages_at_once, admits)
+        haul = await self.finder.find(queries, task.links, self._pages_wanted(), admits)
         if haul.outage:
             self.outage = haul.outage
             meter.refund(len(queries))
@@ -62,6 +62,15 @@ class TaskRunner:
         visited = PagesRead(part.gap, dates, problems)
         await self.journal.add(replace(entry, sources=sources), visited, texts)
 
+    def _pages_wanted(self) -> int:
+        """With no model to word the queries, the right page is often further down the results."""
+        standing = self.journal.standing
+        usual = standing.limits.pages_at_once
+        if self.asker.models.available:
+            return usual
+        share = standing.limits.pages // (2 * len(standing.parts))  # half are for later passes
+        return max(usual, min(2 * usual, share))
+
     async def _judge(self, part: SubQuestion, effort: Effort, look_chars: int) -> None:
         pages = await self._pages(part)
         # A model is shown independent sources. With none to choose, only the ranking counts.
@@ -71,13 +80,9 @@ class TaskRunner:
         if has_model:
             sifted = await sift(listed.picks, part.question, self.asker, look_chars)
         if sifted.unjudged:
-            log, teller = (
-                self.journal.standing.log,
-                self.journal.standing.parts.get(part.plan.after),
-            )
-            told = (log.entries[number].quote for number in (teller.evidence if teller else ()))
-            best, question = listed.closest({quote.text for quote in told if quote}), log.question
-            sifted.terms, sifted.links = terms_in(best, question), links_in(best, part.question)
+            best = self._closest(part, listed.picks)
+            sifted.terms = following.terms_in(best, self.journal.standing.log.question)
+            sifted.links = following.links_in(best, part.question)
             closest = await self._record(part, best, is_confirmed=False)
             verdict = Judged(part.gap, sifted.unjudged, closest, listed.is_weak)
             text = f"#{part.gap}: passages ranked but not judged, as {sifted.unjudged}."
@@ -93,11 +98,28 @@ class TaskRunner:
         verdict = replace(verdict, terms=tuple(sifted.terms), links=tuple(links[:MOST_LINKS]))
         await self.journal.add(Entry("step", text), verdict)
 
+    def _closest(self, part: SubQuestion, picks: Sequence[Pick]) -> list[Pick]:
+        standing = self.journal.standing
+        teller = standing.parts.get(part.plan.after)
+        told = (standing.log.entries[n].quote for n in (teller.evidence if teller else ()))
+        asked, subjects = part.question, following.subjects_in(part.question)
+        if teller and following.has_own_subject(asked):
+            asked = " ".join([asked, *part.plan.queries])  # they add the topic that "it" stands for
+        elif teller:
+            subjects = following.subjects_in(teller.question)
+        return dossier.closest(
+            picks,
+            asked,
+            subjects=subjects,
+            search_ranks={page.url: rank for rank, page in enumerate(part.pages)},
+            told={quote.text for quote in told if quote},
+        )
+
     def _wordings(self, part: SubQuestion, task: Task) -> Sequence[str]:
         """A model can choose among the best for each. Alone, the ranking must not drift."""
         if self.asker.models.available:
             return (task.question, *task.queries)
-        return part.queries if part.plan.after else (task.question,)
+        return part.queries if part.plan.after else (following.without_subjects(task.question),)
 
     async def _pages(self, part: SubQuestion) -> list[SourcePage]:
         """The latest task's, those that rank best so far, and those that told what it needed.
@@ -108,6 +130,8 @@ class TaskRunner:
         dates = dict(zip(effort.pages, effort.visited.dates if effort.visited else (), strict=True))
         teller = standing.parts.get(part.plan.after)
         is_new = len(part.efforts) == 1
+        if not self.asker.models.available and following.has_own_subject(part.question):
+            teller = None  # its pages are about another subject, which no ranking would notice
         for number in [*part.closest, *(teller.evidence[:2] if teller and is_new else ())]:
             page = standing.log.entries[number].sources[0]
             if all(page.url != each.url for each in dates):

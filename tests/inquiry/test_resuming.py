@@ -153,3 +153,15 @@ async def test_it_takes_up_a_log_that_the_agent_began(connect, web, bridge):
         reply = await pack.research(log="bridge")
     assert is_whole(reply, bridge)
     assert [each.question for each in reply.outcome.not_found] == ["What colour is it?"]
+
+
+async def test_it_goes_on_from_redis_after_a_restart(connect, web, bridge, redis_server):
+    web.llm.fail("no_quota", when=at("You steer"))
+    async with connect("serper", "llm", store_url=redis_server.url) as pack:
+        assert (await pack.research(bridge.question, log="bridge")).status == "interrupted"
+    web.llm.heal()
+    redis_server.restart()
+    async with connect("serper", "llm", store_url=redis_server.url) as pack:
+        reply = await pack.research(log="bridge")
+    assert is_whole(reply, bridge) and len(web.serper.queries) == 3
+    assert redis_server.client().dbsize()
