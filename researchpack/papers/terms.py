@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 
 from researchpack.flow.errors import Skipped
-from researchpack.text.words import CJK, FILLER, UNSPACED, words
+from researchpack.text.words import FILLER, UNSPACED_LETTER, words
 
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”]+)')
-_UNSPACED = re.compile(f"[{CJK}{UNSPACED}]")
 _SYNTAX = re.compile(r"""[\\"“”()\[\]{}:^~*?!&|,;+<>=]""")
 # A phrase is matched too, so that what stands inside it is left alone. "-80" is a number.
 _EXCLUSION = re.compile(
@@ -26,7 +25,7 @@ def split_exclusions(typed: str) -> tuple[str, list[str]]:
 def has_any(text: str, terms: Iterable[str]) -> bool:
     """As whole words, in a script that has spaces."""
     return any(
-        (_spaced(term).strip() if _UNSPACED.search(term) else _spaced(term)) in _spaced(text)
+        (_spaced(term).strip() if UNSPACED_LETTER.search(term) else _spaced(term)) in _spaced(text)
         for term in terms
     )
 

@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 
 from researchpack.passages.cut import headings
 from researchpack.text.markdown import LINK_TARGET, without_links, without_targets
+from researchpack.text.words import ASCII_MARKS, INVISIBLE
 
 AROUND_CHARS = 120  # shown on each side of a match, within its line
 MOST_EXCERPTS = 1000  # more than a reply can show; the rest are counted
 
 _MARKS = "*`~[]\\"
-_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")  # beside these, a space means nothing
 _ALIKE = str.maketrans("’‘“”‐‑–—−İ", "''\"\"-----i")
-_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _ODD_MARKS = re.compile(r"[^\x00-\x7f\w]+")
 _LINE_REACH = 2000
 
@@ -56,14 +55,14 @@ def find_literal(text: str, literal: str, offset: int = 0) -> Occurrences:
 def letters(text: str) -> bytes:
     """A text can hold a literal only if its letters hold the literal's. They are quick to scan."""
     shown = _ODD_MARKS.sub("", without_targets(text).replace("İ", "i"))
-    return shown.casefold().encode(errors="replace").translate(None, _NOT_LETTERS)
+    return shown.casefold().encode(errors="replace").translate(None, ASCII_MARKS)
 
 
 def _spans(text: str, literal: str) -> Iterator[tuple[int, int]]:
     # A mark that is asked for, as in `*args`, is text. A backslash may still escape another.
     marks = re.escape("".join(mark for mark in _MARKS if mark not in literal))
     space = r"\s" if "|" in literal else r"\s|"
-    unseen = rf"\]{LINK_TARGET}|\\(?=[^\w\s\\])" + f"|[{marks}{_INVISIBLE}]"
+    unseen = rf"\]{LINK_TARGET}|\\(?=[^\w\s\\])" + f"|[{marks}{INVISIBLE}]"
     lone_space = f" (?:(?={_UNSPACED.pattern})|(?<={_UNSPACED.pattern} ))"
     skipped = re.compile(rf"(?:{unseen}|[{space}])++(?<!\w )|{lone_space}")
     wanted = _plain(literal, skipped)[0].strip()

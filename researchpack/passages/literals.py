@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from researchpack.text.words import CJK, FILLER, UNSPACED, fold, keywords, words
+from researchpack.text.words import FILLER, UNSPACED_LETTER, fold, keywords, words
 
 MOST_LITERALS = 8
 
@@ -14,7 +14,6 @@ _IDENTIFIER = re.compile(r"^--?[a-zA-Z]|_|[a-z]{2}[A-Z][a-z]|^[a-zA-Z]{2,}\.[a-z
 _NUMBER = re.compile(r"\d[\d.,]*\d")
 _GROUPING = re.compile(r"([0-9])[, '](?=\d{3}\b)")
 _FIRST_WORD = re.compile(r"(?:^|[.?!:] )\W*$")
-_UNSPACED = re.compile(f"[{CJK}{UNSPACED}]")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Term:
         if self.kind == "name":  # also in the plural or the possessive, or with a hyphen
             return re.compile(_from_word_start(re.split(r"\W+", text.removesuffix("s")), r"\W?"))
         parts = words(text) if self.kind == "phrase" else [text]
-        end = "" if _UNSPACED.search(text) else "(?![a-z0-9])"
+        end = "" if UNSPACED_LETTER.search(text) else "(?![a-z0-9])"
         if "+" in text or "#" in text:  # `words` respells C++ and C#
             parts = text.split()
         return re.compile(_from_word_start(parts or [text], r"[\W_]{0,8}") + end)
@@ -55,7 +54,7 @@ def literal_terms(query: str) -> list[Term]:
     capitals_tell = any(word.islower() and word in FILLER for word in rest.split())
     for found in _TOKEN.finditer(rest):
         token, end = found[0], found.end()
-        if rest[end : end + 1].isalpha() and not _UNSPACED.match(rest, end):
+        if rest[end : end + 1].isalpha() and not UNSPACED_LETTER.match(rest, end):
             continue  # the start of a word with an accent
         is_capital = token[0].isupper() and len(token) > 2 and token.lower() not in FILLER
         is_first = _FIRST_WORD.search(rest, max(found.start() - 5, 0), found.start())

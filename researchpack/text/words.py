@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from researchpack.text.patterns import lazy_pattern
+
 # Marks that writers add or omit at will: accents, Hebrew and Arabic vowel points, the Indic nukta,
 # and invisible characters. Indic and Thai vowel signs are spelling, so they stay.
 _OPTIONAL = re.compile(
@@ -27,7 +29,10 @@ _SHARP = re.compile(r"(?<![a-z0-9])([cfjq])\\?[#♯](?![a-z])")
 
 CJK = "\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
+UNSPACED_LETTER = lazy_pattern(f"[{CJK}{UNSPACED}]")  # of any script that does not space words
 _WORD = re.compile(f"[{CJK}]+|[{UNSPACED}]+|[^ {CJK}{UNSPACED}]+")
+INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 FILLER = frozenset(
     """a about an and any are as at be been by can could did do does for from had has have how i if

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from researchpack.text.markdown import LINK_TARGET
 from researchpack.text.patterns import lazy_pattern
-from researchpack.text.words import CJK, UNSPACED
+from researchpack.text.words import ASCII_MARKS, CJK, UNSPACED
 from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
 
 _UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
@@ -66,7 +66,6 @@ _AS_SHOWN = (
 _PICTURES = lazy_pattern(rf"{_PICTURE}|\[page \d++\]|[⁰¹²³⁴-⁹]")
 _DIGITS = b"0123456789"
 _OTHER_MARKS = lazy_pattern(r"[^\x00-\x7f\w]+")
-_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 LONGEST_GAP = 150  # tokens that an ellipsis may stand for, which is about a paragraph
 SHORT_GAP = 3  # tokens; one this short may not hide a negation
@@ -90,7 +89,7 @@ def letters(text: str) -> bytes:
     text = _MARKUP_WITH_LETTERS.sub("", text)
     if not text.isascii():
         text = _OTHER_MARKS.sub("", unicodedata.normalize("NFC", text).casefold())
-    return text.encode().lower().translate(None, _ASCII_MARKS)
+    return text.encode().lower().translate(None, ASCII_MARKS)
 
 
 def may_have(text: str, wanted: list[bytes]) -> bool:

@@ -31,6 +31,7 @@ from researchpack.read.html.tabs import LABEL
 from researchpack.read.html.typography import Typography
 from researchpack.read.links import absolute
 from researchpack.text.urls import page_name
+from researchpack.text.words import INVISIBLE
 
 _OPTIONS = ConversionOptions(
     bullets="-",
@@ -54,7 +55,6 @@ _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
 _STOP = "\ufdd1"  # another, for a full stop that it must not escape
-_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _TAG_CHARACTERS = re.compile("[\U000e0000-\U000e007f]")
 _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "\u200b", "\uf0c1"})  # the last is an icon
 _GAP = "<div></div>"  # where a block was dropped
@@ -73,7 +73,7 @@ def plain_html(layout: Layout, kept: Sequence[bool], base_url: str, url: str = "
 
 def to_markdown(html: str) -> str:
     if not html.isascii():
-        for mark in _INVISIBLE:
+        for mark in INVISIBLE:
             html = html.replace(mark, "")
         if b"\xf3" in html.encode(errors="ignore"):  # how each of these begins
             html = _TAG_CHARACTERS.sub("", html)
