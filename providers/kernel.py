@@ -38,6 +38,7 @@ return {url: page.url(), status, html: await page.content()};
 class Kernel(Provider):
     needs = ("kernel_api_key",)
     loss = "pages behind a browser challenge stay unread"
+    solves_challenges = True
 
     def policy(self, role: str) -> Policy:
         return Policy(30, patience=15, concurrency=self.settings.concurrency_kernel)

@@ -56,6 +56,7 @@ class Provider:
     needs: tuple[str, ...] = ()  # the settings that set it up, of which any one is enough
     keyless: tuple[str, ...] = ()  # the roles in which it works without them
     is_open = False  # it asks for no key, so a refusal is a block
+    solves_challenges = False  # a reader whose browser passes a site's test of its visitors
     loss = ""  # what `doctor` says is lost without it
     probe_url: str | None = None  # what `doctor` asks a site reader for
     sources: tuple[str, ...] = ("web",)  # that it searches
@@ -85,6 +86,11 @@ class Provider:
     def reader_url(self) -> str | None:
         """The service that `read` hands URLs to, if any. Private URLs are kept from it."""
         return None
+
+    @property
+    def is_hosted(self) -> bool:
+        """Whether it reads through a service, which may charge, rather than from this machine."""
+        return bool(self.reader_url)
 
     async def credits_left(self) -> int | None:
         """The balance, where the service tells it for free."""

@@ -131,7 +131,7 @@ async def _build(
 
 def _check_roles(registry: Registry) -> None:
     def reads_any_page(provider: Provider) -> bool:
-        one_site = isinstance(provider, SiteReader) and not provider.reader_url
+        one_site = isinstance(provider, SiteReader) and not provider.is_hosted
         return isinstance(provider, Reader) and not one_site
 
     registry.check("search_chain", "search provider", lambda p: isinstance(p, Searcher))

@@ -208,4 +208,4 @@ class Crawls:
 
     def _is_allowed(self, reader: str) -> bool:
         paid = self._context.settings.crawl_hosted_readers
-        return paid or not self._registry.provider(reader).reader_url
+        return paid or not self._registry.provider(reader).is_hosted

@@ -81,8 +81,11 @@ class Batcher(Generic[P, Item, T]):
                 await anyio.sleep(LULL)
         tickets, self._waiting = self._waiting, []
         requests = self._requests_for(len(tickets))
+        # Neighbours tend to be alike. Kept together, those that will need a fallback wait for
+        # the slowest item of one batch, not of all.
         for index in range(requests):
-            self._depart(tickets[index::requests])
+            start, end = (len(tickets) * each // requests for each in (index, index + 1))
+            self._depart(tickets[start:end])
 
     def _requests_for(self, items: int) -> int:
         requests = math.ceil(items / self._usual)

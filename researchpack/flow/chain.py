@@ -38,7 +38,6 @@ T = TypeVar("T")
 ROUNDS = 3
 THROTTLED_ROUNDS = 6  # a provider that only asks us to wait is likely to answer in the end
 BACKOFF = wait_exponential(0.25, max=1) + wait_random(0, 0.1)
-HEAD_START = 0.3  # seconds that a doubtful step runs alone
 HEDGE_POLL = 0.1  # seconds between looks at a slow step
 
 log = logging.getLogger(__name__)
@@ -99,8 +98,8 @@ class _Attempt(Generic[T]):
         link = self.step.link
         await self.started.wait()
         since = anyio.current_time()
-        if self.step.doubtful():
-            await self._wait(HEAD_START)
+        if head_start := self.step.head_start():
+            await self._wait(head_start)
             if not self.ended.is_set() and self._hedge(link.hedges_when_doubtful):
                 return
         while not self.ended.is_set():

@@ -1,6 +1,6 @@
 """Bounds what is spent on starting a link before the one ahead of it has failed."""
 
-SHARE = 0.06  # hedges earned by each request
+SHARE = 0.07  # hedges earned by each request
 MOST = 3.0  # saved up at one time
 
 

@@ -40,7 +40,8 @@ class Step(Generic[T]):
 
     link: "Link[object]"
     run: Callable[[OnStart], Awaitable[T]]
-    doubtful: Callable[[], bool] = lambda: False  # likely to fail, so hedged almost at once
+    # If it has become likely to fail: the seconds for which it runs alone before a hedge.
+    head_start: Callable[[], float | None] = lambda: None
     favoured: bool = False  # the steps after it are likely to fail, so it is given twice as long
 
 

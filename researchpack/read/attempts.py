@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import pairwise
 from mimetypes import guess_type
 from urllib.parse import urlsplit
 
@@ -16,7 +17,16 @@ from researchpack.provider import Context
 from researchpack.read.allowance import Allowance
 from researchpack.read.convert import convert
 from researchpack.read.source import PackedHtml
-from researchpack.read.types import Document, Fetched, Page, Reader, Renderer, SiteReader, Verdict
+from researchpack.read.types import (
+    Document,
+    Fetched,
+    Page,
+    Reader,
+    Renderer,
+    Sign,
+    SiteReader,
+    Verdict,
+)
 from researchpack.read.verdict import doubts, judge
 from researchpack.settings import Settings
 from researchpack.store.published import Published
@@ -25,6 +35,9 @@ from researchpack.text.secrets import has_secret
 from researchpack.text.urls import host_of, on_site
 
 DIRECT = "direct"
+# Seconds for which a hosted reader runs alone when it is likely to fail.
+AFTER_WALL = 0.3
+BEFORE_SOLVER = 1.0
 
 # As Wikimedia's sites and the SEC's word it.
 _WANTS_CONTACT = re.compile(r"(robot|user-agent) policy|undeclared automated tool", re.IGNORECASE)
@@ -40,6 +53,7 @@ class Attempts:
     copies: list[Page] = field(default_factory=list)  # the bad ones
     failures: dict[str, errors.ProviderError] = field(default_factory=dict)
     _locked: bool = False  # the site has answered 401
+    _challenged: bool = False  # it tests its visitors with a script
     _shortcut: Way | None = None
     _stopped_at: Page | None = None  # the wall or the shell that the direct fetch met
 
@@ -47,19 +61,16 @@ class Attempts:
         self, url: str, sites: list[Link[SiteReader]], readers: list[Link[Reader]]
     ) -> Page:
         # What an earlier try learned, whose call has not yet replied.
-        self.copies, self.failures, self._stopped_at, self._locked = [], {}, None, False
-        first_hosted = next((link for link in readers if link.provider.reader_url), None)
+        self.copies, self.failures, self._stopped_at = [], {}, None
+        self._locked = self._challenged = False
+        hosted = [link for link in readers if link.provider.is_hosted]
         readers = self._from_shortcut(url, readers)
-
-        def doubtful(link: Link[Reader]) -> bool:
-            """A wall that stopped us often stops a plain hosted reader too."""
-            return link is first_hosted and self._met(Verdict.WALL)
-
-        read = partial(self._read, url, can_hand_on=first_hosted is not None)
+        read = partial(self._read, url, can_hand_on=bool(hosted))
+        head_start = partial(self._head_start, hosted)
         steps = [Step(link, partial(self._read_site, link, url)) for link in sites]
         favourite = self._shortcut and self._shortcut.reader
         steps += [
-            Step(link, partial(read, link), partial(doubtful, link), link.name == favourite)
+            Step(link, partial(read, link), partial(head_start, link), link.name == favourite)
             for link in readers
         ]
         try:
@@ -67,7 +78,12 @@ class Attempts:
         finally:
             if self._shortcut and self._shortcut.reader in self.failures:
                 self.context.clients.slots[url].shortcut.forget()
-        if stop := self._stopped_at:
+        # Browsers are scarce, so one that merely outran the proxy does not get the site's pages.
+        outran = any(
+            solver.name == page.reader and link.name not in self.failures
+            for link, solver in _ahead_of_solvers(hosted).items()
+        )
+        if (stop := self._stopped_at) and not outran:
             way = Way(page.reader, rendered=self._met(Verdict.SHELL))
             self.context.clients.slots[stop.url].shortcut.note_through(way)
         notes = page.document.notes + self._why_not_better(page, sites)
@@ -88,6 +104,14 @@ class Attempts:
         is_file = guess_type(urlsplit(url).path)[0] not in (None, "text/html")
         self._shortcut = way = None if way and way.rendered and is_file else way
         return sorted(readers, key=lambda link: not way or link.name != way.reader)
+
+    def _head_start(self, hosted: list[Link[Reader]], link: Link[Reader]) -> float | None:
+        """A wall often stops a plain hosted reader too, and a challenge all but a browser."""
+        if link not in hosted or not self._met(Verdict.WALL):
+            return None
+        if self._challenged and link in _ahead_of_solvers(hosted):
+            return BEFORE_SOLVER
+        return AFTER_WALL if link is hosted[0] else None
 
     def _why_not_better(self, page: Page, sites: list[Link[SiteReader]]) -> tuple[str, ...]:
         """A page is less than a transcript or a thread, and a site's wish to be spared matters."""
@@ -122,6 +146,7 @@ class Attempts:
             self.allowance.check_unconverted(fetched)
             document = await convert(fetched)
         self._locked |= fetched.status == 401
+        self._challenged |= fetched.challenged or Sign.CHALLENGE in document.signs
         throttled = fetched.status == 429 and not fetched.challenged
         verdict = Verdict.THROTTLED if throttled else judge(fetched, document, url, self._wall())
         if verdict is Verdict.GOOD:
@@ -132,7 +157,7 @@ class Attempts:
         if verdict is Verdict.GOOD:
             return page
         self.copies.append(replace(page, verdict=verdict))
-        objection = _objection(verdict, fetched, first_hand=not reader.reader_url)
+        objection = _objection(verdict, fetched, first_hand=not reader.is_hosted)
         wants_contact = fetched.status in (403, 429) and _WANTS_CONTACT.search(document.text)
         if wants_contact and link.name == DIRECT and not self.context.settings.fetch_contact:
             objection.args = (f"{objection}; the site wants a contact address: set FETCH_CONTACT",)
@@ -182,6 +207,11 @@ def make_page(fetched: Fetched, document: Document, reader: str, settings: Setti
         no_store=fetched.no_store,
         source=source,
     )
+
+
+def _ahead_of_solvers(readers: list[Link[Reader]]) -> dict[Link[Reader], Link[Reader]]:
+    """Each reader whose next one solves challenges, with that one."""
+    return {link: after for link, after in pairwise(readers) if after.provider.solves_challenges}
 
 
 def _objection(verdict: Verdict, fetched: Fetched, *, first_hand: bool) -> errors.ProviderError:

@@ -123,7 +123,7 @@ class Readers:
 
     async def _fetch(self, url: str, paid: bool, attempts: Attempts) -> Page:
         sites = [link for link in self._sites if link.provider.handles(url)]
-        readers = [link for link in self._chain if paid or not link.provider.reader_url]
+        readers = [link for link in self._chain if paid or not link.provider.is_hosted]
         return await attempts.follow(url, sites, readers)
 
     @cached_property

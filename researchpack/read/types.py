@@ -135,8 +135,13 @@ class Guide(Protocol):
 
 @runtime_checkable
 class Reader(Protocol):
+    solves_challenges: bool
+
     @property
     def reader_url(self) -> str | None: ...
+
+    @property
+    def is_hosted(self) -> bool: ...
 
     async def read(self, url: str) -> Fetched: ...
 

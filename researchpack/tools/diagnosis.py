@@ -81,7 +81,7 @@ async def diagnose(engine: Engine, *, probe: bool = False, balances: bool = True
 
     async def reader(name: str) -> Member:
         link = registry.link(name, "read", Reader)
-        url = PROBE_URL if link.provider.reader_url else registry.provider(name).probe_url
+        url = PROBE_URL if link.provider.is_hosted else registry.provider(name).probe_url
         return await examine(name, link, (lambda provider: provider.read(url)) if url else None)
 
     async def model(name: str) -> Member:

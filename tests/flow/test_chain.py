@@ -149,6 +149,6 @@ async def test_cancellation_reaches_the_provider(scripted):
 async def test_a_doubtful_step_is_hedged_for_as_long_as_that_pays(scripted, outcome, early):
     first, second = scripted("a", outcome), scripted("b", takes=2)
     for _ in range(20):
-        await run_chain([replace(first.step, doubtful=lambda: True), second.step])
+        await run_chain([replace(first.step, head_start=lambda: 0.3), second.step])
     alongside = [t for t in second.starts if any(0 < t - start < 0.9 for start in first.starts)]
     assert len(alongside) == early

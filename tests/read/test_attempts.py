@@ -2,6 +2,7 @@
 
 import pytest
 
+from researchpack.read import attempts
 from tests.fakes import Reply
 
 ARTICLE = "<html><body><article><h1>Seats</h1><p>The cap is 40 seats.</p></article></body></html>"
@@ -15,6 +16,33 @@ async def test_after_a_wall_the_second_hosted_reader_does_not_wait_for_the_first
         [reading] = (await pack.raw_scrape_links(web.site.page("needs_proxy"))).readings
     assert (reading.error, reading.page.reader) == (None, "scrapedo")
     assert web.jina_reader.requests
+
+
+@pytest.fixture
+def short_head_starts(monkeypatch):
+    monkeypatch.setattr(attempts, "AFTER_WALL", 0.01)
+    monkeypatch.setattr(attempts, "BEFORE_SOLVER", 0.01)
+
+
+async def test_after_a_challenge_the_browser_does_not_wait_for_the_proxy(
+    web, connect, short_head_starts
+):
+    web.scrapedo.fail("stall", times=1)
+    first, second = web.site.pages(2, "needs_proxy", host=0)
+    async with connect(*HOSTED, "kernel", call_timeout=6) as pack:
+        [reading] = (await pack.raw_scrape_links(first)).readings
+        assert (reading.error, reading.page.reader) == (None, "kernel")
+        await pack.raw_scrape_links(second)
+    assert second in web.scrapedo.urls  # the proxy was only outrun, so it keeps its turn
+
+
+async def test_a_plain_refusal_opens_no_browser_beside_the_proxy(web, connect, short_head_starts):
+    replies = iter([Reply("Forbidden", 403), ARTICLE])
+    web.scrapedo.delay = 0.3
+    async with connect("scrapedo", "kernel", scrape_chain="direct,jina,scrapedo,kernel") as pack:
+        web.jina_reader.fail("domain_blocked")
+        [reading] = (await pack.raw_scrape_links(web.site.add(lambda _: next(replies)))).readings
+    assert (reading.page.reader, web.kernel.created) == ("scrapedo", 0)
 
 
 async def test_without_a_wall_one_hosted_reader_is_paid_at_a_time(web, connect):
