@@ -3,6 +3,7 @@
 import re
 
 from researchpack.read.html.layout import Element, Layout
+from researchpack.read.html.notes import NOTE_MARK
 
 _POST = re.compile(
     r" (?:tweet|twitter-(?:tweet|embed)|(?:instagram|text-post)-media|fb-(?:post|xfbml)\S*"
@@ -10,7 +11,6 @@ _POST = re.compile(
     r"(?:\s|$)"
 )
 _NOTE_ANCHOR = re.compile(r"#(?:user-content-)?_?(?:fn|ftn|edn|foot|end-?note|note|sdfoot)", re.I)
-_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z*†‡]|[ivx]{2,4})[\])]?")
 _LONGEST_POST = 20  # blocks
 _LONGEST_NOTE = 10
 
@@ -35,10 +35,12 @@ def keep_attached(layout: Layout, kept: list[bool]) -> None:
 
 def _cites_a_note(link: Element, layout: Layout) -> bool:
     href = link.attributes.get("href") or ""
-    if not href.startswith("#") or not _NOTE_MARK.fullmatch(link.text().strip()):
+    if not href.startswith("#") or not NOTE_MARK.fullmatch(link.text().strip()):
         return False
     is_raised = layout.elements[link.parent].tag == "sup" or link.child_elements("sup")
-    return bool(is_raised or _NOTE_ANCHOR.match(href))
+    return bool(
+        is_raised or link.attributes.get("role") == "doc-noteref" or _NOTE_ANCHOR.match(href)
+    )
 
 
 def _note_at(target: Element, layout: Layout) -> Element:

@@ -1,8 +1,10 @@
 """Recover the source of code from the markup that displays it."""
 
 import re
+from html import escape, unescape
 
 from researchpack.read.html.layout import BLOCK_TAGS, Element
+from researchpack.read.html.marks import SCRIPT_MARKS, scripted
 
 _GUTTER = re.compile(
     r"lineno|line-?num(?:ber)?(?!s)|numbers-rows|gutter|\bln[t]?\b|blob-num|ln-numbers", re.I
@@ -13,6 +15,18 @@ _LANGUAGE = re.compile(
     r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: ?|sourceCode )([\w+#]+)"
 )
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "undefined", "auto"})
+
+
+def inline_code(element: Element) -> str:
+    """Code can hold no Markdown, yet 2³¹ must not read as 231."""
+    text = "".join(x[0] if isinstance(x, tuple) else inline_code(x) for x in element.children)
+    return _scripted(element.tag, text)
+
+
+def _scripted(tag: str, text: str) -> str:
+    if tag not in SCRIPT_MARKS:
+        return text
+    return unescape(scripted(escape(text), SCRIPT_MARKS[tag], by_style=False))
 
 
 def is_gutter(element: Element) -> bool:
@@ -38,6 +52,8 @@ def code_text(pre: Element) -> str:
             elif child.tag == "br":
                 parts.append("\n")
                 line_ended = False
+            elif child.tag in SCRIPT_MARKS and parts and not line_ended:
+                parts.append(inline_code(child))
             elif child.tag != "button" and not is_gutter(child):
                 is_line = child.tag in BLOCK_TAGS or _LINE.search(child.classes)
                 if is_line and (line_ended or (parts and not parts[-1].endswith("\n"))):

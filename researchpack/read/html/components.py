@@ -1,6 +1,9 @@
 """Rewrite what a browser or a script would put together, so that the layout meets plain HTML."""
 
+import json
 import re
+from base64 import b64decode
+from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -45,14 +48,31 @@ def fill_slots(tree: LexborHTMLParser) -> None:
             slot.decompose()
 
 
-def decode_addresses(tree: LexborHTMLParser) -> None:
+def fill_posts(tree: LexborHTMLParser, html: str) -> None:
+    """A newsletter's feed has an empty box for a quoted post, with the words in an attribute."""
+    for box in tree.css("[data-attrs*=full_text]:empty") if "full_text" in html else ():
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            post = json.loads(box.attrs["data-attrs"] or "")
+            quote = tree.create_node("blockquote")
+            quote.insert_child(f"@{post['username']}: {post['full_text']}")
+            box.insert_child(quote)
+
+
+def decode_addresses(tree: LexborHTMLParser, html: str) -> None:
     """Cloudflare enciphers whatever looks like an e-mail address, such as `package@1.2`."""
+    for node in reversed(tree.tags("joomla-hidden-mail")):
+        with suppress(ValueError):
+            node.replace_with(b64decode(node.attrs.get("text") or "").decode() or node.text())
+    if "data-cfemail" not in html and "/email-protection#" not in html:
+        return
     for node in reversed(tree.css("[data-cfemail]")):
         if text := _deciphered(node.attrs.get("data-cfemail") or ""):
             node.replace_with(text)
     for link in tree.css('a[href*="/email-protection#"]'):
-        cipher = (link.attrs.get("href") or "").rpartition("#")[2]
-        link.attrs["href"] = f"mailto:{_deciphered(cipher)}"
+        address = _deciphered((link.attrs.get("href") or "").rpartition("#")[2])
+        link.attrs["href"] = f"mailto:{address}"
+        if (label := link.first_child) and label.text().split() == ["[email", "protected]"]:
+            label.replace_with(address.partition("?")[0])
 
 
 def _deciphered(cipher: str) -> str:

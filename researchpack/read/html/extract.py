@@ -7,7 +7,12 @@ from selectolax.lexbor import LexborHTMLParser
 
 from researchpack.read.html.anchors import anchored_blocks
 from researchpack.read.html.attached import keep_attached
-from researchpack.read.html.components import decode_addresses, expose_shadow_roots, fill_slots
+from researchpack.read.html.components import (
+    decode_addresses,
+    expose_shadow_roots,
+    fill_posts,
+    fill_slots,
+)
 from researchpack.read.html.embedded import article_body, embedded_html
 from researchpack.read.html.formulas import restore_drawn_formulas
 from researchpack.read.html.layout import MAX_DEPTH, Layout, drop_menus, lay_out, parse
@@ -15,6 +20,7 @@ from researchpack.read.html.links import base_url
 from researchpack.read.html.markdown import plain_html, to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model
+from researchpack.read.html.notes import open_notes
 from researchpack.read.html.offers import unshown_price
 from researchpack.read.html.partial import frames, inline_frames, is_teaser, next_page
 from researchpack.read.html.payload import has_unread_prose, payload_html
@@ -104,9 +110,10 @@ def _assembled(html: str) -> tuple[LexborHTMLParser, bool]:
     tree, flattened = parse(exposed)
     if exposed is not html:
         fill_slots(tree)
-    if "data-cfemail" in html:
-        decode_addresses(tree)
-    restore_drawn_formulas(tree)
+    decode_addresses(tree, html)
+    fill_posts(tree, html)
+    restore_drawn_formulas(tree, html)
+    open_notes(tree)
     return tree, flattened
 
 

@@ -18,15 +18,30 @@ _PATTERNS = {
 }
 _ACCENTS = {"¯": "bar", "‾": "bar", "―": "bar", "^": "hat", "ˆ": "hat", "~": "tilde", "˜": "tilde"}
 _ACCENTS |= {"→": "vec", "\u20d7": "vec", "˙": "dot", "¨": "ddot"}
+_ENCLOSURES = {"top": "overline", "bottom": "underline", "radical": "sqrt"}
+_ENCLOSURES |= dict.fromkeys(("updiagonalstrike", "horizontalstrike"), "cancel")
 _UNSEEN = dict.fromkeys(range(0x2061, 0x2065)) | {0x200B: None}  # such as "invisible times"
 _SOURCES = ("data-math", "data-latex", "data-tex", "data-formula", "data-expr", "data-equation")
-_DRAWN = ".katex, mjx-container, [data-math]:empty, [data-latex]:empty"
+# By a word in the page's source, which is far quicker to look for.
+_DRAWN = {
+    "katex": ".katex",
+    "mjx-": "mjx-container, .mjx-chtml",
+    "MathJax": ".MathJax_SVG, span.MathJax, .MathJax_CHTML, .mjpage",
+    "data-math": "[data-math]:empty",
+    "data-latex": "[data-latex]:empty",
+    "ql-formula": ".ql-formula",
+    "mwe-math": ".mwe-math-element",
+    'role="math"': "[role=math]",
+    "<d-math": "d-math",
+    "<object": "object[type*=svg]",
+}
+_LONGEST_SYMBOL = 12
 _MOST_DEPTH = 60
 _FORMULA_CLASS = re.compile(r"(?<![a-z])(?:(?:la)?tex|math|equation|formula|eeimg)(?![a-z])", re.I)
 _RENDERER = re.compile(
     r"[?&](?:latex|tex|formula|math|chl)=([^&]+)|(?:\.(?:la)?tex|tex\.cgi|(?:svg|png|gif)\.image)\?(.+)"
 )
-_LOOKS_LIKE_TEX = re.compile(r"\\(?:[a-zA-Z]+\{|[(\[])|^\$.+\$$")
+_LOOKS_LIKE_TEX = re.compile(r"(?<![\w:])\\(?:[a-zA-Z]{2}|[(\[])|\\[a-zA-Z]+\{|[_^]\{|^\$.+\$$")
 # Symbols and short names around a relation or a power, with no word among them: "n = 4k".
 _EQUATION = re.compile(r"(?!.*(?<![\\A-Za-z])[A-Za-z]{4}).*[\w)}] ?[=^≤≥≈] ?[-\w({\\].*")
 _DELIMITED = re.compile(r"\$\$?(.+?)\$\$?|\\[(\[](.+)\\[)\]]")
@@ -58,18 +73,50 @@ def pictured_formula(image: Element, classes_around: str) -> str:
     return f"${tex}$" if tex else ""
 
 
-def restore_drawn_formulas(tree: LexborHTMLParser) -> None:
+def stands_for_words(image: Element, holder: Element) -> bool:
+    """Whether a small picture is a symbol in the middle of a sentence, as "mu" is in "5 μg"."""
+    if len(image.attributes.get("alt") or "") > _LONGEST_SYMBOL or len(holder.children) > 200:
+        return False
+    at = holder.children.index(image)
+    before = holder.children[at - 1] if 0 < at < len(holder.children) - 1 else None
+    return isinstance(before, tuple) and bool(before[0].strip())
+
+
+def restore_drawn_formulas(tree: LexborHTMLParser, html: str) -> None:
     """Give `<math>` to those that were drawn without it, or are yet to be drawn."""
-    for node in reversed(tree.css(_DRAWN)):
-        if not node.css_first("math") and (tex := _stated(node) or _drawn(node, 0)):
+    selector = ", ".join(kind for clue, kind in _DRAWN.items() if clue in html)
+    for node in reversed({x.mem_id: x for x in tree.css(selector)}.values()) if selector else ():
+        if _precedes_its_source(node):
+            continue
+        if math := node.css_first("math"):
+            if "MathJax" in (node.attrs.get("class") or "") and math.mem_id != node.mem_id:
+                node.replace_with(math)  # the rest is a drawing of it
+        elif tex := _stated(node) or _described(node) or _drawn(node, 0):
             math = tree.create_node("math")
             math.insert_child(tex)
             node.replace_with(math)
 
 
+def _precedes_its_source(drawing: LexborNode) -> bool:
+    """MathJax 2 leaves the TeX in a script, after the drawing or the box that centres it."""
+    nodes = (drawing, drawing.parent, drawing.parent and drawing.parent.parent)
+    last = next((x.next for x in nodes if x and x.next), None)
+    return bool(last and last.tag == "script" and "math/tex" in (last.attrs.get("type") or ""))
+
+
+def _described(node: LexborNode) -> str:
+    """The source that a drawing gives to those who cannot see it."""
+    if node.tag in ("object", "d-math"):
+        return node.text().strip()
+    if title := node.css_first("svg > title"):
+        return title.text()
+    named = node.css_first("[aria-label], [alt], .ql-formula") or node
+    return next(filter(None, map(named.attrs.get, ("aria-label", "alt", "data-value"))), "")
+
+
 def _tex(element: Element) -> str:
     """MathML that comes without its source."""
-    tag, get = element.tag.removeprefix("mml:"), element.attributes.get
+    tag, get = element.tag.rpartition(":")[2], element.attributes.get
     if tag.startswith("annotation") or tag == "mphantom":
         return ""
     if tag == "mtext":
@@ -91,6 +138,11 @@ def _tex(element: Element) -> str:
         )
     if tag == "mmultiscripts" and element.child_elements("mprescripts") and len(parts) == 4:
         return "{{}}_{{{2}}}^{{{3}}}{0}".format(*parts)
+    if tag == "mspace":  # with a prefix it cannot close itself, and holds what follows
+        return " " + "".join(parts)
+    if tag == "menclose":
+        name = _ENCLOSURES.get(get("notation") or "", "boxed")
+        return rf"\{name}{{{''.join(parts)}}}"
     if tag == "mi" and len(name := "".join(parts)) > 1:
         return f" {name} "  # or "sin x" would read as one name
     return _literal("".join(parts)) if tag == "mo" else _composed(tag, parts)
@@ -101,7 +153,7 @@ def _composed(tag: str, parts: list[str]) -> str:
         return rf"\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
     if pattern := _PATTERNS.get(tag, _PATTERNS["msubsup"] if tag == "mmultiscripts" else None):
         base, *rest = parts or [""]
-        if pattern.startswith("{}") and re.fullmatch(r"\w+(?:[-−+=]\w+)+", base):
+        if pattern.startswith("{}") and re.fullmatch(r"\w+(?:[-−+=]\w+)+|\\frac.*", base):
             base = f"{{{base}}}"
         return pattern.format(base.strip(), *rest, "", "")
     if tag == "msqrt":
@@ -152,5 +204,7 @@ def _drawn(node: LexborNode, depth: int) -> str:
     children = list(node.iter(include_text=True))
     if node.tag == "mjx-mfrac":
         children = [x for x in map(node.css_first, ("mjx-num", "mjx-den")) if x]
+    if node.tag == "mjx-msubsup" and len(children) == 2:  # one box holds both, the upper first
+        children[1:] = list(children[1].iter())[::-1]
     parts = [tex for child in children if (tex := _drawn(child, depth + 1))]
     return _composed("msqrt" if "sqrt" in names else tag, parts)

@@ -107,8 +107,6 @@ class Visibility:
         identity = attributes.get("id") or ""
         if identity in self._controlled or _STREAMED_ID.fullmatch(identity):
             return True
-        if node.tag == "span" and "popover" in attributes and _follows_its_button(node):
-            return True
         if LABEL in attributes or NOTE.search(
             f"{attributes.get('class')} {attributes.get('role')}"
         ):
@@ -121,11 +119,6 @@ class Visibility:
         return bool(
             control and any("aria-expanded" in x.attributes for x in (control, *control.iter()))
         )
-
-
-def _follows_its_button(popover: LexborNode) -> bool:
-    button = _neighbour(popover, "prev")
-    return bool(button and popover.id and button.attributes.get("popovertarget") == popover.id)
 
 
 def _is_for_the_eye(node: LexborNode, classes: str) -> bool:

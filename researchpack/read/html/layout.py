@@ -33,7 +33,7 @@ _MENU_LINKS = 10
 _MAX_MENUS = 60  # each look reads all that a menu holds, and they may hold each other
 _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its lines
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
-_SPECIAL = _NOT_TEXT | {"code", "table", "mml:math"}
+_SPECIAL = _NOT_TEXT | {"code", "table", "mml:math", "m:math"}
 _CODE_TAGS = frozenset({"pre", "code"})
 _TAG = re.compile("<[^<>]*>")
 _COLOURED = re.compile(r'<span(?: class="([\w -]*)")?>')
@@ -315,10 +315,12 @@ def _read_as(node: LexborNode, tag: str) -> str:
         case "table":  # with a row for each line
             cell = node.css_first("td")
             return "pre" if cell and "data-line-number" in cell.attributes else tag
-        case "mml:math":
+        case "mml:math" | "m:math":
             return "math"
         case "script":
             return tag if (node.attrs.get("type") or "").startswith("math/tex") else ""
+        case "textarea":  # with something to copy
+            return "pre" if "readonly" in node.attrs else ""
         case "input":  # of a task list
             return tag if node.attrs.get("type") == "checkbox" and "disabled" in node.attrs else ""
     return ""

@@ -6,10 +6,21 @@ from researchpack.read.html.layout import Element
 
 _ROMAN = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50))
 _ROMAN_REST = (("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
+_OWN_MARK = re.compile(r"\s*(?:\(\w{1,4}\)|(?:\d{1,3}\.)+\d*\s|[a-z\d]{1,2}\))")
 
 
-def item_numbers(ordered: Element) -> dict[Element, int]:
-    items = ordered.child_elements("li")
+def items_of(listing: Element) -> list[Element]:
+    """Frameworks wrap each item in a box of its own."""
+    boxes = listing.child_elements("li", "div")
+    return [x for box in boxes for x in ([box] if box.tag == "li" else box.child_elements("li"))]
+
+
+def has_own_marks(items: list[Element]) -> bool:
+    """Whether the items spell out their numbers, in which case a style turns the list's off."""
+    return len(items) > 1 and all(_OWN_MARK.match(item.text()) for item in items)
+
+
+def item_numbers(ordered: Element, items: list[Element]) -> dict[Element, int]:
     step = -1 if "reversed" in ordered.attributes else 1
     number = _number(ordered, "start", len(items) if step < 0 else 1)
     numbers = {}

@@ -8,12 +8,14 @@ from itertools import accumulate
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
 from researchpack.read.html.anchors import spells_out
-from researchpack.read.html.code import code_language, code_text, is_gutter
-from researchpack.read.html.formulas import formula, pictured_formula
+from researchpack.read.html.code import code_language, code_text, inline_code, is_gutter
+from researchpack.read.html.formulas import formula, pictured_formula, stands_for_words
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
-from researchpack.read.html.lists import item_numbers, marker
+from researchpack.read.html.lists import has_own_marks, item_numbers, items_of, marker
 from researchpack.read.html.marks import (
+    SCRIPT_MARKS,
     carried_note,
+    exponent,
     inline_note,
     is_note,
     is_popover,
@@ -47,12 +49,11 @@ _INLINE_TAGS = dict.fromkeys(("code", "kbd", "samp", "tt"), "code") | {
     "q": "q",
 }
 _STRUCTURE_TAGS = HEADINGS | {"blockquote", "li", "p", "ul"}
-_SCRIPT_MARKS = {"sup": "^", "sub": "_"}
 _FRACTION = re.compile(r"\^(\d+) ?[⁄/] ?_(\d+)")
 _LEAD = re.compile(r"(?:\s|<div></div>|<div>|<p>)*+")
 # Page text that Markdown would read as a tag, a link or an image.
 _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
-_TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$\\")
+_TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$(?!\d)[^$\\]{0,80}+\\[^$]{0,200}+\$|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
 _STOP = "\ufdd1"  # another, for a full stop that it must not escape
 _TAG_CHARACTERS = re.compile("[\U000e0000-\U000e007f]")
@@ -114,6 +115,8 @@ class _Writer:
                     html = self._tab_label(child) + html
                 if html[0] == "^" and _CENTS.search("".join(parts[-3:])[-20:] + html):
                     html = f".{html[1:]}"
+                elif child.tag == "sup" and html[0] == " " and parts:
+                    html = exponent(html, parts[-1])
                 elif html.isdecimal() and parts and _marks_a_note(child, parts[-1]):
                     html = f"^{html}"
                 elif previous and (_is_control(child) or _stand_apart(previous, html)):
@@ -145,6 +148,12 @@ class _Writer:
                 return self._image(element)
             case "ol":
                 return self._ordered(element)
+            case "ul" if self._lettering(element):
+                return self._ordered(element)
+            case "ruby":
+                return self.contents(element).strip()
+            case "d-footnote":
+                return inline_note(self.contents(element))
             case "pre":
                 return self._code_block(element)
             case "math" | "script":
@@ -159,7 +168,7 @@ class _Writer:
                 code = element.text()
                 if not _is_one_line(element, code) and "\n" in code_text(element):
                     return self._code_block(element)
-                return f"<code>{escape(code)}</code>" if code.strip() else ""
+                return f"<code>{escape(inline_code(element))}</code>" if code.strip() else ""
         link = ""
         if tag in HEADINGS or tag == "p":
             link, self._card_link = self._card_link, ""
@@ -187,9 +196,9 @@ class _Writer:
         )
         if has_note and len(html) < 5 and (words := carried_note(element.attributes)):
             return f"^{html.strip('^ ')}{inline_note(_text(words))}"
-        effect = element.tag if element.tag in _SCRIPT_MARKS else self._typography.effect(element)
-        if effect in _SCRIPT_MARKS and element.tag not in BLOCK_TAGS:
-            return scripted(html, _SCRIPT_MARKS[effect], by_style=effect != element.tag)
+        effect = element.tag if element.tag in SCRIPT_MARKS else self._typography.effect(element)
+        if effect in SCRIPT_MARKS and element.tag not in BLOCK_TAGS:
+            return scripted(html, SCRIPT_MARKS[effect], by_style=effect != element.tag)
         if effect == "del" and _INLINE_TAGS.get(element.tag) != "del":
             html = struck(html, has_blocks=_holds_blocks(element))
         elif has_note and element.tag in ("span", "small"):
@@ -198,16 +207,22 @@ class _Writer:
 
     def _ordered(self, element: Element) -> str:
         """Each item under the page's own number or letter, whichever others are kept."""
-        effect = self._typography.effect(element)
-        style = effect if effect in ("a", "A", "i", "I") else element.attributes.get("type")
-        numbers = item_numbers(element)
+        items, style = items_of(element), self._lettering(element)
+        if has_own_marks(items):
+            return f"<ul>{self.contents(element)}</ul>"
+        numbers = item_numbers(element, items)
         shown = [x for x in numbers if self._wanted(x) and x.end > x.start]
-        markers = [marker(numbers[item], style) for item in shown]
+        markers = [marker(numbers[item], self._lettering(item) or style) for item in shown]
         first = max(numbers[shown[0]], 0) if shown else 1
-        if markers == [str(first + at) for at in range(len(shown))]:  # as Markdown would count
+        counted = [str(first + at) for at in range(len(shown))]  # as Markdown would count
+        if markers == counted and items == element.child_elements("li"):
             return f'<ol start="{first}">{html}</ol>' if (html := self.contents(element)) else ""
         self._markers.update(zip(shown, markers, strict=True))
         return f"<ul>{self.contents(element)}</ul>"
+
+    def _lettering(self, element: Element) -> str | None:
+        styles = self._typography.effect(element), element.attributes.get("type")
+        return next((x for x in styles if x in ("1", "a", "A", "i", "I")), None)
 
     def _link(self, element: Element) -> str:
         href = element.attributes.get("href") or ""
@@ -257,9 +272,10 @@ class _Writer:
             not alt
             or "avatar" in element.classes
             or alt.lower().startswith(("avatar", "profile p"))
-            or (width.isdecimal() and int(width) <= _ICON_WIDTH)
         ):
             return ""
+        if width.isdecimal() and int(width) <= _ICON_WIDTH:
+            return f" {_text(alt)} " if stands_for_words(element, holder) else ""
         if not {holder.tag, self._elements[holder.parent].tag} & _PICTURE_HOLDERS:
             return ""
         source = get("data-src") or get("src")
@@ -276,8 +292,13 @@ class _Writer:
         named = f' class="language-{language}"' if language else ""
         return f"<pre><code{named}>{escape(code)}</code></pre>"
 
+    def _cell(self, cell: Element) -> str:
+        html = self.contents(cell)
+        effects = map(self._typography.effect, (cell, self._elements[cell.parent]))
+        return struck(html, has_blocks=True) if html and "del" in effects else html
+
     def _table(self, table: Element, rows: list[list[Element]]) -> str:
-        cells = {cell: self.contents(cell) for row in rows for cell in row}
+        cells = {cell: self._cell(cell) for row in rows for cell in row}
         filled = [row for row in grid(rows) if any(x and cells[x].strip() for x in row)]
         caption = "".join(f"<p>{self.contents(x)}</p>" for x in table.child_elements("caption"))
         if not filled or is_ragged(filled):
@@ -332,7 +353,11 @@ def _holds_blocks(element: Element) -> bool:
 
 def _marks_a_note(number: Element, before: str) -> bool:
     """A number to click, hard against another, is raised by a style sheet that we never fetch."""
-    return number.tag in ("a", "button") and before[-1].isdecimal()
+    return (
+        before[-1].isalnum()
+        if number.tag == "button"
+        else number.tag == "a" and before[-1].isdecimal()
+    )
 
 
 def _is_control(element: Element) -> bool:

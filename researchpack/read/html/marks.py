@@ -6,6 +6,8 @@ from html import unescape
 
 from researchpack.read.html.hidden import NOTE, Attributes
 
+SCRIPT_MARKS = {"sup": "^", "sub": "_"}
+
 # Raised text that reads as well on the line: an ordinal's ending, a sign, a bracketed reference.
 _AS_IT_IS = re.compile(r"st|nd|rd|th|ère|ème|er|re|TM|SM|[^\w+−-]+|[.,]\d\d|[\[(].*[\])]")
 _WORD = re.compile(r"[A-Za-z]{3}")
@@ -15,6 +17,7 @@ _LINE = re.compile(r"(?<![^>])(?:[^<>]|</?(?:a|b|i|q)\b[^<>]*>)++")
 _NOTE_ATTRIBUTES = (
     "title",
     "data-footnote",
+    "data-footnote-content",
     "data-note",
     "data-content",
     "data-bs-content",
@@ -36,6 +39,12 @@ def scripted(html: str, mark: str, *, by_style: bool) -> str:
     return (mark + text if is_simple else f"{mark}({text})") + " " * html.endswith(" ")
 
 
+def exponent(html: str, before: str) -> str:
+    """Hard against a number, a raised word is a power and no label: 2^(bits-1)."""
+    word = html.lstrip()
+    return f"^({word})" if before[-1].isdecimal() and word.islower() and " " not in word else html
+
+
 def struck(html: str, *, has_blocks: bool) -> str:
     """Markdown can strike out only what lies within a line."""
     html = html.replace("<del>", "").replace("</del>", "")
@@ -50,9 +59,8 @@ def is_note(classes: str) -> bool:
 
 
 def is_popover(attributes: Attributes) -> bool:
-    """Whether it is a popover, or the mark that a script shows one from."""
-    toggles = attributes.get("data-toggle"), attributes.get("data-bs-toggle")
-    return "popover" in attributes or "popover" in toggles
+    """Whether it is the mark that a script shows a popover from."""
+    return "popover" in (attributes.get("data-toggle"), attributes.get("data-bs-toggle"))
 
 
 def carried_note(attributes: Attributes) -> str:

@@ -57,7 +57,7 @@ _MAX_SEARCHES = 50  # each reads the whole page
 # Class names that mean the same in every style sheet, which we never fetch.
 _CONVENTIONS = {
     Hiding.UNSHOWN: ".hidden .d-none .is-hidden .invisible",
-    Hiding.CONCEALED: """.sr-only .visually-hidden .visuallyhidden .screen-reader-text
+    Hiding.CONCEALED: """.sr-only .visually-hidden .visuallyhidden .screen-reader-text .ruby>.rt
     .katex-html span.MathJax .MathJax_Preview .MathJax_CHTML .MathJax_SVG""",  # drawn formulas
 }
 

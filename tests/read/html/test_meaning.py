@@ -148,6 +148,71 @@ CASES = {
         f'data-cfemail="{enciphered("tide@1.2")}">[email protected]</a></pre>',
         "```\npip install tide@1.2\n```",
     ),
+    "raised by a rule of its own": (
+        "<style>.up {\n position: relative;\n bottom: 1ex;\n font-size: 80%\n}</style>"
+        '10<span class="up">8</span>',
+        "10^8",
+    ),
+    "raised in code": (
+        "<code>2<sup>31</sup></code><pre>n = 10<sup>6</sup></pre>",
+        "`2^31`\n\n```\nn = 10^6\n```",
+    ),
+    "a power that is a word": ("2<sup>bits-1</sup>", "2^(bits-1)"),
+    "struck by its place or an attribute": (
+        '<style>.p i:first-child,[data-is="old"]{text-decoration:line-through}</style>'
+        '<p class="p"><i>£9</i> <i>£8</i> <span data-is="old">£7</span> <span role="deletion">£6',
+        "*~~£9~~* *£8* ~~£7~~ ~~£6~~",
+    ),
+    "a struck row": (
+        '<table><tr><th>Boat<th>At<tr style="text-decoration:line-through"><td>Tern<td>7</table>',
+        "| Boat | At |\n| --- | --- |\n| ~~Tern~~ | ~~7~~ |",
+    ),
+    "letters from a counter": (
+        '<style>.c>li::before{content:"(" counter(n, lower-alpha) ")"}</style>'
+        '<ol class="c"><li>A<li>B</ol>',
+        "- a. A\n- b. B",
+    ),
+    "letters on a plain list": ('<ul style="list-style:upper-alpha"><li>Oil</ul>', "- A. Oil"),
+    "items that number themselves": ("<ol><li>(c) Oil<li>(d) Wax</ol>", "- (c) Oil\n- (d) Wax"),
+    "items in boxes": ('<ol start="4"><div><li>Oil</li></div></ol>', "- 4. Oil"),
+    "a space that cannot close itself": (
+        "<m:math><m:mn>2</m:mn><m:mspace/><m:msup><m:mi>x</m:mi><m:mn>3</m:mn></m:msup></m:math>",
+        "$2 x^{3}$",
+    ),
+    "MathJax 2 without its script": (
+        '<span class="MathJax_SVG"><svg></svg><span><math><msup><mi>r</mi><mn>2</mn></msup></math>'
+        '</span></span> or <span class="mjpage"><svg><title>y^5</title></svg></span>',
+        "$r^{2}$ or $y^5$",
+    ),
+    "MathJax 2 with its script": (
+        '<span class="MathJax"><span>r2</span></span><script type="math/tex">r^2</script>',
+        "$r^2$",
+    ),
+    "a formula as an object": ('<object type="image/svg+xml" data="a.svg">a/b</object>', "$a/b$"),
+    "a symbol as a picture": ('<p>5 <img src="m.gif" alt="micro" width="9">g', "5 micro g"),
+    "TeX between single dollars": (r"So $a\,b$.", r"So $a\,b$."),
+    "a note that its mark leads to": (
+        '<p>12<a href="#n"><sup>1</sup></a> boats</p><p id="n" hidden>Not counting the tugs.',
+        "12^1 [note: Not counting the tugs.] boats",
+    ),
+    "a note in a tooltip": (
+        '<p>12<span><sup>1</sup><span role="tooltip">Not counting the tugs.</span></span> boats',
+        "12^1 [note: Not counting the tugs.] boats",
+    ),
+    "a page number is no note's mark": (
+        "<p><button>1</button><span hidden>Words that nobody is shown.</span>",
+        "1",
+    ),
+    "ruby made of spans": ('<span class="ruby">潮<span class="rt">しお</span></span>が', "潮が"),
+    "a post in an attribute": (
+        """<div data-attrs='{"username": "pier", "full_text": "No boats."}'></div>""",
+        "> @pier: No boats.",
+    ),
+    "a protected link's own label": (
+        f'<a href="/cdn-cgi/l/email-protection#{enciphered("a@b.example")}">[email protected]</a>',
+        "<a@b.example>",
+    ),
+    "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
     "a sample in another language": (
         '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'
         "<p>Text</p><div hidden><pre>unseen()</pre></div>",
@@ -170,6 +235,15 @@ TABS = {
         <li><a href="#n">Neap</a><li><a href="/more">More</a></ul>
         <div class="tab-pane" id="n"><p>{NEAP}</div><div class="tab-pane" id="s"><p>{SPRING}</div>
         """,
+    "by the panel's reference": f"""<div role="tablist"><b role="tab" id="s">Spring</b><b role="tab"
+        id="n">Neap</b></div><div role="tabpanel" aria-labelledby="n"><p>{NEAP}</div>
+        <div role="tabpanel" aria-labelledby="s" hidden><p>{SPRING}</div>""",
+    "by buttons alone": f"""<div><button>Neap</button> <button>Spring</button></div>
+        <div><p>{NEAP}</div><div style="display: none"><p>{SPRING}</div>""",
+    "by a menu": f"""<select><option>Neap<option>Spring</select>
+        <div><p>{NEAP}</div><div class="hidden"><p>{SPRING}</div>""",
+    "by the panel's title": f"""<div class="tab" data-title="Neap"><p>{NEAP}</div>
+        <div class="tab" data-title="Spring" hidden><p>{SPRING}</div>""",
     "by class alone": f"""<div class="tabbed-set"><input type="radio"><div class="tabbed-labels">
         <label>Neap</label><label>Spring</label></div><div class="tabbed-content"><div
         class="tabbed-block"><p>{NEAP}</div><div class="tabbed-block" hidden><p>{SPRING}</div>
@@ -181,6 +255,7 @@ TABS = {
 def test_each_panel_follows_its_label(tabs):
     text = extract_markdown(article(tabs), URL)
     assert f"**Neap**\n\n{NEAP}\n\n**Spring**\n\n{SPRING}" in text
+    assert text.count("Spring") == 1
 
 
 def test_notes_are_kept_wherever_they_stand():
