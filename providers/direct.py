@@ -65,6 +65,6 @@ def _refresh_target(response: httpx2.Response) -> str | None:
         return None
     from researchpack.read.signs import stub_target
 
-    html = decode(body, response.headers["content-type"], str(response.url))
+    html = decode(body, response.headers["content-type"])
     target = urljoin(str(response.url), stub_target(html) or "")
     return target if target.startswith("http") and target != response.url else None

@@ -56,7 +56,7 @@ async def _run(settings: Settings, file: Fetched, arguments: dict[str, Any], as_
     """A draft may be anyone's, so its links get no access to local files or private hosts."""
     document = await convert(file)
     if document.format in ("markdown", "text") and isinstance(file.body, bytes):
-        draft = decode(file.body, "", file.url)  # as it is, so that lines keep their numbers
+        draft = decode(file.body)  # as it is, so that lines keep their numbers
     else:
         draft = await full_text(make_page(file, document, "file", settings))
     for note in (*document.notes, *([_PDF_LINKS] if document.format == "pdf" else [])):

@@ -104,7 +104,7 @@ def _shared() -> _Converter:
 
 def warm_up() -> None:
     """Load the HTML converter and its model, so that the first page need not wait for them."""
-    parse(Fetched("https://example.com/", b"<p>Warm.</p>", "text/html"))
+    parse(Fetched("https://example.com/", b"<p>Warm.</p>", "text/html; charset=utf-8"))
 
 
 def _parse_if_safe(fetched: Fetched) -> Document | None:

@@ -1,16 +1,21 @@
 """Bytes as text."""
 
+import warnings
+
 from w3lib.encoding import html_to_unicode
 
-from researchpack.text.urls import host_of
-
-# With no country to go by, the detector reads a lone £ as Polish Ł, and for a Western country it
-# garbles all Polish. For a Baltic one it favours neither, and the text decides.
-_NEUTRAL_SITE = "https://example.lt/"
+# w3lib would rather use its own detector, which reads £ as Ł. Its version is capped for this.
+warnings.filterwarnings("ignore", ".*auto_detect_fun", DeprecationWarning, __name__)
 
 
-def decode(body: bytes, content_type: str = "", url: str = "") -> str:
-    """As a browser does it. A guess leans towards the site's country, if it has one."""
-    has_country = len(ending := host_of(url).rpartition(".")[2]) == 2 and ending.isalpha()
-    hint = url if has_country or ending.startswith("xn--") else _NEUTRAL_SITE
-    return html_to_unicode(content_type, body, url=hint)[1]
+def decode(body: bytes, content_type: str = "") -> str:
+    """By its byte-order mark, its header or its markup, as in a browser, or else by chardet."""
+    return html_to_unicode(content_type, body, auto_detect_fun=_detect)[1]
+
+
+def _detect(body: bytes) -> str | None:
+    from chardet import EncodingEra, detect
+
+    eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO
+    found = detect(body, encoding_era=eras, max_bytes=len(body) + 1, compat_names=False)
+    return found["encoding"]

@@ -200,14 +200,21 @@ def test_any_bytes_give_encodable_text_or_a_reason(start, rest, content_type):
         assert text.encode(errors="replace").decode() == text
 
 
-@pytest.mark.parametrize("url", ["file:///p.csv", "https://a.com/p.csv", "http://10.0.0.12/p.csv"])
-def test_an_english_file_from_windows_keeps_its_pounds(url):
-    body = "berth,fee\nsmall,£41\nlarge,£78".encode("cp1252")
-    assert "| small | £41 |" in parse(Fetched(url, body, "text/csv")).text
-
-
-def test_a_guess_at_the_encoding_leans_towards_the_sites_country():
-    assert parse(Fetched("https://a.pl/", "Opłata: 5 zł".encode("cp1250"), "")).text[:6] == "Opłata"
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("berth,fee\n" + "small,£41\nlarge,£78\n", "cp1252"),
+        ("berth,fee\n" + "small,£41\nlarge,£78\n" * 1500, "cp1252"),
+        ("berth,fee\n" + "small,41\n" * 30_000 + "large,£78\n", "cp1252"),
+        ("berth,fee\n" + "small,41\n" * 30_000 + "large,£78\n", "utf-8"),
+        ("berth,fee\nsmall,£41\nlarge,£78\n", "utf-16-le"),
+        ("Opłata za cumowanie wzrosła w Łodzi o dziesięć złotych.", "cp1250"),
+        ("Część łodzi wciąż stoi w porcie, choć świeci słońce.", "iso8859-2"),
+    ],
+    ids=lambda value: value[-10:],
+)
+def test_a_file_that_names_no_encoding_reads_as_its_utf_8_copy_does(text, encoding):
+    assert read(text.encode(encoding), "") == read(text.encode(), "text/plain; charset=utf-8")
 
 
 @pytest.mark.parametrize(
@@ -221,6 +228,21 @@ def test_a_guess_at_the_encoding_leans_towards_the_sites_country():
 def test_tsv_with_and_without_quoting(rows, cells):
     table = read(f"id\ttitle\tsize\n{rows}", "text/tab-separated-values").text
     assert [line.split(" | ")[1] for line in table.split("\n")[2:]] == cells
+
+
+@pytest.mark.parametrize(
+    ("data", "shown"),
+    [
+        ({"application/json": {"höhe": [4]}}, '```json\n{"höhe": [4]}\n```'),
+        ({"application/json": 0, "text/plain": "<JSON object>"}, "```json\n0\n```"),
+        ({"application/vnd.plotly.v1+json": {}}, "application/vnd.plotly.v1+json, which is not"),
+        ({"text/html": "<script>draw()</script>"}, "text/html, which is not shown"),
+    ],
+)
+def test_no_output_of_a_notebook_is_dropped_in_silence(data, shown):
+    outputs = [{"output_type": "display_data", "data": data}]
+    cell = {"cell_type": "code", "source": "x", "outputs": outputs}
+    assert shown in read(json.dumps({"cells": [cell], "nbformat": 4}), "").text
 
 
 def test_a_notebook_is_its_cells_and_their_text_outputs():

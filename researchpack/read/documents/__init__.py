@@ -22,19 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["needs_isolation", "parse", "screen", "within_limit"]
 
 _DOCUMENT_PARTS = re.compile(rb"\[Content_Types]|_rels/|docProps/|word/|xl/|ppt/|mimetype")
-_DOCUMENT_SUFFIXES = {
-    "pdf",
-    "doc",
-    "docx",
-    "ppt",
-    "pptx",
-    "xls",
-    "xlsx",
-    "odt",
-    "ods",
-    "odp",
-    "epub",
-}
+_DOCUMENT_SUFFIX = re.compile("pdf|(doc|ppt|xls)x?|od[tsp]|epub")
 
 
 def parse(fetched: Fetched) -> Document:
@@ -71,10 +59,11 @@ def screen(response: "httpx2.Response", head: bytes) -> None:
     if b"%PDF-" in head:
         return
     start = Fetched(str(response.url), head, response.headers.get("content-type", ""))
-    if not sniff.is_office(head):
-        _decode(head, start)
-    elif _is_named_archive(start) and not _DOCUMENT_PARTS.search(head):
-        raise Final("an archive, not text")
+    if sniff.is_office(head):
+        if _is_named_archive(start) and not _DOCUMENT_PARTS.search(head):
+            raise Final("an archive, not text")
+    elif sniff.binary_kind(head) or sniff.is_garbage(head.decode("latin-1")):
+        _decode(head, start)  # it may yet be UTF-16
 
 
 def _is_named_archive(fetched: Fetched) -> bool:
@@ -86,7 +75,7 @@ def _is_named_archive(fetched: Fetched) -> bool:
 def _decode(body: bytes, fetched: Fetched) -> str:
     if kind := sniff.binary_kind(body):
         raise Final(f"{kind}, not text")
-    text = decode(body, fetched.content_type, fetched.url)
+    text = decode(body, fetched.content_type)
     if sniff.is_garbage(text):
         raise Final("binary data, not text")
     return text
@@ -127,7 +116,7 @@ def _read_html(html: str, fetched: Fetched) -> Document:
     document = extract_document(html, fetched.url)
     if is_short(document):
         document = replace(document, signs=read_signs(html))
-    if (suffix := sniff.suffix(fetched)) in _DOCUMENT_SUFFIXES:
+    if _DOCUMENT_SUFFIX.fullmatch(suffix := sniff.suffix(fetched)):
         note = f"no {suffix.upper()} came back: this is the web page served at its address"
         return replace(document, notes=(*document.notes, note))
     return document

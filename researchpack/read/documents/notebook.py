@@ -6,6 +6,7 @@ from typing import Any
 
 from researchpack.read.documents.markdown import drop_inline_data, read_markdown
 from researchpack.read.types import Document
+from researchpack.text.escape import inline
 from researchpack.text.markdown import code_block
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
@@ -50,8 +51,12 @@ def _output(output: Any, url: str) -> str:
 
         if text := fragment_to_markdown("".join(html), url):
             return text
+    if "application/json" in data:
+        return code_block(json.dumps(data["application/json"], ensure_ascii=False), "json")
     if any(kind.startswith("image/") for kind in data):
         return "[A picture, which is not shown]"
+    if data and "text/plain" not in data:  # such as a chart that a script draws
+        return f"[Output of type {inline(', '.join(data), 100)}, which is not shown]"
     text = "".join(output.get("text") or data.get("text/plain") or "")
     if output["output_type"] == "error":
         text = "\n".join(output["traceback"]) or f"{output['ename']}: {output['evalue']}"
