@@ -4,34 +4,20 @@ import inspect
 import logging
 import math
 from collections.abc import Callable, Coroutine, Mapping
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_type_hints
+from functools import cached_property
+from typing import Any, Generic, ParamSpec, TypeVar, cast, get_type_hints
 
 import anyio
 from pydantic import TypeAdapter, ValidationError
 
+from researchpack import tools
 from researchpack.flow.call import CALL, Call, Caller, Progress
 from researchpack.flow.errors import ProviderError, TimedOut
 from researchpack.render.reply import Failure, Reply, Report
 from researchpack.text.secrets import mask_urls
 from researchpack.tools.base import Fetching, Tool
-from researchpack.tools.check_citations import CheckCitations
-from researchpack.tools.crawl_site import CrawlSite
 from researchpack.tools.engine import Engine
-from researchpack.tools.github_search import GithubSearch
-from researchpack.tools.image_search import ImageSearch
-from researchpack.tools.library_search import LibrarySearch
-from researchpack.tools.paper_search import PaperSearch
 from researchpack.tools.parameters import Natural
-from researchpack.tools.patent_search import PatentSearch
-from researchpack.tools.raw_scrape_links import RawScrapeLinks
-from researchpack.tools.raw_web_search import RawWebSearch
-from researchpack.tools.recording import run_recorded
-from researchpack.tools.research import Research
-from researchpack.tools.research_log import ResearchLog
-from researchpack.tools.search_and_read import SearchAndRead
-from researchpack.tools.smart_scrape_links import SmartScrapeLinks
-from researchpack.tools.smart_web_search import SmartWebSearch
-from researchpack.tools.start_research import StartResearch
 from researchpack.tools.stats import Stats
 from researchpack.tools.store_errors import store_errors
 
@@ -43,10 +29,10 @@ OVERTIME = 0.9  # seconds past the deadline in which a tool may finish its reply
 log = logging.getLogger(__name__)
 
 
-def _method(tool: Callable[P, Tool[R]]) -> Callable[Concatenate["Pack", P], Coroutine[Any, Any, R]]:
+def _method(tool: Callable[..., Tool[R]]) -> Callable[..., Coroutine[Any, Any, R]]:
     kind, signature = cast(type[Tool[R]], tool), inspect.signature(tool)
 
-    async def method(pack: "Pack", /, *args: P.args, **kwargs: P.kwargs) -> R:
+    async def method(pack: "Pack", /, *args: Any, **kwargs: Any) -> R:
         positional = signature.bind_partial(*args).arguments
         return await pack.run(kind.parse({**positional, **kwargs}))
 
@@ -64,24 +50,39 @@ def _method(tool: Callable[P, Tool[R]]) -> Callable[Concatenate["Pack", P], Coro
     return method
 
 
+class _Method(Generic[P, R]):
+    """A tool's method, made on first use, so that a program imports only the tools it calls."""
+
+    def __init__(self, tool: Callable[[], Callable[P, Tool[R]]]) -> None:
+        self._tool = tool
+
+    @cached_property
+    def _function(self) -> Any:
+        return _method(self._tool())
+
+    def __get__(self, pack: "Pack | None", owner: type) -> Callable[P, Coroutine[Any, Any, R]]:
+        method: Callable[P, Coroutine[Any, Any, R]] = self._function.__get__(pack, owner)
+        return method
+
+
 class Pack:
     """Methods raise `InvalidInput` for bad arguments. An item that fails is part of the reply."""
 
-    start_research = _method(StartResearch)
-    raw_web_search = _method(RawWebSearch)
-    smart_web_search = _method(SmartWebSearch)
-    raw_scrape_links = _method(RawScrapeLinks)
-    smart_scrape_links = _method(SmartScrapeLinks)
-    search_and_read = _method(SearchAndRead)
-    paper_search = _method(PaperSearch)
-    patent_search = _method(PatentSearch)
-    image_search = _method(ImageSearch)
-    github_search = _method(GithubSearch)
-    research_log = _method(ResearchLog)
-    crawl_site = _method(CrawlSite)
-    library_search = _method(LibrarySearch)
-    research = _method(Research)
-    check_citations = _method(CheckCitations)
+    start_research = _Method(lambda: tools.StartResearch)
+    raw_web_search = _Method(lambda: tools.RawWebSearch)
+    smart_web_search = _Method(lambda: tools.SmartWebSearch)
+    raw_scrape_links = _Method(lambda: tools.RawScrapeLinks)
+    smart_scrape_links = _Method(lambda: tools.SmartScrapeLinks)
+    search_and_read = _Method(lambda: tools.SearchAndRead)
+    paper_search = _Method(lambda: tools.PaperSearch)
+    patent_search = _Method(lambda: tools.PatentSearch)
+    image_search = _Method(lambda: tools.ImageSearch)
+    github_search = _Method(lambda: tools.GithubSearch)
+    research_log = _Method(lambda: tools.ResearchLog)
+    crawl_site = _Method(lambda: tools.CrawlSite)
+    library_search = _Method(lambda: tools.LibrarySearch)
+    research = _Method(lambda: tools.Research)
+    check_citations = _Method(lambda: tools.CheckCitations)
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -155,6 +156,8 @@ class Pack:
         with anyio.move_on_at(call.deadline + OVERTIME), store_errors(tool.name, self.engine):
             await call.advance(1, "started")
             if isinstance(tool, Fetching) and tool.log:
+                from researchpack.tools.recording import run_recorded
+
                 reply: R = await run_recorded(tool, self.engine, call)
             else:
                 reply = await tool.run(self.engine, call)

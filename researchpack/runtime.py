@@ -10,10 +10,7 @@ from typing import Any
 import anyio
 
 from researchpack import __version__
-from researchpack.crawl.service import Crawls
-from researchpack.github.index import GithubIndex
 from researchpack.library.collections import Collections
-from researchpack.library.search import Library
 from researchpack.library.sqlite import SqliteCollections
 from researchpack.library.types import CollectionStore
 from researchpack.llm.models import Models
@@ -98,33 +95,21 @@ async def _build(
     cache = Cache(store, background, _cache_namespace(settings, registry), settings.redact_content)
     published = Published(cache)
     searchers = Searchers(context, registry, cache, published)
-    github = GithubIndex(context, registry)
-    resources.push_async_callback(github.aclose)
     models = [registry.link("llm", name, Completer, name) for name in registry.model_chain]
     guide = PaperGuide(Catalogues(registry, background), published, settings)
-    logbook = Logbook(logs, settings.redact_content)
-    collections = Collections(kept, settings.library_max_mb, settings.redact_content)
-    readers = Readers(context, registry, cache, published, read_file, guide)
-    library = Library(
-        collections, logbook, settings.data_folder / "library", github.models, background
-    )
-    long_work = LongWork(leases, background)
     engine = Engine(
-        settings,
-        background,
+        context,
+        resources,
         registry,
         cache,
         searchers,
-        readers,
+        Readers(context, registry, cache, published, read_file, guide),
         PaperSources(registry, cache, background, published),
         PatentSources(registry, cache, background, searchers),
         Models(models, settings.llm_max_input_chars, background),
-        logbook,
-        github,
-        collections,
-        library,
-        long_work,
-        Crawls(context, registry, readers, collections, library, long_work),
+        Logbook(logs, settings.redact_content),
+        Collections(kept, settings.library_max_mb, settings.redact_content),
+        LongWork(leases, background),
     )
     return Runtime(Pack(engine), replicas, clients)
 

@@ -1,9 +1,11 @@
 """`researchpack serve`."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import anyio
+from pydantic import BaseModel
 
 from researchpack.cli import import_for_good
 from researchpack.cli.settings import load_settings
@@ -30,10 +32,21 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         settings = load_settings(options, (), **given)
         listener = listen(settings)
 
-    run = import_for_good("researchpack.server.run")  # after the checks, so that they fail at once
+    with _validators_on_first_use():  # after the checks, so that they fail at once
+        run = import_for_good("researchpack.server.run")
     configure_logging(settings)
     if options.remote is None:
         anyio.run(run.serve, settings, listener)
     else:
         anyio.run(run.bridge, settings, options.remote)
     return 0
+
+
+@contextmanager
+def _validators_on_first_use() -> Iterator[None]:
+    """The MCP SDK defines hundreds of models, of which a server validates a few."""
+    BaseModel.model_config["defer_build"] = True  # a class takes its bases' when it is defined
+    try:
+        yield
+    finally:
+        del BaseModel.model_config["defer_build"]

@@ -34,8 +34,8 @@ class Updated:
 
 
 class GithubIndex:
-    def __init__(self, context: Context, registry: Registry) -> None:
-        self.models = LocalModels(context.settings)
+    def __init__(self, context: Context, registry: Registry, models: LocalModels) -> None:
+        self.models = models
         self._settings = context.settings
         self._registry = registry
         # The same owner and name on another host is another repository.

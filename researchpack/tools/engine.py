@@ -1,18 +1,18 @@
 """The services that tools work with. `runtime` builds and closes them."""
 
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from anyio.abc import TaskGroup
 
-from researchpack.crawl.service import Crawls
-from researchpack.github.index import GithubIndex
 from researchpack.library.collections import Collections
-from researchpack.library.search import Library
 from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
 from researchpack.papers.patents import PatentSources
 from researchpack.papers.service import PaperSources
-from researchpack.passages.models import LocalModels
+from researchpack.provider import Context
 from researchpack.read.service import Readers
 from researchpack.registry import Registry
 from researchpack.search.service import Searchers
@@ -20,11 +20,19 @@ from researchpack.settings import Settings
 from researchpack.store.cache import Cache
 from researchpack.store.long_work import LongWork
 
+if TYPE_CHECKING:
+    from researchpack.crawl.service import Crawls
+    from researchpack.github.index import GithubIndex
+    from researchpack.library.search import Library
+    from researchpack.passages.models import LocalModels
+
 
 @dataclass(frozen=True)
 class Engine:
-    settings: Settings
-    background: TaskGroup
+    """The large services that few tools need are imported and built on first use."""
+
+    context: Context
+    resources: AsyncExitStack
     registry: Registry
     cache: Cache
     searchers: Searchers
@@ -33,17 +41,45 @@ class Engine:
     patents: PatentSources
     models: Models
     logs: Logbook
-    github: GithubIndex
     collections: Collections
-    library: Library
     long_work: LongWork
-    crawls: Crawls
+
+    @property
+    def settings(self) -> Settings:
+        return self.context.settings
+
+    @property
+    def background(self) -> TaskGroup:
+        return self.context.background
 
     @property
     def has_free_reader(self) -> bool:
         return not {"direct", "browser"}.isdisjoint(self.registry.scrape_chain)
 
-    @property
-    def local_models(self) -> LocalModels:
-        """The index's own, so that a process loads each model once."""
-        return self.github.models
+    @cached_property
+    def local_models(self) -> "LocalModels":
+        from researchpack.passages.models import LocalModels
+
+        return LocalModels(self.settings)
+
+    @cached_property
+    def github(self) -> "GithubIndex":
+        from researchpack.github.index import GithubIndex
+
+        index = GithubIndex(self.context, self.registry, self.local_models)
+        self.resources.push_async_callback(index.aclose)
+        return index
+
+    @cached_property
+    def library(self) -> "Library":
+        from researchpack.library.search import Library
+
+        folder = self.settings.data_folder / "library"
+        return Library(self.collections, self.logs, folder, self.local_models, self.background)
+
+    @cached_property
+    def crawls(self) -> "Crawls":
+        from researchpack.crawl.service import Crawls
+
+        kept = self.collections, self.library, self.long_work
+        return Crawls(self.context, self.registry, self.readers, *kept)
