@@ -10,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from types import SimpleNamespace
 from typing import TypeVar, cast
 
 import anyio
@@ -44,7 +45,7 @@ class WorkerPool:
     async def run(self, function: Callable[[Argument], Result], argument: Argument) -> Result:
         """Call a module-level function in a worker. Cancellation kills the worker."""
         async with self.kept_running(), self._slots:
-            outcome = await self._call(pickle.dumps((function, argument)))
+            outcome = await self._call(_pickled((function, argument)))
         if isinstance(outcome, ProviderError):
             raise outcome
         return cast(Result, outcome)
@@ -61,7 +62,7 @@ class WorkerPool:
                 idle, self._idle = self._idle, []
                 await _stop(*idle)
 
-    async def _call(self, request: bytes) -> object:
+    async def _call(self, request: list[bytes]) -> object:
         process = self._idle.pop() if self._idle else await _start()
         try:
             outcome = await self._exchange(process, request)
@@ -71,13 +72,14 @@ class WorkerPool:
         self._idle.append(process)
         return outcome
 
-    async def _exchange(self, process: Process, request: bytes) -> object:
+    async def _exchange(self, process: Process, request: list[bytes]) -> object:
         assert process.stdin and process.stdout
         replies = BufferedByteReceiveStream(process.stdout)
         try:
             with anyio.fail_after(self._timeout):
-                for start in range(0, len(request), _CHUNK):
-                    await process.stdin.send(request[start : start + _CHUNK])
+                for part in request:
+                    for start in range(0, len(part), _CHUNK):
+                        await process.stdin.send(part[start : start + _CHUNK])
                 (length,) = worker.LENGTH.unpack(await replies.receive_exactly(worker.LENGTH.size))
                 reply = bytearray()
                 while len(reply) < length:
@@ -87,6 +89,13 @@ class WorkerPool:
             raise TooLarge(f"not parsed within the limit of {self._timeout:g} s") from None
         except (anyio.IncompleteRead, anyio.BrokenResourceError, ConnectionError):
             raise Rejected("the parser crashed or ran out of memory on this content") from None
+
+
+def _pickled(value: object) -> list[bytes]:
+    """In parts, of which a large body is one as it stands: `pickle.dumps` would copy it."""
+    parts: list[bytes] = []
+    pickle.dump(value, SimpleNamespace(write=parts.append))
+    return parts
 
 
 async def _start() -> Process:

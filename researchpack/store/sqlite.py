@@ -101,8 +101,10 @@ class SqliteCache:
 
     async def put(self, key: str, value: bytes, ttl: float) -> None:
         def write(db: sqlite3.Connection) -> None:
-            row = (key, time.time() + ttl, len(value), value)
-            db.execute("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?)", row)
+            query = "INSERT OR REPLACE INTO cache VALUES (?, ?, ?, zeroblob(?))"
+            row = db.execute(query, (key, time.time() + ttl, len(value), len(value)))
+            with db.blobopen("cache", "value", row.lastrowid or 0) as blob:
+                blob.write(value)  # bound to the query, it would be copied twice
             self._written += len(value)
             if self._written >= self._slack:
                 self._written = 0

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import tracemalloc
 
 import anyio
 import pytest
@@ -77,6 +78,16 @@ async def test_download_limit(monkeypatch):
     monkeypatch.setattr(convert_module, "MAX_DOWNLOAD_BYTES", 2**20)
     with pytest.raises(Final, match="limit of 1 MB"):
         await convert(Fetched(URL, b"a" * (2**20 + 1)))
+
+
+async def test_a_large_body_reaches_its_worker_without_a_copy():
+    body = bytes(20 * 2**20)
+    tracemalloc.start()
+    try:
+        assert await WorkerPool().run(len, body) == len(body)
+        assert tracemalloc.get_traced_memory()[1] < len(body) / 2
+    finally:
+        tracemalloc.stop()
 
 
 async def test_a_crash_costs_only_its_own_call(started):
