@@ -53,7 +53,7 @@ def transposed(prefix: str, names: tuple[str, ...], rows: Iterable[bytes]) -> Co
 
 @cache
 def _prefixed(prefix: str, names: tuple[str, ...]) -> list[str]:
-    return [f"{prefix}.{name}" for name in names]
+    return [f"{prefix}.{name}" if prefix else name for name in names]
 
 
 def totals(column: Iterable[int], sizes: Sequence[int]) -> list[int]:

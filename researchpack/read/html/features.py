@@ -51,7 +51,7 @@ _CHAIN = tuple(
 )
 _SECTION = (*_SPAN, "rank", "heading", "worst_heading", "heading_linked")
 _TEMPLATE = ("count", "block_size", "share", "prose_share", "linked", "wording")
-_LABEL_SCORES = ("path", "near", "worst", "best")
+_PATH = ("path", "near", "worst", "best", "depth", *(f"in.{tag}" for tag in _LANDMARKS))
 
 
 @dataclass(frozen=True)
@@ -124,12 +124,14 @@ class _Features:
         copies = Counter(openings)
         first_copy = dict(zip(reversed(openings), reversed(range(len(texts))), strict=True))
         weights, zeros = self._lexicon.text.get, repeat(0)
-        wording, titled, topical = bytearray(), bytearray(), bytearray()
-        for words in map(leading_words, texts):
-            count = len(words) or 1
-            wording.append(signed(sum(map(weights, words, zeros)) / math.sqrt(count)))
-            titled.append(255 * len(title.intersection(words)) // count)
-            topical.append(len(topic.intersection(words)))
+        wording, titled, topical = (bytearray(len(texts)) for _ in range(3))
+        subject = title | topic
+        for number, words in enumerate(outline.words):
+            wording[number] = signed(sum(map(weights, words, zeros)) / math.sqrt(len(words) or 1))
+            if shared := subject.intersection(words):
+                titled[number] = 255 * len(shared & title) // len(words)
+                topical[number] = len(shared & topic)
+        counts = [copies[text] for text in openings]
         return {
             "wording": bytes(wording),
             "size": bytes(map(log, outline.sizes)),
@@ -141,36 +143,28 @@ class _Features:
             "runs": bytes([log(block.runs) for block in outline.blocks]),
             "titled": bytes(titled),
             "topical": bytes(topical),
-            "copies": bytes([log(copies[text]) for text in openings]),
-            "stock": bytes([copies[text] > 2 for text in openings]),  # such as "Reply"
+            "copies": bytes(map(log, counts)),
+            "stock": bytes([count > 2 for count in counts]),  # such as "Reply"
             "repeat": bytes([first_copy[text] < number for number, text in enumerate(openings)]),
             "in_description": bytes([text[:30] in description for text in texts]),
         }
 
     def _label_columns(self) -> Columns:
         """What the tags and class names around each block say."""
-        outline = self._outline
-        paths = {0: (0, 0, 0, 0, 0, 0)}
-        for index, label in list(outline.labels.items())[1:]:
-            path, near, worst, best, depth, marks = paths[outline.elements[index].parent]
-            step, own = self._label_scores[label]
-            paths[index] = (
-                path + step,
-                own + near * 2 // 3,
-                own if own < worst else worst,
-                own if own > best else best,
-                depth + 1,
-                marks | _LANDMARK_BITS.get(label[0], 0),
-            )
-        *scores, depths, landmarks = zip(*[paths[x.owner] for x in outline.blocks], strict=True)
-        return {
-            **{
-                name: bytes([0 if x < -128 else 255 if x > 127 else x + 128 for x in column])
-                for name, column in zip(_LABEL_SCORES, scores, strict=True)
-            },
-            "depth": bytes(depths),
-            **transposed("in", _LANDMARKS, map(_landmarks, landmarks)),
-        }
+        outline, label_scores = self._outline, self._label_scores
+        paths = [(0, 0, 0, 0, 0, 0)]
+        for outer, label in outline.paths:
+            path, near, worst, best, depth, marks = paths[outer]
+            step, own = label_scores[label]
+            worst, best = own if own < worst else worst, own if own > best else best
+            marks |= _LANDMARK_BITS.get(label[0], 0)
+            paths.append((path + step, own + near * 2 // 3, worst, best, depth + 1, marks))
+        rows = {}
+        for number in set(outline.path_of):
+            path, near, worst, best, depth, marks = paths[number]
+            row = signed(path), signed(near), signed(worst), signed(best), depth
+            rows[number] = bytes(row) + _landmarks(marks)
+        return transposed("", _PATH, map(rows.__getitem__, outline.path_of))
 
     def _headline_columns(self) -> Columns:
         """Where each block lies from the headline, and from the page's first and last prose."""
@@ -189,7 +183,7 @@ class _Features:
         outline, titled, title = self._outline, self._own["titled"], self._title
 
         def likeness(block: int) -> float:
-            words = outline.heading_words.get(block) or leading_words(outline.blocks[block].text)
+            words = outline.words[block]
             shared = len(title.intersection(words)) / (len(title.union(words)) or 1)
             tag = outline.tags[block]
             return shared * (1 if tag in HEADINGS else 0.6) + 0.5 * (tag == "h1")
@@ -198,7 +192,7 @@ class _Features:
         return max([*outline.heading_words, *alike], key=likeness)
 
     def _span_row(self, start: int, end: int) -> tuple[int, ...]:
-        size = self._outline.size(start, end)
+        size = self._outline.size_before[end] - self._outline.size_before[start]
         prose = self._prose_before[end] - self._prose_before[start]
         return (
             log(size),
@@ -214,6 +208,7 @@ class _Features:
         """The rows of each block's three innermost groups, and of two that reach set sizes."""
         outline = self._outline
         counted = [[0, *accumulate(self._own[name])] for name in _COUNTED]
+        label_scores, labels = self._label_scores, outline.labels
         rows: list[bytes] = []
         cards: list[bytes] = []  # the innermost group that is one of a series
         for group in outline.groups:
@@ -222,7 +217,7 @@ class _Features:
                 *self._span_row(start, end),
                 log(group.twins),
                 log(group.series),
-                signed(sum([self._label_scores[outline.labels[x]][1] for x in group.elements])),
+                signed(sum([label_scores[labels[x]][1] for x in group.elements])),
                 _HEADING_RANKS.get(outline.tags[start], 0),
                 *[log(16 * (before[end] - before[start]) // (end - start)) for before in counted],
             )
@@ -241,7 +236,7 @@ class _Features:
         in_force: dict[int, int] = {}  # the scores of the headings above, by rank
         for start, end in outline.sections:
             rank = _HEADING_RANKS.get(outline.tags[start], 0)
-            score = signed(sum(weights.get(word, 0) for word in outline.heading_words[start]))
+            score = signed(sum(map(weights.get, outline.words[start], repeat(0))))
             in_force = {above: x for above, x in in_force.items() if above > rank} | {rank: score}
             linked = int(255 * outline.blocks[start].linked)
             row = bytes((*self._span_row(start, end), rank, score, min(in_force.values()), linked))

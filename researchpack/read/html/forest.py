@@ -6,7 +6,8 @@ answers make a byte for each block, and `bytes.translate` looks up the leaf that
 """
 
 import math
-from bisect import bisect_left
+import zlib
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from researchpack.read.html.columns import Columns
 LEAF_ZERO = 128  # leaves are stored as bytes around this
 _BATCH = 2000  # blocks at a time, which bounds memory
 MAX_LIMITS = 31  # for one column
+_MAX_TREES = 256  # whose leaves add up to less than Adler-32's modulus
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Forest:
     questions: list[tuple[str, int]]  # is this column above this limit?
     trees: list[tuple[list[int], bytes]]  # questions, highest bit first; the leaf for each byte
     scale: float  # log-odds in one step of a leaf
+
+    def __post_init__(self) -> None:
+        if len(self.trees) > _MAX_TREES:
+            raise ValueError(f"a forest may have at most {_MAX_TREES} trees")
 
     def predict(self, columns: Columns) -> bytes:
         """Each block's chance of being content, from 0 to 255."""
@@ -41,6 +47,13 @@ class Forest:
         }
         return tables, [(column, limits[column].index(limit)) for column, limit in self.questions]
 
+    @cached_property
+    def _steps(self) -> list[int]:
+        """The least sum of leaves that gives each chance from 1 up."""
+        zero = LEAF_ZERO * len(self.trees)
+        odds = (2 * math.atanh(chance / 127.9 - 1) for chance in range(1, 256))
+        return [math.ceil(zero + x / self.scale) for x in odds]
+
     def _predict(self, columns: Columns, batch: slice) -> bytes:
         count = len(columns["size"][batch])
         tables, questions = self._ranked
@@ -56,6 +69,6 @@ class Forest:
             for question in asks:
                 leaf = leaf << 1 | answers[question]
             votes += (leaf >> 7).to_bytes(count).translate(leaves)
-        base = -self.scale * LEAF_ZERO * len(self.trees)
-        sums = [sum(votes[block::count]) for block in range(count)]
-        return bytes([int(127.9 * (1 + math.tanh((base + self.scale * x) / 2))) for x in sums])
+        # Adler-32 begins with the plain sum of the bytes, and is five times as quick as `sum`.
+        sums = [zlib.adler32(votes[block::count], 0) & 0xFFFF for block in range(count)]
+        return bytes([bisect_right(self._steps, total) for total in sums])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from string import ascii_lowercase
 
@@ -16,10 +16,10 @@ Span = tuple[int, int]  # blocks from one up to another
 # A time of day or a year, in any language. It begins with a digit, which is quick to look for.
 DATE = re.compile(r"\d(?::\d\d|(?<=\b[12])[09]\d\d(?!\d)|[./]\d\d[./]\d\d\b)")
 
-_CAMEL_HUMP = re.compile(r"(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile("[A-Z][a-z]")
 _LETTERS = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
 _NAMING = frozenset({"id", "role", "itemprop", "data-testid", "aria-label"})
-_FURNITURE = re.compile("nav|menu|footer|cookie|sidebar|banner|share|promo|advert|related", re.I)
+_FURNITURE = re.compile("nav|menu|footer|cookie|sidebar|banner|share|promo|advert|related")
 _STEM = 5  # letters, so that "relatedposts" and "kommentare" count with their kin
 _LEADING_WORDS = 16
 _PLAIN = bytes.maketrans(b"123456789!\"#&'()*,-./:;?[]", b"000000000" + b" " * 17)
@@ -48,59 +48,73 @@ class _Templates:
     def inside(self, outer: int, element: Element) -> int:
         make = element.tag, element.classes.partition(" ")[0].rstrip("0123456789")
         step = outer, make
-        if step not in self._numbers:
+        if (number := self._numbers.get(step)) is None:
             same = outer if make[1] or element.tag == "li" else 0
             while same and self._steps[same][1] != make:
                 same = self._steps[same][0]
-            self._numbers[step] = same or len(self._steps)
+            number = self._numbers[step] = same or len(self._steps)
             self._steps.append(step)
-        return self._numbers[step]
+        return number
 
 
 class Outline:
     def __init__(self, layout: Layout) -> None:
-        self.elements, self.blocks = layout.elements, layout.blocks
-        self.sizes = [block.size for block in self.blocks]
+        self.elements, self.blocks = elements, blocks = layout.elements, layout.blocks
+        self.sizes = [block.size for block in blocks]
         self.size_before = [0, *accumulate(self.sizes)]
-        self.tags = [self.elements[block.box].tag for block in self.blocks]
-        self.copies = Counter([block.text for block in self.blocks])
+        self.tags = [elements[block.box].tag for block in blocks]
 
         holders = {0}
-        for block in self.blocks:
+        for block in blocks:
             index = block.owner
             while index not in holders:
                 holders.add(index)
-                index = self.elements[index].parent
+                index = elements[index].parent
         # Of the elements that hold whole blocks, parents first.
-        self.labels = {index: _label(self.elements[index]) for index in sorted(holders)}
-        self.labels[0] = ("body", "")
-        self.distinct_labels = set(self.labels.values())
-
-        self.groups = [Group(0, len(self.blocks), 0, [0])]
+        self.labels: dict[int, Label] = {0: ("body", "")}
+        # The distinct paths of labels from the root, each as a shorter one's number and a label.
+        self.paths: dict[tuple[int, Label], int] = {}
+        self.path_of: list[int] = []  # to each block's owner, where 0 is the root
+        self.groups = [Group(0, len(blocks), 0, [0])]
         self.group_of: list[int] = []  # each block's innermost group
         self.template_of: list[int] = []  # the same for blocks at the same kind of place
-        self._find_groups()
+        self._place(sorted(holders)[1:])
+        self.distinct_labels = {self.labels[0], *[label for _, label in self.paths]}
         self.templates: dict[int, list[int]] = {}  # the blocks of each
         for number, template in enumerate(self.template_of):
             self.templates.setdefault(template, []).append(number)
 
         starts = [i for i, tag in enumerate(self.tags) if tag in HEADINGS or i == 0]
-        self.sections: list[Span] = list(pairwise([*starts, len(self.blocks)]))
-        self.heading_words = {start: leading_words(self.blocks[start].text) for start in starts}
+        self.sections: list[Span] = list(pairwise([*starts, len(blocks)]))
+        self.words = [leading_words(block.text) for block in blocks]
+        self.heading_words = {start: self.words[start] for start in starts}
 
-    def _find_groups(self) -> None:
-        groups = self.groups
-        group_of, template_of = {0: 0}, {0: 0}
-        templates = _Templates()
-        for index in list(self.labels)[1:]:
-            element = self.elements[index]
-            template_of[index] = templates.inside(template_of[element.parent], element)
+    def _place(self, holders: list[int]) -> None:
+        """Give each its label, path, template and group."""
+        elements, labels, paths, groups = self.elements, self.labels, self.paths, self.groups
+        path_of, group_of = [0] * len(elements), [0] * len(elements)
+        templates, template_at = _Templates(), [0]  # by path
+        for index in holders:
+            element = elements[index]
+            label = labels[index] = _label(element)
+            outer = path_of[element.parent]
+            path = path_of[index] = paths.setdefault((outer, label), len(template_at))
+            if path == len(template_at):
+                template_at.append(templates.inside(template_at[outer], element))
             around = group_of[index] = group_of[element.parent]
-            if element.start == groups[around].start and element.end == groups[around].end:
-                groups[around].elements.append(index)
+            group = groups[around]
+            if element.start == group.start and element.end == group.end:
+                group.elements.append(index)
             elif element.end - element.start > 1:
                 group_of[index] = len(groups)
                 groups.append(Group(element.start, element.end, around, [index]))
+        self._count_kin([template_at[path] for path in path_of])
+        self.path_of = [path_of[block.owner] for block in self.blocks]
+        self.group_of = [group_of[block.owner] for block in self.blocks]
+        self.template_of = [template_at[path_of[block.box]] for block in self.blocks]
+
+    def _count_kin(self, template_of: list[int]) -> None:
+        groups = self.groups
         makes = [(group.parent, template_of[group.elements[0]]) for group in groups]
         twins = Counter(makes)
         series = Counter(
@@ -109,8 +123,10 @@ class Outline:
         for group, make in zip(groups, makes, strict=True):
             group.make, group.twins = make[1], twins[make]
             group.series = max(series[make[1]], series[template_of[group.elements[-1]]])
-        self.group_of = [group_of[block.owner] for block in self.blocks]
-        self.template_of = [template_of[block.box] for block in self.blocks]
+
+    @cached_property
+    def copies(self) -> Counter[str]:
+        return Counter([block.text for block in self.blocks])
 
     def size(self, start: int, end: int) -> int:
         return self.size_before[end] - self.size_before[start]
@@ -160,32 +176,24 @@ def leading_words(text: str) -> list[str]:
     return plain.split(None, _LEADING_WORDS)[:_LEADING_WORDS]
 
 
-def label_words(label: Label) -> set[str]:
+@lru_cache(1024)  # a site's pages share most of theirs
+def label_words(label: Label) -> frozenset[str]:
     tag, names = label
     if names and not names.islower():
-        names = _CAMEL_HUMP.sub(" ", names).lower()
+        names = _CAMEL_HUMP.sub(lambda hump: f" {hump[0]}", names).lower()
     words = names.encode(errors="ignore").translate(_LETTERS).decode().split()
-    return {f"<{tag}>", *[word[:_STEM] for word in words]}
+    return frozenset([f"<{tag}>", *[word[:_STEM] for word in words]])
 
 
 def _is_furniture(label: Label) -> bool:
-    return label[0] in ("nav", "footer", "aside") or bool(_FURNITURE.search(label[1]))
-
-
-@lru_cache(maxsize=256)
-def _bare_label(tag: str) -> Label:
-    return tag, ""
+    return label[0] in ("nav", "footer", "aside") or bool(_FURNITURE.search(label[1].lower()))
 
 
 def _label(element: Element) -> Label:
-    if not element.attributes and "-" not in element.tag:
-        return _bare_label(element.tag)
-    names = element.classes[:120]
-    for key, value in element.attributes.items():
+    tag, names = element.tag, element.classes[:120]
+    for key in element.attributes:
         if key in _NAMING:
-            names = f"{value} {names}"
+            names = f"{element.attributes[key]} {names}"
         elif "-" in key:
             names = f"{names} {key}"
-    if "-" in element.tag:
-        names = f"{element.tag} {names}"
-    return element.tag, names[:200]
+    return tag, (f"{tag} {names}" if "-" in tag else names)[:200]
