@@ -8,14 +8,14 @@ from itertools import islice
 
 from researchpack.drafts.cuts import Cut, cut_of, has_negation
 from researchpack.drafts.types import DraftStatement, QuotedText
-from researchpack.passages.cut import Passage, cut_passages, sentences
+from researchpack.passages.cut import Passage, sentences
 from researchpack.passages.rank import Ranker
 from researchpack.read.types import Page
 from researchpack.text.markdown import without_links
 from researchpack.text.words import CJK, fold
 from researchpack.verify.claims import occurs
 from researchpack.verify.numbers import Figures, stated_scales
-from researchpack.verify.quotes import Quote, closest_passage, find_quotes
+from researchpack.verify.quotes import Quote, QuoteFinder
 
 CLOSEST_PASSAGES = 4
 PLACES_TRIED = 5  # of a quote that the page has several times
@@ -56,12 +56,13 @@ class SourceText:
 
     def __init__(self, page: Page) -> None:
         document = page.document
-        self._texts = [document.text]
+        self._finders = [QuoteFinder(document.text)]
         self._title = document.title or ""
         self._published = document.published or ""
 
     def widen(self, visible: str) -> None:
-        self._texts = list(dict.fromkeys([*self._texts, visible]))
+        if visible != self._finders[0].page:
+            self._finders.append(QuoteFinder(visible))
         for stale in ("_about", "_figures"):
             vars(self).pop(stale, None)
 
@@ -83,22 +84,22 @@ class SourceText:
     @cached_property
     def _about(self) -> str:
         """What holds for every passage: a draft may date its source, or name its version."""
-        return "\n".join([self._title, self._published, stated_scales(self._texts[-1])])
+        return "\n".join([self._title, self._published, stated_scales(self._finders[-1].page)])
 
     @cached_property
     def _figures(self) -> Figures:
-        return Figures("\n".join([self._about, *map(without_links, self._texts)]))
+        return Figures("\n".join([self._about, *(without_links(f.page) for f in self._finders)]))
 
     @cached_property
     def _ranker(self) -> Ranker:
-        return Ranker(cut_passages(self._texts[0]))
+        return Ranker(self._finders[0].passages)
 
     def _match(self, quote: QuotedText, claim: str) -> QuoteMatch:
         is_title = not quote.is_firm and occurs(quote.text, self._title)
         for typed in dict.fromkeys([quote.text, _without_insertions(quote.text)]):
-            for text in [*self._texts, self._title]:
+            for finder in [*self._finders, QuoteFinder(self._title)]:
                 matches = []
-                for found in islice(find_quotes(typed, text), PLACES_TRIED):
+                for found in islice(finder.find(typed), PLACES_TRIED):
                     cut = "" if quote.is_name else cut_of(quote.text, found, claim)
                     matches.append(QuoteMatch(found, cut, is_title=is_title))
                     if not cut:
@@ -107,7 +108,7 @@ class SourceText:
                     return min(matches, key=lambda match: match.cut == "reversed")
         if quote.is_name or is_title:
             return QuoteMatch(is_title=is_title)
-        likeness, closest = max(_most_alike(quote.text, text) for text in self._texts)
+        likeness, closest = max(_most_alike(quote.text, finder) for finder in self._finders)
         return QuoteMatch(closest=closest, is_alike=likeness >= ALIKE)
 
 
@@ -124,9 +125,9 @@ def _without_insertions(quote: str) -> str:
     return _INSERTION.sub(lambda found: found[0] if has_negation(found[0]) else " … ", quote)
 
 
-def _most_alike(typed: str, text: str) -> tuple[float, str]:
+def _most_alike(typed: str, finder: QuoteFinder) -> tuple[float, str]:
     """The share of the quote's words that the closest sentences have, and those sentences."""
-    passage = without_links(closest_passage(typed, text) or "")
+    passage = without_links(finder.closest_passage(typed) or "")
     wanted = [fold(word) for word in _WORD.findall(typed)[:COMPARED_WORDS]]
     spans, best = sentences(passage), (0.0, "")
     reach = len(sentences(typed)) + 1

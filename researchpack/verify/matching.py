@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 from researchpack.text.markdown import LINK_TARGET
 from researchpack.text.patterns import lazy_pattern
-from researchpack.text.words import ASCII_MARKS, CJK, UNSPACED
+from researchpack.text.words import CJK, UNSPACED
 from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
 
 _UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
@@ -46,7 +47,6 @@ _SPELLINGS = {"...": "…", "--": "-"}
 _AROUND_A_QUOTE = set("'….,;:。，、「」")
 _ELLIPSIS = lazy_pattern(r"\[(?:\.\.\.|…)\]|\((?:\.\.\.|…)\)|\.{3,4}|\. \. \.|…+")
 _NEGATION = lazy_pattern(r"not?|never|cannot|neither|nor|without|\w+n't")
-_MARKUP_WITH_LETTERS = lazy_pattern(rf"\]{LINK_TARGET}|```\w*+(?=\r?\n|$)|<br ?/?>")
 # Marks that a reader does not see, and that may stand inside a word: `Context`s, H_2O, 1^st.
 _INLINE_MARK = (
     rf"\]{LINK_TARGET}|~~|[`\\\[\]]|(?<!\d)\*|\*(?!\d)|(?<=[^\W\d])_(?=\d)|(?<!\d)\^|\^(?=[a-z])"
@@ -59,13 +59,8 @@ _NOTE = (
     rf"|\^?(?:\[(?=\\?\[))?\\?\[(?:\^?\d[\d, –-]*+|page \d++)\\?\]\]?"
     rf"(?:{LINK_TARGET.replace('?P<url>', '?:')})?|(?m:^[ \t]*+\d++[.)] )"
 )
-_AS_SHOWN = (
-    lazy_pattern(f"{_PICTURE}|{_INLINE_MARK}"),
-    lazy_pattern(f"{_PICTURE}|{_NOTE}|{_INLINE_MARK}"),
-)
-_PICTURES = lazy_pattern(rf"{_PICTURE}|\[page \d++\]|[⁰¹²³⁴-⁹]")
-_DIGITS = b"0123456789"
-_OTHER_MARKS = lazy_pattern(r"[^\x00-\x7f\w]+")
+_MARKS = lazy_pattern(f"{_PICTURE}|{_INLINE_MARK}")
+_MARKS_AND_NOTES = lazy_pattern(f"{_PICTURE}|{_NOTE}|{_INLINE_MARK}")
 
 LONGEST_GAP = 150  # tokens that an ellipsis may stand for, which is about a paragraph
 SHORT_GAP = 3  # tokens; one this short may not hide a negation
@@ -73,71 +68,70 @@ SHORT_GAP = 3  # tokens; one this short may not hide a negation
 Span = tuple[int, int]
 
 
-class _Token(NamedTuple):
-    text: str
-    start: int
-    end: int
-
-
 def pieces(typed: str) -> list[str]:
     """The stretches of a quote between its ellipses."""
     return [piece for piece in _ELLIPSIS.split(typed) if any(map(str.isalnum, piece))]
 
 
-def letters(text: str) -> bytes:
-    """Its letters and digits alone. Those of a quote are in those of any text that has it."""
-    text = _MARKUP_WITH_LETTERS.sub("", text)
-    if not text.isascii():
-        text = _OTHER_MARKS.sub("", unicodedata.normalize("NFC", text).casefold())
-    return text.encode().lower().translate(None, ASCII_MARKS)
+class Matcher:
+    """A text in each of the forms in which it may be quoted. Each is tokenised on first use."""
 
-
-def may_have(text: str, wanted: list[bytes]) -> bool:
-    """Whether the text has these `letters`, which is far quicker to tell than `spans`."""
-    if all(map(letters(text).__contains__, wanted)):
-        return True
-    # A picture or a note's number may stand in the way. The quicker test comes first.
-    wordy = letters(_PICTURES.sub("", text)).translate(None, _DIGITS)
-    if not all(each.translate(None, _DIGITS) in wordy for each in wanted):
-        return False
-    return any(all(map(letters(p.sub("", text)).__contains__, wanted)) for p in _AS_SHOWN)
-
-
-def spans(typed: str, text: str) -> Iterator[Span]:
-    """Where the text has the quote, closest spelling first. A span includes what `...` omits."""
-    yield from _Text(text).spans(typed)
-    # A list's or a heading's marks start a line, unless the quote was typed as a single one.
-    yield from _Text(text.replace("\n", " ")).spans(typed.replace("\n", " "))
-    for unseen in _AS_SHOWN:
-        yield from _spans_without(unseen, _AS_SHOWN[0].sub("", typed), text)
-
-
-def _spans_without(unseen: re.Pattern[str], typed: str, text: str) -> Iterator[Span]:
-    """Where the text has the quote once the pattern is taken out of it."""
-    cuts, removed = [0], [0]  # where in what is left, and how much up to there
-    for found in unseen.finditer(text):
-        cuts.append(found.start() - removed[-1])
-        removed.append(removed[-1] + len(found[0]))
-    for start, end in _Text(unseen.sub("", text)).spans(typed):
-        before, within = (removed[bisect_right(cuts, at) - 1] for at in (start, end - 1))
-        yield start + before, end + within
-
-
-class _Text:
     def __init__(self, text: str) -> None:
-        self._tokens = _tokens(text)
-        self._haystack = _joined([token.text for token in self._tokens])
-        self._inside = _inside_quantities(self._tokens, text)
+        self._as_written = _Form(text)
+        self._as_one_line = _Form(text.replace("\n", " "))
+        self._as_shown = [_Form(text, unseen) for unseen in (_MARKS, _MARKS_AND_NOTES)]
+
+    def spans(self, typed: str) -> Iterator[Span]:
+        """Where it has the quote, closest spelling first. A span includes what `...` omits."""
+        yield from self._as_written.spans(typed)
+        # A list's or a heading's marks start a line, unless the quote was typed as a single one.
+        yield from self._as_one_line.spans(typed.replace("\n", " "))
+        for form in self._as_shown:
+            yield from form.spans(_MARKS.sub("", typed))
+
+
+class _Form:
+    """A text without what the pattern matches. Its spans are places in the whole text."""
+
+    def __init__(self, text: str, unseen: re.Pattern[str] | None = None) -> None:
+        self._text, self._unseen = text, unseen
+        self._cuts, self._removed = [0], [0]  # where in what is left, and how much up to there
+
+    def spans(self, typed: str) -> Iterator[Span]:
+        for start, end in self._tokens.spans(typed):
+            first, last = (bisect_right(self._cuts, at) - 1 for at in (start, end - 1))
+            yield start + self._removed[first], end + self._removed[last]
+
+    @cached_property
+    def _tokens(self) -> "_Tokens":
+        return _Tokens(self._unseen.sub(self._cut, self._text) if self._unseen else self._text)
+
+    def _cut(self, found: re.Match[str]) -> str:
+        self._cuts.append(found.start() - self._removed[-1])
+        self._removed.append(self._removed[-1] + len(found[0]))
+        return ""
+
+
+class _Tokens:
+    def __init__(self, text: str) -> None:
+        tokens = _tokens(text)
+        self._text, self._haystack = text, _joined([_spelling(token[0]) for token in tokens])
+        self._starts = array("I", (token.start() for token in tokens))
+        self._ends = array("I", (token.end() for token in tokens))
+        self._inside: set[int] = set()  # the tokens that continue a quantity
+        for found in _QUANTITY.finditer(text):
+            first = bisect_right(self._ends, found.start())
+            self._inside.update(range(first + 1, bisect_left(self._starts, found.end())))
 
     def spans(self, typed: str) -> Iterator[Span]:
         runs = self._runs(typed)
         if len(parts := pieces(typed)) > 1:
             runs += self._with_gaps(parts)
-        return ((self._tokens[first].start, self._tokens[last].end) for first, last in runs)
+        return ((self._starts[first], self._ends[last]) for first, last in runs)
 
     def _runs(self, typed: str) -> list[Span]:
         """The first and last token of each occurrence."""
-        wanted = [token.text for token in _tokens(typed)]
+        wanted = [_spelling(token[0]) for token in _tokens(typed)]
         inner = [index for index, text in enumerate(wanted) if text not in _AROUND_A_QUOTE]
         if not inner:
             return []
@@ -165,7 +159,8 @@ class _Text:
     def _may_omit(self, start: int, end: int) -> bool:
         if end - start > SHORT_GAP:
             return end - start <= LONGEST_GAP
-        return not any(_NEGATION.fullmatch(token.text) for token in self._tokens[start:end])
+        omitted = (self._text[self._starts[at] : self._ends[at]] for at in range(start, end))
+        return not any(_NEGATION.fullmatch(_spelling(token)) for token in omitted)
 
 
 def _occurrences(needle: str, haystack: str) -> Iterator[int]:
@@ -178,22 +173,13 @@ def _occurrences(needle: str, haystack: str) -> Iterator[int]:
         counted, at = at, haystack.find(needle, at + 1)
 
 
-def _inside_quantities(tokens: list[_Token], page: str) -> set[int]:
-    """The indexes of the tokens that continue a quantity."""
-    starts = [token.start for token in tokens]
-    inside: set[int] = set()
-    for found in _QUANTITY.finditer(page):
-        first = bisect_right(tokens, found.start(), key=lambda token: token.end)
-        inside.update(range(first + 1, bisect_left(starts, found.end())))
-    return inside
-
-
-def _tokens(text: str) -> list[_Token]:
-    found = (match for match in _TOKEN.finditer(text) if not match["markdown"])
-    return [_Token(_spelling(match[0]), *match.span()) for match in found]
+def _tokens(text: str) -> list[re.Match[str]]:
+    return [match for match in _TOKEN.finditer(text) if not match["markdown"]]
 
 
 def _spelling(token: str) -> str:
+    if token.isascii() and token.isalnum():
+        return token.lower()
     plain = unicodedata.normalize("NFC", token.translate(_TYPOGRAPHY)).casefold()
     return _SPELLINGS.get(plain, plain)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from researchpack.verify import quotes
+from researchpack.verify import matching, quotes
 from researchpack.verify.quotes import closest_passage, find_quote
 
 PAGE = """# Plans
@@ -155,9 +155,23 @@ def test_a_windows_edge_neither_hides_a_quote_nor_cuts_a_number(shift):
 
 def test_a_misquote_is_matched_only_where_its_letters_are(monkeypatch):
     page = "The cap is 40 seats. " * 50_000 + "\n\nThe fee is 9 euros a month."
-    monkeypatch.setattr(quotes, "spans", None)
+    monkeypatch.setattr(quotes, "Matcher", None)
     assert not find_quote("The fee is 8 euros", page)
     assert closest_passage("The fee is 8 euros", page).endswith("9 euros a month.")
+
+
+def test_a_page_is_tokenised_once_however_many_quotes_are_sought(monkeypatch):
+    tokenised, tokens = [], matching._Tokens
+    monkeypatch.setattr(matching, "_Tokens", lambda text: tokenised.append(text) or tokens(text))
+    finder = quotes.QuoteFinder("".join(f"Plan {n} has {n + 1} seats. " for n in range(50)))
+    assert all(next(finder.find(f"Plan {n} has {n + 1} seats")) for n in range(50))
+    assert len(tokenised) == 1
+
+
+def test_a_picture_or_a_note_inside_a_quote_hides_it_on_no_long_page():
+    filler = "The moon is far, and the tide is high. It is ruled by law.\n\n" * 3000
+    page = f"{filler}The tide[12] is ruled ![a chart](c.png) by the moon.\n\n{filler}"
+    assert find_quote("The tide is ruled by the moon", page)
 
 
 def test_a_quote_knows_its_place():
