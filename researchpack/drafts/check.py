@@ -11,6 +11,7 @@ from researchpack.drafts.types import DraftStatement
 from researchpack.flow.errors import ProviderError
 from researchpack.flow.offload import GRACE, in_time
 from researchpack.llm.ask import Asker
+from researchpack.read.convert import run_on_html
 from researchpack.read.types import Page
 from researchpack.read.views import full_text
 
@@ -26,13 +27,27 @@ async def examine_source(
 
     for statement in statements:
         examined = await examine(statement)
-        if examined and not (examined.is_settled or is_widened):  # it takes a second parse
+        if examined and not (examined.is_settled or is_widened):  # it takes further parses
             is_widened = True
             with anyio.move_on_at(deadline + GRACE), suppress(ProviderError):
-                source.widen(await full_text(page))
+                source.widen(await full_text(page), await _markup_text(page))
             examined = await examine(statement)
         if not examined:
             break
         done.append(examined)
     await judge(list(zip(statements, done, strict=False)), asker)
     return done
+
+
+async def _markup_text(page: Page) -> str:
+    """Also what a reader may see only after a click, or never: dialogues, slides and notices."""
+    html = page.source and await anyio.to_thread.run_sync(page.source.unpack)
+    return await run_on_html(_text_of, html) if html else ""
+
+
+def _text_of(html: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser
+
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["script", "style"])
+    return tree.text()

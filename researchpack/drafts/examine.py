@@ -1,23 +1,27 @@
 """What one source has to say to each statement that cites it, as far as code can tell."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import islice
 
 from researchpack.drafts.cuts import Cut, cut_of, has_negation
+from researchpack.drafts.quotations import word_count
 from researchpack.drafts.types import DraftStatement, QuotedText
+from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import Passage, sentences
 from researchpack.passages.rank import Ranker
+from researchpack.passages.sentences import Sentence
 from researchpack.read.types import Page
 from researchpack.text.markdown import without_links
 from researchpack.text.words import CJK, fold
 from researchpack.verify.claims import occurs
-from researchpack.verify.numbers import Figures, stated_scales
+from researchpack.verify.numbers import Figures, figures_in, stated_scales
 from researchpack.verify.quotes import Quote, QuoteFinder
 
-CLOSEST_PASSAGES = 4
+CLOSEST_PASSAGES, CLOSEST_SENTENCES = 4, 12
+SHORTEST_COPY = 6  # words, for a statement with no quotation marks to count as a quote
 PLACES_TRIED = 5  # of a quote that the page has several times
 ALIKE = 0.6  # of a quote's words, in their order, make a sentence the one that was meant
 COMPARED_WORDS = 300
@@ -33,6 +37,7 @@ class QuoteMatch:
     closest: str = ""  # if it was not found
     is_alike: bool = False
     is_title: bool = False
+    is_hidden: bool = False  # only the page's markup has it
 
 
 @dataclass
@@ -40,7 +45,8 @@ class Examined:
     quotes: dict[QuotedText, QuoteMatch]
     missing_figures: list[str] = field(default_factory=list)  # in all of the source
     distant_figures: list[str] = field(default_factory=list)  # in its closest passages
-    closest: Quote | None = None
+    copied: Quote | None = None  # the statement itself, though it has no quotation marks
+    closest: list[Quote] = field(default_factory=list)  # a sentence or a row, or two
     passages: list[Passage] = field(default_factory=list)  # for a model to judge by
     judgement: str = ""  # the model's
     pointed_at: list[Passage] = field(default_factory=list)
@@ -57,10 +63,12 @@ class SourceText:
     def __init__(self, page: Page) -> None:
         document = page.document
         self._finders = [QuoteFinder(document.text)]
+        self._markup = QuoteFinder("")  # all the text of its HTML, shown or not
         self._title = document.title or ""
         self._published = document.published or ""
 
-    def widen(self, visible: str) -> None:
+    def widen(self, visible: str, markup: str) -> None:
+        self._markup = QuoteFinder(markup)
         if visible != self._finders[0].page:
             self._finders.append(QuoteFinder(visible))
         for stale in ("_about", "_figures"):
@@ -69,13 +77,15 @@ class SourceText:
     def examine(self, statement: DraftStatement) -> Examined:
         examined = Examined({q: self._match(q, statement.text) for q in statement.quotes})
         found = [match.found for match in examined.quotes.values() if match.found]
-        if query := statement.text.replace("|", " ").strip():
-            ranked = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
-            examined.passages = ranked
-            if best := self._ranker.closest(query).sentences:
-                examined.closest = Quote(best[0].text, best[0].place)
-        near = [*(p.in_context for p in examined.passages), *(q.in_sentence for q in found)]
         claim = own_words(statement)
+        if not found and word_count(statement.text) >= SHORTEST_COPY:
+            copy = self._found(QuotedText(statement.text), statement.text)
+            examined.copied = copy.found if copy and not copy.cut else None
+        if query := statement.text.replace("|", " ").strip():
+            examined.passages = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
+            examined.closest = [] if found else self._closest(query, claim)
+        near = [*(p.in_context for p in examined.passages), *(q.in_sentence for q in found)]
+        near += [line.text for line in examined.closest]
         if distant := Figures(without_links("\n".join([self._about, *near]))).lacking(claim):
             examined.missing_figures = self._figures.lacking(claim)
             examined.distant_figures = distant
@@ -94,22 +104,43 @@ class SourceText:
     def _ranker(self) -> Ranker:
         return Ranker(self._finders[0].passages)
 
+    def _closest(self, query: str, claim: str) -> list[Quote]:
+        """The best line, and the next best that has figures which the first lacks."""
+        ranked = self._ranker.closest(query).sentences[:CLOSEST_SENTENCES]
+        lines = [line for sentence in ranked for line in _lines(sentence, query)]
+        if not (lines and figures_in(claim)):
+            return lines[:2]
+        lacking = Figures(lines[0].text).lacking(claim)
+        with_more = (x for x in lines[1:] if {*lacking} - {*Figures(x.text).lacking(claim)})
+        return [lines[0], *islice(with_more, bool(lacking))]
+
     def _match(self, quote: QuotedText, claim: str) -> QuoteMatch:
         is_title = not quote.is_firm and occurs(quote.text, self._title)
+        if match := self._found(quote, claim):
+            return replace(match, is_title=is_title)
+        if quote.is_name or is_title:
+            return QuoteMatch(is_title=is_title)
+        # If the shown text has its letters too, it differs in a sign or a number's point.
+        if self._markup.has_letters(quote.text) and not any(
+            finder.has_letters(quote.text) for finder in self._finders
+        ):
+            return QuoteMatch(is_hidden=True)
+        likeness, closest = max(_most_alike(quote.text, finder) for finder in self._finders)
+        return QuoteMatch(closest=closest, is_alike=likeness >= ALIKE)
+
+    def _found(self, quote: QuotedText, claim: str) -> QuoteMatch | None:
+        """Of its places, the one where it is least out of context."""
         for typed in dict.fromkeys([quote.text, _without_insertions(quote.text)]):
             for finder in [*self._finders, QuoteFinder(self._title)]:
                 matches = []
                 for found in islice(finder.find(typed), PLACES_TRIED):
                     cut = "" if quote.is_name else cut_of(quote.text, found, claim)
-                    matches.append(QuoteMatch(found, cut, is_title=is_title))
                     if not cut:
-                        return matches[-1]
+                        return QuoteMatch(found)
+                    matches.append(QuoteMatch(found, cut))
                 if matches:
                     return min(matches, key=lambda match: match.cut == "reversed")
-        if quote.is_name or is_title:
-            return QuoteMatch(is_title=is_title)
-        likeness, closest = max(_most_alike(quote.text, finder) for finder in self._finders)
-        return QuoteMatch(closest=closest, is_alike=likeness >= ALIKE)
+        return None
 
 
 def own_words(statement: DraftStatement) -> str:
@@ -118,6 +149,15 @@ def own_words(statement: DraftStatement) -> str:
     for quote in statement.quotes:
         text = text if quote.is_name else text.replace(quote.text, " ")
     return text
+
+
+def _lines(sentence: Sentence, query: str) -> list[Quote]:
+    """Each under its term or its table's header. The ranker joins short rows, so those part."""
+    texts = [sentence.text]
+    if sentence.text.startswith("|"):
+        rows = [row for row in sentence.text.splitlines() if row not in sentence.leads]
+        texts = [rows[at] for at in WordRanker(rows).ranked(query)] or texts
+    return [Quote("\n".join([*sentence.leads, text]), sentence.place) for text in texts]
 
 
 def _without_insertions(quote: str) -> str:

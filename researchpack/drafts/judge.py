@@ -43,7 +43,8 @@ def _is_open(case: Case) -> bool:
     matches = [match for quote, match in examined.quotes.items() if not quote.is_name]
     is_whole = matches and all(match.found and not match.found.sentence for match in matches)
     is_bare = word_count(own_words(statement)) <= LEAD_IN_WORDS
-    return bool(examined.passages) and not (is_whole and is_bare)
+    is_copy = examined.copied and not examined.copied.sentence
+    return bool(examined.passages) and not (is_copy or (is_whole and is_bare))
 
 
 def _question(cases: Sequence[Case]) -> Question[list[Ruling]]:

@@ -1,11 +1,13 @@
 """Reads a draft into statements, each with its quotes and its sources."""
 
 import re
+from collections import deque
 from itertools import groupby
 
-from researchpack.drafts.prose import Prose, paragraphs
+from researchpack.drafts.addresses import addresses_in
+from researchpack.drafts.prose import Prose, paragraphs, without_false_fences
 from researchpack.drafts.quotations import is_announced, quoted_spans
-from researchpack.drafts.references import References, split_references
+from researchpack.drafts.references import ListedSource, References, split_references
 from researchpack.drafts.sentences import CitingText
 from researchpack.drafts.types import CitedSource, DraftStatement, ParsedDraft, QuotedText
 from researchpack.text.escape import FENCE_CLOSE, FENCE_OPEN, one_line, printable
@@ -15,34 +17,31 @@ LONGEST_CREDIT = 300  # characters
 _CREDIT_OPENING = r"(?:[—–―~]|--?\s|--|(?:source|from|quelle|fuente|来源|出典)\s?[:：])"
 _CREDIT_LINE = re.compile(rf"(?:^|\n){_CREDIT_OPENING}.*+$", re.IGNORECASE)
 _PAGE_BREAK = re.compile(r"(?<=[\w,;])\n\n\[page \d+\]\n\n(?=[a-zà-ÿ])")
+_CITED_QUOTE = re.compile(r"""["”»][.,]? ?\[\^?\d+\]""")
 _CALLOUT = re.compile(r"\[!\w+\]|\W*(?:note|tip|warning|important|summary|tl;dr)\s?:", re.I)
 
 
 def parse_draft(draft: str) -> ParsedDraft:
-    text = printable(draft).lstrip("\ufeff")
-    body, references = split_references(text.replace(FENCE_OPEN, "").replace(FENCE_CLOSE, ""))
+    text = printable(draft).lstrip("\ufeff").replace(FENCE_OPEN, "").replace(FENCE_CLOSE, "")
+    body, references = split_references(without_false_fences(text))
     # A PDF's sentence goes on over the page. Lines that look blank keep the others' numbers.
-    body = _PAGE_BREAK.sub("\n\u00a0" * 3 + "\n", body)
-    blocks = [
-        list(group)
-        for _, group in groupby(paragraphs(body), lambda p: p.block_quote or p.row or object())
-    ]
+    found = paragraphs(_PAGE_BREAK.sub("\n\u00a0" * 3 + "\n", body))
+    prose = (each for each in found if not each.is_code_block)
+    blocks = deque(
+        list(run) for _, run in groupby(prose, lambda p: p.block_quote or p.row or id(p))
+    )
     reader = _DraftReader(references)
     while blocks:
-        block = blocks.pop(0)
-        following = blocks[0][0] if blocks else None
-        credit = following if following and reader.credits(block[0], following) else None
-        if credit:
-            blocks.pop(0)
-        reader.read(block, credit)
-    statements = reader.draft.statements
-    cited = {source.url for statement in statements for source in statement.sources}
+        block = blocks.popleft()
+        has_credit = blocks and reader.credits(block[0], blocks[0][0])
+        reader.read(block, blocks.popleft()[0] if has_credit else None)
+    parsed = reader.draft
+    cited = set(parsed.urls)
     for entry in references.entries:
-        urls = [url for url in entry.urls if entry.line not in references.used and url not in cited]
-        label = entry.label and f"[{entry.label}]"
-        statements += [DraftStatement("", entry.line, [CitedSource(url, label)]) for url in urls]
-    statements.sort(key=lambda statement: statement.line)
-    return reader.draft
+        reader.read_entry(entry, cited)
+    parsed.statements.sort(key=lambda statement: statement.line)
+    parsed.code_lines = [p.line for p in found if p.is_code_block and _seems_to_cite(p.text)]
+    return parsed
 
 
 class _DraftReader:
@@ -75,9 +74,27 @@ class _DraftReader:
             for prose in block:
                 self._read_paragraph(prose)
 
+    def read_entry(self, entry: ListedSource, cited: set[str]) -> None:
+        """A note may quote its source, and what passed for an entry may be a finding."""
+        is_used, label = entry.line in self._references.used, entry.label and f"[{entry.label}]"
+        sources = [CitedSource(url, label) for url in entry.urls]
+        if entry.quotes and sources:
+            text = " ".join(f"“{quote.text}”" for quote in entry.quotes)
+            is_cited = is_used or cited.issuperset(entry.urls)
+            self.draft.statements.append(
+                DraftStatement(text, entry.line, sources, entry.quotes, is_cited)
+            )
+        elif not is_used:
+            uncited = (source for source in sources if source.url not in cited)
+            self.draft.statements += [DraftStatement("", entry.line, [each]) for each in uncited]
+        if not sources:
+            self.draft.uncited_quotes += [quote.text for quote in entry.quotes if quote.is_firm]
+
     def _read_paragraph(self, prose: Prose, *, whole: bool = False) -> None:
-        statements, uncited = CitingText(prose, self._references).statements(whole=whole)
-        if self._lead and self._is_announced and uncited:  # "The manual [1] says:", then a list
+        text = CitingText(prose, self._references)
+        statements, uncited = text.statements(whole=whole)
+        # "The manual [1] says:", then a list of quotes.
+        if self._lead and self._is_announced and uncited and not text.quotes[0][0]:
             self._lead.quotes += map(QuotedText, uncited)
             return
         self.draft.statements += statements
@@ -132,6 +149,10 @@ class _DraftReader:
             self.draft.statements.append(lead)
             self._lead = None
         lead.quotes += map(QuotedText, quotes)
+
+
+def _seems_to_cite(code: str) -> bool:
+    return any(addresses_in(code)) or _CITED_QUOTE.search(code) is not None
 
 
 def _is_callout(block: list[Prose]) -> bool:

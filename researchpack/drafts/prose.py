@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Self
 
 from researchpack.drafts.addresses import Linked, address_of
+from researchpack.text.markdown import open_ticks
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -30,6 +31,7 @@ class Prose:
     block_quote: int = 0  # the same for the paragraphs of one block quote
     row: int = 0  # and for the cells of one row
     is_heading: bool = False
+    is_code_block: bool = False  # one that is not quoted
 
     def write(self, text: str, *, is_code: bool = False) -> None:
         self.text += text
@@ -42,8 +44,24 @@ class Prose:
         self.outside_code += gap + other.outside_code
 
 
+def without_false_fences(markdown: str) -> str:
+    """A fence hides no text if it is never closed, or if it only wraps Markdown, as chats do."""
+    lines, ticks, opened = markdown.split("\n"), "", 0
+    for at, line in enumerate(map(str.strip, lines)):
+        if not ticks or (line.startswith(ticks) and open_ticks(line) and line.strip(ticks[0])):
+            if ticks:  # another block starts inside this one
+                lines[opened] = ""
+            ticks, opened = open_ticks(line), at
+            if ticks and line.partition(ticks)[2].strip().lower() in ("markdown", "md"):
+                lines[at] = ticks = ""
+        else:
+            ticks = open_ticks(line, ticks)
+    if ticks:
+        lines[opened] = ""
+    return "\n".join(lines)
+
+
 def paragraphs(markdown: str) -> list[Prose]:
-    """Code blocks are left out, unless they are quoted."""
     found: list[Prose] = []
     depth = block_quote = row = line = 0
     is_heading = False
@@ -56,9 +74,10 @@ def paragraphs(markdown: str) -> list[Prose]:
             row = number if token.nesting > 0 else 0
         elif token.type.startswith("heading"):
             is_heading = token.nesting > 0
-        elif token.type == "inline" or (token.type == "fence" and block_quote):
+        elif token.type in ("inline", "fence"):
             prose = Prose(line, block_quote=block_quote, row=row, is_heading=is_heading)
             if token.children is None:
+                prose.is_code_block = not block_quote
                 prose.write(token.content, is_code=True)
             _write(prose, token.children or [])
             found.append(prose)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from researchpack.drafts.addresses import addresses_in
-from researchpack.drafts.prose import paragraphs
-from researchpack.drafts.quotations import is_announced, quoted_spans
-from researchpack.drafts.types import CitedSource
+from researchpack.drafts.prose import Prose, paragraphs
+from researchpack.drafts.quotations import as_quote, is_announced, quoted_spans
+from researchpack.drafts.types import CitedSource, QuotedText
+from researchpack.text.escape import one_line
 from researchpack.text.markdown import open_ticks
 from researchpack.text.words import FILLER, words
 
@@ -26,6 +27,7 @@ _BULLET = r"\s*+(?:[-*+•]\s++)?(?:\*\*)?"
 _DEFINITION = re.compile(
     r"\s*+\[(\^[^\]\s]{1,99}|[^\[\]]{1,200}(?=\]:\s*+\S++(?:\s++[\"'(].*)?\s*$))\]:"
 )
+_LINK_DEFINITION = re.compile(r"\[[^^][^\]]*+\]:")  # what it has in marks is a title
 _BRACKETED = re.compile(
     rf"{_BULLET}\\?[\[【［]([A-Za-z+]{{0,9}}\d{{1,4}}[a-z]?(?:, \d++)*+)"
     r"\\?[\]】］](?!\(|\[\d)"
@@ -54,11 +56,25 @@ class ListedSource:
 
     @cached_property
     def urls(self) -> list[str]:
-        text = _BROKEN_URL.sub("", self.text)
-        found = []
-        for prose in paragraphs(text):
-            found += [link.url for link in prose.links or addresses_in(prose.text)]
-        return list(dict.fromkeys(found))
+        found = (link for p in self._prose for link in p.links or addresses_in(p.text))
+        return list(dict.fromkeys(link.url for link in found))
+
+    @cached_property
+    def quotes(self) -> list[QuotedText]:
+        """Any may be a title, unless it is said to be the source's words. A colon leads to both."""
+        if _LINK_DEFINITION.match(self.lines[0]):
+            return []
+        quotes = []
+        for prose in self._prose:
+            for start, end in quoted_spans(prose.outside_code):
+                before = prose.text[:start].replace(":", "")
+                quote = as_quote(one_line(prose.text[start + 1 : end - 1]), before)
+                quotes += [] if quote.is_name else [quote._replace(is_firm=is_announced(before))]
+        return quotes
+
+    @cached_property
+    def _prose(self) -> list[Prose]:
+        return paragraphs(_BROKEN_URL.sub("", self.text))
 
     @cached_property
     def text(self) -> str:
@@ -180,8 +196,7 @@ def _is_prose(entry: ListedSource, is_numbered: bool) -> bool:
         return True
     if is_numbered and not (_ITEM.match(entry.lines[0]) or _AUTHOR_FIRST.match(text)):
         return True
-    # A colon may only lead to a title.
-    return any(is_announced(text[:at].replace(":", "")) for at, _ in quoted_spans(text))
+    return any(quote.is_firm for quote in entry.quotes)
 
 
 def _entry(

@@ -92,7 +92,7 @@ class CitingText:
                 waiting = []
         if cited:
             cited[-1].quotes += waiting
-        return cited, [] if cited else [quote.text for quote in waiting if quote.is_firm]
+        return cited, [] if cited else [quote.text for quote in waiting if not quote.is_name]
 
     def _has_only_titles(self, start: int, end: int) -> bool:
         quotes = self._quotes_between(start, end)

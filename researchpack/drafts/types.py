@@ -28,12 +28,14 @@ class DraftStatement:
     line: int
     sources: list[CitedSource]
     quotes: list[QuotedText] = field(default_factory=list)
+    is_cited_entry: bool = False  # it stands in the reference list, and the text cites it too
 
 
 @dataclass
 class ParsedDraft:
     statements: list[DraftStatement] = field(default_factory=list)
     uncited_quotes: list[str] = field(default_factory=list)
+    code_lines: list[int] = field(default_factory=list)  # where code that seems to cite starts
 
     @property
     def urls(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Gives each citation its verdict, from what all the sources of its statement had to say."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from researchpack.drafts.examine import Examined, QuoteMatch, own_words
@@ -17,7 +17,7 @@ from researchpack.text.escape import one_line
 from researchpack.text.markdown import without_links
 from researchpack.text.secrets import mask_named, mask_urls
 from researchpack.text.urls import without_password
-from researchpack.verify.numbers import Figures
+from researchpack.verify.numbers import Figures, figures_in
 from researchpack.verify.quotes import Quote
 
 QUOTE_CHARS = 80  # of a quote that a reason names
@@ -39,11 +39,19 @@ def verdicts(
         for source in statement.sources:
             reading = readings.get(source.url)
             citation = _unread(statement, source, reading)
-            if reading and reading.page and (own := examinations.get((statement, source.url))):
+            own = examinations.get((statement, source.url))
+            # Where an entry is cited, a dead link is told there. Its title claims nothing.
+            if statement.is_cited_entry and not (own and _real_quotes(own)):
+                continue
+            if reading and reading.page and own:
                 others = [examinations.get((statement, s.url)) for s in statement.sources]
                 weighing = _Weighing(statement, reading.page, own, others, placed)
                 citation = weighing.verdict(replace(citation, verdict="unconfirmed"))
             yield citation
+
+
+def _real_quotes(examined: Examined) -> dict[QuotedText, QuoteMatch]:
+    return {q: match for q, match in examined.quotes.items() if not (q.is_name or match.is_title)}
 
 
 def _unread(
@@ -84,7 +92,7 @@ class _Weighing:
         self._statement, self._page, self._own = statement, page, own
         self._read = [examined for examined in sources if examined]
         self._is_all_read = len(self._read) == len(sources) and not page.abstract_only
-        quotes = {q: m for q, m in own.quotes.items() if not (q.is_name or m.is_title)}
+        quotes = _real_quotes(own)
         self._found = [match for match in quotes.values() if match.found]
         self._lost = {
             quote: match
@@ -96,17 +104,19 @@ class _Weighing:
 
     def verdict(self, citation: CheckedCitation) -> CheckedCitation:
         missing = self._in_none(lambda examined: examined.missing_figures)
-        citation = _showing(replace(citation, missing_figures=missing), self._own.closest)
+        citation = _showing(replace(citation, missing_figures=missing), *self._own.closest)
         citation = self._faulted(citation) or self._doubted(citation) or self._upheld(citation)
         remarks = (
             citation.reason,
-            missing and f"The source lacks {_listed(missing)}.",
+            missing and f"The source lacks {_listed(missing)}{self._instead()}.",
             self._page.abstract_only and "Only the paper's abstract could be read.",
         )
         return replace(citation, reason=" ".join(remark for remark in remarks if remark))
 
     def _faulted(self, citation: CheckedCitation) -> CheckedCitation | None:
         for quote, match in self._lost.items():
+            if any(examined.quotes[quote].is_hidden for examined in self._read):
+                continue
             is_meant = match.is_alike or not any(e.quotes[quote].is_alike for e in self._read)
             if is_meant and (match.is_alike or (quote.is_firm and self._is_all_read)):
                 reason = f"The source does not have {_named(quote)}."
@@ -121,12 +131,16 @@ class _Weighing:
         return None
 
     def _doubted(self, citation: CheckedCitation) -> CheckedCitation | None:
-        for quote in self._lost:
+        for quote, match in self._lost.items():
+            if match.is_hidden:
+                reason = f"The page has {_named(quote)}, but in a part that a reader may not see."
+                return replace(citation, reason=reason, passage="", place="", needs_a_look=True)
             why = "It may be from what was not read" if quote.is_firm else "It may be no quote"
             reason = f"The source does not have {_named(quote)}. {why}."
             return replace(citation, reason=reason, needs_a_look=True)
         if citation.missing_figures:
-            return replace(citation, reason="The quote is real." if self._found else "")
+            citation = replace(citation, reason="The quote is real." if self._found else "")
+            return _showing(citation, *(match.found for match in self._found))
         return None
 
     def _upheld(self, citation: CheckedCitation) -> CheckedCitation:
@@ -138,16 +152,19 @@ class _Weighing:
         if self._found:
             citation = replace(citation, verdict="confirmed", reason="The quote is real.")
             return _showing(citation, *(match.found for match in self._found))
+        if own.copied:
+            reason = "The source has these very words."
+            return _showing(replace(citation, verdict="confirmed", reason=reason), own.copied)
         if own.judgement == "supports":
             pointed = Figures(without_links("\n".join(p.in_context for p in own.pointed_at)))
             lacking = pointed.lacking(own_words(self._statement))
             if lacking and len(self._statement.sources) == 1:
-                reason = f"The LLM finds support, but its passage lacks {_listed(tuple(lacking))}."
+                reason = f"The LLM finds support, but its passage lacks {_listed(lacking)}."
                 return self._judged(replace(citation, reason=reason, needs_a_look=True))
             reason = "The LLM finds that the source supports it."
             return self._judged(replace(citation, verdict="confirmed", reason=reason))
         if distant := self._in_none(lambda examined: examined.distant_figures):
-            reason = f"The source has {_listed(distant)}, but not in the closest passages."
+            reason = f"The source has {_listed(distant)}, but only elsewhere{self._instead()}."
             return replace(citation, reason=reason, needs_a_look=True)
         if own.judgement:
             reason = "The LLM finds no support in the closest passages."
@@ -161,7 +178,20 @@ class _Weighing:
             return "The quote is in another of the sources, and not in this one."
         absent = [q for q, m in self._own.quotes.items() if not (m.found or m.is_title)]
         term = f" The source does not have the term or title {_named(absent[0])}." if absent else ""
-        return f"There is no quote to check.{term}"
+        return f"There is no quote to check{self._figures_shown()}.{term}"
+
+    def _figures_shown(self) -> str:
+        claim, closest = own_words(self._statement), self._own.closest
+        if not (closest and (figures := figures_in(claim))):
+            return ""
+        if lacking := Figures(closest[0].text).lacking(claim):
+            return f", and the closest line lacks {_listed(lacking)}"
+        return f", but the closest line has {_listed(figures)}"
+
+    def _instead(self) -> str:
+        claim, lines = own_words(self._statement), self._own.closest[:1]
+        others = [each for line in lines for each in Figures(line.text).in_place_of(claim)]
+        return f"; its closest line has {', '.join(others[:3])}" if others else ""
 
     def _cut(self, kind: str) -> QuoteMatch | None:
         return next((match for match in self._found if match.cut == kind), None)
@@ -178,12 +208,12 @@ def _showing(citation: CheckedCitation, *quotes: Quote | None) -> CheckedCitatio
     if not (shown := [quote for quote in quotes if quote]):
         return citation
     passages = dict.fromkeys(without_links(quote.in_sentence) for quote in shown)
-    return replace(citation, passage=" […] ".join(passages), place=shown[0].place)
+    return replace(citation, passage="\n[…]\n".join(passages), place=shown[0].place)
 
 
 def _named(quote: QuotedText) -> str:
     return f"“{one_line(mask_urls(quote.text), QUOTE_CHARS)}”"
 
 
-def _listed(figures: tuple[str, ...]) -> str:
+def _listed(figures: Sequence[str]) -> str:
     return f"the {'figures' if len(figures) > 1 else 'figure'} {', '.join(figures)}"

@@ -1,5 +1,6 @@
 """A draft's citations with their verdicts, the problems first."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, fence, inline, lines, one_line
 
 CLAIM_CHARS, BRIEF_CLAIM_CHARS, REASON_CHARS, PASSAGE_CHARS = 400, 80, 500, 1200
-LISTED_QUOTES = 5
+LISTED_QUOTES, LISTED_LINES = 5, 10
 
 _GRAVEST_FIRST = ("misquoted", "contradicted", "unreadable", "unconfirmed", "confirmed")
 _GROUPS = ("Problems", "Unconfirmed", "Confirmed")
@@ -28,6 +29,7 @@ _NONE_FOUND = (
 class CitationsReply(Reply):
     citations: list[CheckedCitation]  # in the draft's order
     uncited_quotes: list[str] = field(default_factory=list)
+    unchecked_code: list[int] = field(default_factory=list)  # lines where it seems to cite
     unjudged: str | None = None  # why a model did not judge all that code could not
     readings: list[Reading] = field(default_factory=list, repr=False)
     _not_in_json: ClassVar[Any] = {"readings"}
@@ -81,6 +83,9 @@ class CitationsReply(Reply):
         uncited = (
             f"Not checked, for want of a citation: {counted(len(self.uncited_quotes), 'quote')}"
         )
+        code = ", ".join(f"line {line}" for line in self.unchecked_code[:LISTED_LINES])
+        if (more := len(self.unchecked_code) - LISTED_LINES) > 0:
+            code += f" and {more} more"
         is_open = any(c.verdict == "unconfirmed" and c.claim for c in self.citations)
         unjudged = f"Only quotes and figures were checked where {inline(self.unjudged or '', 300)}."
         return lines(
@@ -88,6 +93,7 @@ class CitationsReply(Reply):
             self.report.notice_block,
             unjudged if self.unjudged and is_open else None,
             quotes and f"{uncited} ({quotes}).",
+            code and f"Not checked, as it is code: {code}.",
         )
 
     def _headline(self) -> str:
@@ -119,12 +125,15 @@ def _tally(citations: list[CheckedCitation]) -> str:
 def _head(number: int, citation: CheckedCitation) -> str:
     source = " ".join(filter(None, (inline(citation.label, 60), address(citation.url))))
     retracted = ", RETRACTED paper" if citation.retracted else ""
-    return f"**{number}. {citation.verdict}{retracted}** · line {citation.line} · {source}"
+    figures = ", FIGURE NOT IN SOURCE" if citation.missing_figures else ""
+    return f"**{number}. {citation.verdict}{retracted}{figures}** · line {citation.line} · {source}"
 
 
 def _entry(number: int, citation: CheckedCitation) -> str:
     place = citation.place and f"({one_line(citation.place, 150)})"
-    passage = lines(one_line(citation.passage, PASSAGE_CHARS), place)
+    rows = re.split(r"(?<=\|)\n|\n(?=\|)", citation.passage)  # a table's keep their lines
+    text = "\n".join(map(one_line, rows))
+    passage = lines(text if len(text) <= PASSAGE_CHARS else one_line(text, PASSAGE_CHARS), place)
     return lines(
         _head(number, citation),
         citation.claim and f"Draft: {inline(citation.claim, CLAIM_CHARS)}",

@@ -79,6 +79,7 @@ class CheckCitations(Fetching[CitationsReply]):
             report=Report.of(call),
             citations=list(verdicts(draft, by_url, examinations)),
             uncited_quotes=draft.uncited_quotes,
+            unchecked_code=draft.code_lines,
             unjudged=asker.reason,
             readings=readings,
         )

@@ -1,7 +1,7 @@
 """The quantities in a text, by value, sign and unit, however they are spelled."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -118,6 +118,10 @@ class _Quantity(NamedTuple):
     percent: set[bool]
     bounds: set[str]  # <, > or "" for neither, as far as it may mean them
 
+    @property
+    def kinds(self) -> set[str]:
+        return {kind for kind, _ in self.units}
+
     def may_be(self, other: "_Quantity") -> bool:
         return bool(
             self.values & other.values
@@ -136,7 +140,13 @@ class Figures:
     def lacking(self, claim: str) -> list[str]:
         """The claim's numbers that the source has not, or only with another sign or unit."""
         claimed = _quantities(_in_digits(claim))
-        return list(dict.fromkeys(q.shown for q in claimed if not _is_among(q, self._given)))
+        return _as_written((q for q in claimed if not _is_among(q, self._given)), claim)
+
+    def in_place_of(self, claim: str) -> list[str]:
+        """Its own figures that measure the same kind of thing as those that it lacks."""
+        claimed = _quantities(_in_digits(claim))
+        kinds = {kind for q in claimed if not _is_among(q, self._given) for kind in q.kinds}
+        return _as_written((q for q in self._given if q.kinds & kinds), self._source)
 
     @cached_property
     def _given(self) -> list[_Quantity]:
@@ -155,21 +165,30 @@ def has_numbers_of(claim: str, source: str) -> bool:
     return not Figures(source).lacking(claim)
 
 
+def figures_in(text: str) -> list[str]:
+    return Figures("").lacking(text)
+
+
 def stated_scales(text: str) -> str:
     """Its remarks such as "in millions", which hold for tables some way beneath them."""
     return "\n".join(found[0] for found in _SCALE_REMARK.finditer(text))
 
 
+def _as_written(quantities: Iterable[_Quantity], text: str) -> list[str]:
+    """In the text's own case, as they were read from its folded form."""
+    shown = dict.fromkeys(each.shown for each in quantities)
+    return [found[0] if (found := re.search(re.escape(s), text, re.I)) else s for s in shown]
+
+
 def _is_among(claimed: _Quantity, given: list[_Quantity]) -> bool:
-    alike = [each for each in given if each.may_be(claimed) and _measure_alike(each, claimed)]
+    alike = [q for q in given if q.may_be(claimed) and _measure_alike(q.kinds, claimed.kinds)]
     units = {unit for each in alike for unit in each.units}
     kinds = {kind for kind, _ in units}
     return bool(alike) and not any(kind in kinds for kind, _ in claimed.units - units)
 
 
-def _measure_alike(*pair: _Quantity) -> bool:
+def _measure_alike(first: set[str], second: set[str]) -> bool:
     """4 GB is not 4 days. A bare 4 may be either, and a price may be for any unit."""
-    first, second = ({kind for kind, _ in each.units} for each in pair)
     return not (first and second and first.isdisjoint(second)) or "money" in first | second
 
 

@@ -75,6 +75,11 @@ class QuoteFinder:
         for window in self._candidates(typed) if pieces(typed) else ():
             yield from window.spans(typed)
 
+    def has_letters(self, typed: str) -> bool:
+        """Whatever stands between them."""
+        whole = [letters(piece) for piece in pieces(typed)]
+        return any(window.has(whole) for window in self._windows(typed))
+
     def closest_passage(self, typed: str) -> str | None:
         """What a quote that is not on the page was probably meant to be."""
         likeliest = _likeliest(typed, self._windows(typed))

@@ -102,3 +102,21 @@ def test_a_page_break_keeps_the_numbers_of_later_lines():
 )
 def test_a_bare_address_is_taken_whole_and_no_more(typed, url):
     assert cited(f"Tides rise, {typed} for one.") == [([], [url])]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        f'```sh\nmake\n\nIt seems "{Q}" ({A}).',
+        f'```sh\nmake\n\nIt seems "{Q}" [1].\n\n```sh\nmake test\n```\n\n[1] {A}',
+        f'Here it is:\n\n```markdown\nIt seems "{Q}" ({A}).\n\n```sh\nmake\n```\n```',
+        f'[Berg]({A}) says:\n\n- "{Q}"',
+    ],
+)
+def test_neither_a_stray_fence_nor_a_list_hides_a_quote(draft):
+    assert cited(draft) == [([Q], [A])]
+
+
+def test_what_is_left_unchecked_is_named():
+    parsed = parse_draft(f'So "{Q}".\n\n```\nmake\n```\n\n```\n"{Q}" ({A})\n```')
+    assert (parsed.uncited_quotes, parsed.code_lines) == ([Q], [7])

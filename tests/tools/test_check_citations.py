@@ -10,8 +10,11 @@ from tests.papers.test_full_text import DOI, PDF, serve  # noqa: F401 (a fixture
 
 PAGE = """<html><head><title>Quill Storage Notes</title></head><body><main><h1>Storage</h1>
 <p>The journal does not work over a network filesystem. Each plan allows 40 seats in all.</p>
-<p>All <code>Context</code>s share one heap,<sup>3</sup> which is never moved.</p></main>
-<footer>Quill is made in Oslo by nine people.</footer></body></html>"""
+<p>All <code>Context</code>s share one heap,<sup>3</sup> which is never moved.</p>
+<table><tr><th>Item</th><th>Limit</th></tr><tr><td>columns per table</td><td>1,600</td></tr>
+<tr><td>field size</td><td>1 GB</td></tr><tr><td>indexes</td><td>32</td></tr></table></main>
+<footer>Quill is made in Oslo by nine people.</footer>
+<dialog>Our letter comes out on every <b>Friday</b> morning.</dialog></body></html>"""
 
 
 @pytest.fixture
@@ -40,12 +43,38 @@ def check(connect):
         ('It cannot "work over a network filesystem"', "confirmed", "does not work"),
         ('Its "generous" plan allows 40 seats', "unconfirmed", "40 seats"),
         ("Each plan allows 75 seats", "unconfirmed", "lacks the figure 75"),
+        ("A field can hold up to 4 GB", "unconfirmed", "figure 4 GB; its closest line has 1 GB"),
+        ("A table may have 1,600 columns", "unconfirmed", "line has the figure 1,600"),
+        ("A table may have 32 columns", "unconfirmed", "line lacks the figure 32"),
+        ("The journal does not work over a network filesystem", "confirmed", "very words"),
+        ('It says "Our letter comes out on every Friday"', "unconfirmed", "may not see"),
+        ('It says "Our letter comes out on every Monday"', "misquoted", "does not have"),
+        ('It says "columns per table 1.600"', "misquoted", "does not have"),
     ],
 )
 async def test_code_alone_confirms_only_a_real_quote(check, url, claim, verdict, shown):
     reply = await check(f"{claim} ({url}).")
     assert [citation.verdict for citation in reply.citations] == [verdict]
     assert shown in str(reply).partition("Draft:")[2].partition("\n")[2]
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "See [1].\n\n1. Quill, {url}\n2. It has {quote} ({url})",
+        "[1] The notes have {quote}, at {url}",
+        "Seats are few.[^1]\n\n[^1]: {quote}, {url}",
+    ],
+)
+async def test_a_quote_in_what_looks_like_a_reference_list_is_checked(check, url, draft):
+    reply = await check(draft.format(url=url, quote='"Each plan allows 50 seats"'))
+    assert [citation.verdict for citation in reply.problems] == ["misquoted"]
+
+
+async def test_a_title_in_a_reference_list_is_no_citation_of_its_own(check, web):
+    url = web.site.add(PAGE.replace("Quill Storage Notes", "Notes on how Quill stores rows"))
+    reply = await check(f'Seats are few [1].\n\n[1] Berg, "Notes on how Quill stores rows," {url}')
+    assert [citation.line for citation in reply.citations] == [1]
 
 
 async def test_problems_come_first_and_survive_a_small_budget(check, web, url):
