@@ -64,6 +64,7 @@ class Crawler:
         self._known = dict(collection.about)
         self._facts: dict[str, Any] = {"carrying_out": order.id, "stopped": None}
         self._digests = {lead.digest: key for key, lead in leads.items() if lead.digest}
+        self._pages_kept = sum(bool(lead.digest) for lead in leads.values())
         self._visiting = 0
         self._seeding = True
         self._is_mapped = False  # a sitemap has listed the scope, so a map needs no page
@@ -155,12 +156,16 @@ class Crawler:
     async def _visit_all(self, tasks: TaskGroup) -> None:
         while True:
             self._moved_on = anyio.Event()
-            while self._may_start_another() and (taken := self.frontier.take()):
+            while self._may_start_another() and (taken := self._take()):
                 self._visiting += 1
                 tasks.start_soon(self._visit, *taken)
             if not (self._visiting or self._seeding or self.saver.unsaved):
                 return
             await self._moved_on.wait()
+
+    def _take(self) -> tuple[str, float] | None:
+        is_full = self._pages_kept + self._visiting >= self._plan.max_pages
+        return self.frontier.take(only_kept=is_full and self._plan.is_capped)
 
     def _may_start_another(self) -> bool:
         plan, counts = self._plan, self.frontier.counts
@@ -237,6 +242,7 @@ class Crawler:
             return False
         if not lead.digest:
             outcome, lead.url = Outcome.NEW, visited.url
+            self._pages_kept += 1
         else:
             outcome = Outcome.UNCHANGED if page.digest == lead.digest else Outcome.CHANGED
         self._digests.pop(lead.digest, None)
@@ -282,6 +288,7 @@ class Crawler:
             return False
         self._digests.pop(lead.digest, None)
         lead.digest, lead.validators = "", None
+        self._pages_kept -= 1
         self.saver.removed.append(lead.url)
         return True
 

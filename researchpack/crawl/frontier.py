@@ -17,6 +17,8 @@ MOST_UNWANTED = 20_000  # of those, so that a large site's other folders leave r
 BATCH = 200  # addresses taken in before other calls get a turn
 _BLANK = Lead("")
 
+_Heap = list[tuple[tuple[float, ...], str]]
+
 
 def load_leads(state: Mapping[str, Any]) -> dict[str, Lead]:
     leads = {key: Lead(**fields) for key, fields in state.items()}
@@ -36,7 +38,8 @@ class Frontier:
         self.scope: CrawlScope | None = None  # known once the start page has answered
         self._run = run
         self._may_visit = may_visit
-        self._heap: list[tuple[tuple[float, ...], str]] = []
+        self._kept: _Heap = []  # pages that the collection has
+        self._others: _Heap = []
         self._waiting: dict[str, float] = {}  # each one's interest
         self._changed: set[str] = set()
         for key, lead in leads.items():
@@ -86,16 +89,11 @@ class Frontier:
         inbred = family_of(key) == family_of(found_on)
         if lead:
             was = (lead.label, lead.depth, lead.inbred, lead.listed)
-            now = (
-                lead.label or label,
-                min(lead.depth, depth),
-                lead.inbred & inbred,
-                was[3] | listed,
-            )
-            if now != was:
-                lead.label, lead.depth, lead.inbred, lead.listed = now
+            lead.label, lead.depth = lead.label or label, min(lead.depth, depth)
+            lead.inbred, lead.listed = lead.inbred and inbred, lead.listed or listed
+            if has_changed := was != (lead.label, lead.depth, lead.inbred, lead.listed):
                 self._changed.add(key)
-            if now != was or interest > self._waiting[key]:
+            if has_changed or interest > self._waiting[key]:
                 self._queue(key, max(interest, self._waiting[key]))
             return False
         if not self._has_room_for(url):
@@ -105,10 +103,11 @@ class Frontier:
         self._admit(key, interest)
         return key in self._waiting
 
-    def take(self) -> tuple[str, float] | None:
+    def take(self, *, only_kept: bool) -> tuple[str, float] | None:
         """The next key, and its interest."""
-        while self._heap:
-            _, key = heapq.heappop(self._heap)
+        heaps = [self._kept] if only_kept else [self._kept, self._others]
+        while any(heaps):
+            _, key = heapq.heappop(min(filter(None, heaps), key=lambda heap: heap[0]))
             if (interest := self._waiting.pop(key, None)) is None:
                 continue  # it had been queued again, further ahead
             lead = self.leads[key]
@@ -166,7 +165,7 @@ class Frontier:
         # Pages that the collection has are checked before any is added.
         rank = (-appeal, not lead.digest, doubtful, lead.depth, lead.number)
         self._waiting[key] = interest
-        heapq.heappush(self._heap, (rank, key))
+        heapq.heappush(self._kept if lead.digest else self._others, (rank, key))
 
     def _set(self, key: str, outcome: Outcome) -> None:
         lead = self.leads[key]

@@ -26,6 +26,7 @@ def next_order(collection: Collection, asked: Mapping[str, Any]) -> CrawlOrder:
     """The same call again waits for a crawl or reports it, and only after that repeats it."""
     last, about = order_of(collection), collection.about
     new_id, now = secrets.token_hex(6), time.time()
+    asked = {**asked, "is_capped": True} if "max_pages" in asked else asked
     if not last:
         return CrawlOrder(new_id, CrawlPlan(**{"url": collection.source, **asked}), 1, now)
     is_recent = not is_done(collection) or now - collection.updated < RECENT
@@ -38,10 +39,10 @@ def next_order(collection: Collection, asked: Mapping[str, Any]) -> CrawlOrder:
     adds = has_new_aim or goes_further or plan.is_map != last.plan.is_map
     if not (is_recent if is_pending else adds and now - last.began < RECENT):
         return CrawlOrder(new_id, plan, last.run + 1, now)
-    # Another question, or another part of the site, may read as many pages again.
+    # With no limit given, another question or part of the site may read as many pages again.
     counts_anew = has_new_aim and not (plan.is_map or last.plan.is_map)
     read_before = about.get("read", 0) if counts_anew else last.read_before
-    return CrawlOrder(new_id, plan, last.run, last.began, read_before)
+    return CrawlOrder(new_id, plan, last.run, last.began, 0 if plan.is_capped else read_before)
 
 
 def _scope(plan: CrawlPlan) -> object:

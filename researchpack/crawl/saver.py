@@ -38,10 +38,6 @@ class Saver:
     def unsaved(self) -> int:
         return len(self.pages) + self._writing
 
-    async def save(self) -> None:
-        async with self._turn:
-            await self._write()
-
     async def save_soon(self) -> None:
         for _ in range(round(IDLE_INTERVAL / INTERVAL)):
             await anyio.sleep(INTERVAL)
@@ -49,17 +45,18 @@ class Saver:
                 break
         await self.save()
 
-    async def _write(self) -> None:
-        pages, removed, unchanged = self.pages, self.removed, self.unchanged
-        self.pages, self.removed, self.unchanged = [], [], []
-        self._writing = len(pages)
-        self.collection = await self._collections.write(
-            self.collection,
-            pages,
-            removed=removed,
-            unchanged=unchanged,
-            state=self._state(),
-            about=self._about(),
-        )
-        self._writing = 0
-        self._on_saved()
+    async def save(self) -> None:
+        async with self._turn:
+            pages, removed, unchanged = self.pages, self.removed, self.unchanged
+            self.pages, self.removed, self.unchanged = [], [], []
+            self._writing = len(pages)
+            self.collection = await self._collections.write(
+                self.collection,
+                pages,
+                removed=removed,
+                unchanged=unchanged,
+                state=self._state(),
+                about=self._about(),
+            )
+            self._writing = 0
+            self._on_saved()

@@ -203,9 +203,6 @@ class Crawls:
             log.debug("indexing failed: %s", error)
 
     def _has_other_readers(self) -> bool:
-        chain = self._registry.scrape_chain
-        return any(name != DIRECT for name in chain if self._is_allowed(name))
-
-    def _is_allowed(self, reader: str) -> bool:
-        paid = self._context.settings.crawl_hosted_readers
-        return paid or not self._registry.provider(reader).is_hosted
+        may_pay = self._context.settings.crawl_hosted_readers
+        others = (name for name in self._registry.scrape_chain if name != DIRECT)
+        return any(may_pay or not self._registry.provider(name).reader_url for name in others)

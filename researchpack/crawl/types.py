@@ -30,6 +30,7 @@ class CrawlPlan:
     max_pages: int = 100
     include: list[str] = field(default_factory=list)
     exclude: list[str] = field(default_factory=list)
+    is_capped: bool = False  # the caller gave `max_pages`, so it holds for the whole collection
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,9 @@ async def examine_source(
 
 async def _markup_text(page: Page) -> str:
     """Also what a reader may see only after a click, or never: dialogues, slides and notices."""
-    html = page.source and await anyio.to_thread.run_sync(page.source.unpack)
-    return await run_on_html(_text_of, html) if html else ""
+    if not page.source:
+        return ""
+    return await run_on_html(_text_of, await anyio.to_thread.run_sync(page.source.unpack))
 
 
 def _text_of(html: str) -> str:

@@ -111,7 +111,9 @@ def _accounts(crawl: CrawlSummary) -> list[str]:
         accounts.append(f"Not {'listed' if is_map else 'read'}: {', '.join(parts)}.")
     if counts[Outcome.WAITING] and crawl.is_done and not crawl.stopped:
         if not is_map:
-            accounts.append("To read those left over, repeat with a higher max_pages.")
+            kept = sum(page.is_kept for page in crawl.pages)
+            more = f"max_pages over {kept:,}" if kept > plan.max_pages else "a higher max_pages"
+            accounts.append(f"To read those left over, repeat with {more}.")
         elif crawl.pages_read >= crawl.plan.max_pages:
             accounts.append("The unread pages may link to more: to see, raise max_pages.")
     if counts[Outcome.EXCLUDED] > crawl.pages_read and not (plan.include or plan.exclude):

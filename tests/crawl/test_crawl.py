@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import pytest
 
+from researchpack.crawl import orders
 from researchpack.flow.errors import ProviderError, Refused
 from tests.fakes.manual import WORDS, html, sitemap
 from tests.fakes.wire import Reply
@@ -285,13 +286,28 @@ async def test_the_local_browser_reads_a_page_that_needs_script_and_its_links(si
     assert kept(reply) == ["/docs/", "/docs/b"] and "The cap is 40 seats" in str(reply)
 
 
-async def test_another_question_reads_further_and_a_plain_call_checks_again(site, pack):
+async def test_another_question_reads_further_but_not_past_max_pages(site, pack):
     start = site.flat(9)
     await pack.crawl_site(start, query="p1", max_pages=3)
-    await pack.crawl_site(start, query="p8", max_pages=3)
-    assert len(set(site.asked())) == len(site.asked()) == 6 and "/docs/p8.html" in site.asked()
+    assert "higher max_pages" in str(await pack.crawl_site(start, query="p8", max_pages=3))
+    assert len(site.asked()) == 3
 
+    await pack.crawl_site(start, query="p8", max_pages=6)
+    assert len(set(site.asked())) == len(site.asked()) == 6 and "/docs/p8.html" in site.asked()
     assert "3 unchanged" in str(await pack.crawl_site(start, max_pages=3))
+
+
+async def test_a_question_on_another_day_keeps_to_max_pages_too(site, pack, monkeypatch):
+    monkeypatch.setattr(orders, "RECENT", 0)
+    start = site.flat(9)
+    first = await pack.crawl_site(start, query="p1", max_pages=3)
+    assert kept(await pack.crawl_site(start, query="p8", max_pages=3)) == kept(first)
+
+
+async def test_with_no_limit_given_each_question_reads_as_many_pages_again(site, pack):
+    start = site.flat(120)
+    assert len(kept(await pack.crawl_site(start, query="p1"))) == 100
+    assert len(kept(await pack.crawl_site(start, query="p8"))) > 100
 
 
 async def test_the_start_may_be_a_sitemap_or_a_folder_with_no_index(site, pack):
