@@ -7,9 +7,11 @@ from researchpack.read.html.layout import BLOCK_TAGS, Element
 from researchpack.read.html.marks import SCRIPT_MARKS, scripted
 
 _GUTTER = re.compile(
-    r"lineno|line-?num(?:ber)?(?!s)|numbers-rows|gutter|\bln[t]?\b|blob-num|ln-numbers", re.I
+    r"lineno|line-?num(?:ber)?(?!s)|numbers-rows|gutter|\bln[t]?\b|blob-num|ln-numbers|^lines$",
+    re.I,
 )
 _LINE = re.compile(r"(?:^|[\s-])line(?:\s|$)")
+_PROMPT = re.compile(r"(?:In |Out ?)?\[[\d ]+\]:")
 _BLANK_START = re.compile(r"\A\s*\n")
 _LANGUAGE = re.compile(
     r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: ?|sourceCode )([\w+#]+)"
@@ -32,6 +34,11 @@ def _scripted(tag: str, text: str) -> str:
 def is_gutter(element: Element) -> bool:
     """Whether this is the line numbers beside some code."""
     return bool(_GUTTER.search(element.classes)) and not element.text().strip("0123456789 \n\t")
+
+
+def is_prompt(pre: Element, code: str) -> bool:
+    """Whether it holds only line numbers, or the count of a notebook's cell."""
+    return is_gutter(pre) or bool(_PROMPT.fullmatch(code))
 
 
 def code_text(pre: Element) -> str:

@@ -204,7 +204,11 @@ class _Walk:
                 hiding = self._visibility.hiding(child, tag, attributes, classes)
                 if hiding and not self._shows_anyway(child, hiding):
                     continue
-            if tag == "div" and classes.startswith(_EDITORS):
+            if tag == "div" and (
+                classes.startswith(_EDITORS)
+                or (classes == "fragment" and child.css_first("div.line"))  # Doxygen's
+                or ("style" in attributes and _is_set_as_code(attributes["style"] or ""))
+            ):
                 tag = "pre"
             breaks = tag in BLOCK_TAGS and box != _IN_CODE
             if breaks and texts:
@@ -305,6 +309,11 @@ class _Walk:
         self.blocks.append(Block(text, text_size(text), self._owner, box, linked, runs))
         self._texts.clear()
         self._linked = 0
+
+
+def _is_set_as_code(style: str) -> bool:
+    """As an editor copies it."""
+    return "monospace" in style and bool(re.search(r"white-space: ?pre", style))
 
 
 def _read_as(node: LexborNode, tag: str) -> str:

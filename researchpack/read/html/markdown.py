@@ -8,7 +8,7 @@ from itertools import accumulate
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
 from researchpack.read.html.anchors import spells_out
-from researchpack.read.html.code import code_language, code_text, inline_code, is_gutter
+from researchpack.read.html.code import code_language, code_text, inline_code, is_gutter, is_prompt
 from researchpack.read.html.formulas import formula, pictured_formula, stands_for_words
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
 from researchpack.read.html.lists import has_own_marks, item_numbers, items_of, marker
@@ -24,6 +24,7 @@ from researchpack.read.html.marks import (
 )
 from researchpack.read.html.tables import (
     data_rows,
+    drawn_rows,
     grid,
     is_ragged,
     join_signs,
@@ -50,7 +51,7 @@ _INLINE_TAGS = dict.fromkeys(("code", "kbd", "samp", "tt"), "code") | {
 }
 _STRUCTURE_TAGS = HEADINGS | {"blockquote", "li", "p", "ul"}
 _FRACTION = re.compile(r"\^(\d+) ?[⁄/] ?_(\d+)")
-_LEAD = re.compile(r"(?:\s|<div></div>|<div>|<p>)*+")
+_LEAD = re.compile(r"(?:\s|<div></div>|<div>|<p>|<h\d>)*+")
 # Page text that Markdown would read as a tag, a link or an image.
 _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$(?!\d)[^$\\]{0,80}+\\[^$]{0,200}+\$|\$\\")
@@ -136,6 +137,10 @@ class _Writer:
     def _element(self, element: Element) -> str:
         tag = element.tag
         match tag:
+            case "div" if ("role" in element.attributes or "table" in element.classes) and (
+                rows := drawn_rows(element)
+            ):
+                return self._table(element, rows)
             case "div" | "span" | "p" | "li":  # the commonest, so spared the tests below
                 pass
             case "br" | "hr":
@@ -179,7 +184,15 @@ class _Writer:
             html = _LEAD.sub(rf"\g<0>{self._markers[element]}{_STOP} ", html, count=1)
         if link:
             html = f'<a href="{link}">{html}</a>'
+        if tag == "li" and self._is_section(element):
+            return f"<div>{html}</div>"
         return self._styled(element, html)
+
+    def _is_section(self, item: Element) -> bool:
+        """Inside a list, a heading would be lost to the page's outline."""
+        if item.end - item.start < 2 or not self._kept[item.start]:
+            return False
+        return self._elements[self._blocks[item.start].box].tag in HEADINGS
 
     def _tab_label(self, panel: Element) -> str:
         label = panel.attributes[LABEL] or ""
@@ -215,7 +228,8 @@ class _Writer:
         markers = [marker(numbers[item], self._lettering(item) or style) for item in shown]
         first = max(numbers[shown[0]], 0) if shown else 1
         counted = [str(first + at) for at in range(len(shown))]  # as Markdown would count
-        if markers == counted and items == element.child_elements("li"):
+        is_plain = items == element.child_elements("li") and not any(map(self._is_section, shown))
+        if markers == counted and is_plain:
             return f'<ol start="{first}">{html}</ol>' if (html := self.contents(element)) else ""
         self._markers.update(zip(shown, markers, strict=True))
         return f"<ul>{self.contents(element)}</ul>"
@@ -284,7 +298,7 @@ class _Writer:
         return f'<img alt="{escape(alt)}" src="{escape(address)}">'
 
     def _code_block(self, element: Element) -> str:
-        if not (code := code_text(element)):
+        if not (code := code_text(element)) or is_prompt(element, code):
             return ""
         parent = self._elements[element.parent]
         around = parent, self._elements[parent.parent]
@@ -368,6 +382,8 @@ def _is_control(element: Element) -> bool:
 
 def _stand_apart(before: str, after: str) -> bool:
     """Whether touching elements are separate words that a style sheet spaces out."""
+    if after[0] in ".,;:)(" and not after[1:2].isalnum():
+        return False
     if before.endswith(("</a>", "</del>")) or after.startswith(("<a ", "<del>")):
         return True
     if before.endswith("</b>") and after.startswith("<i>") and after[3].isupper():

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from html import unescape
+from itertools import filterfalse
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -66,7 +67,8 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
             title and title.text(),
             headline and headline.text(),
         ),
-        author=_first(*authors) or _marked_up(tree, "a[rel=author], [itemprop=author]"),
+        author=_first(*filterfalse(str.isdecimal, authors))
+        or _marked_up(tree, "a[rel=author], [itemprop=author]"),
         published=published,
         description=_first(meta.get("description"), meta.get("og:description")) or "",
         types=" ".join([meta.get("og:type", "").lower(), *map(_type, items), *marked]),

@@ -58,6 +58,7 @@ _MAX_SEARCHES = 50  # each reads the whole page
 _CONVENTIONS = {
     Hiding.UNSHOWN: ".hidden .d-none .is-hidden .invisible",
     Hiding.CONCEALED: """.sr-only .visually-hidden .visuallyhidden .screen-reader-text .ruby>.rt
+    div.ttc
     .katex-html span.MathJax .MathJax_Preview .MathJax_CHTML .MathJax_SVG""",  # drawn formulas
 }
 

@@ -1,7 +1,8 @@
 """Tell tables of data from tables of layout, and square off merged cells."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from researchpack.read.html.code import is_gutter
 from researchpack.read.html.layout import Element
@@ -10,6 +11,7 @@ _MAX_SPAN = 100
 _MAX_GROWTH = 8  # merged and missing cells may multiply a table's size only so far
 _MAX_CELL_BLOCKS = 8
 
+_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _CURRENCY = frozenset({"$", "€", "£", "¥", "US$"})
 _CLOSING = frozenset({")", "%", ")%", "%)"})
 _TAG = re.compile("<[^<>]*>")
@@ -35,6 +37,29 @@ def data_rows(table: Element) -> list[list[Element]] | None:
     if not headed and any(x.end - x.start > _MAX_CELL_BLOCKS or is_gutter(x) for x in cells):
         return None
     return rows
+
+
+def drawn_rows(box: Element) -> list[list[Element]] | None:
+    """The cells of a table made of other tags: by their roles, or as a grid under headers."""
+    if box.attributes.get("role") in ("table", "grid"):
+        rows = [list(_in_roles(row, _CELL_ROLES)) for row in _in_roles(box, ("row",))]
+    else:
+        boxes = box.child_elements("div")
+        width = len(list(takewhile(lambda cell: "table-header" in cell.classes.split(), boxes)))
+        if width < 2 or len(boxes) % width:
+            return None
+        rows = [boxes[at : at + width] for at in range(0, len(boxes), width)]
+    cells = [cell for row in rows for cell in row]
+    if len(rows) < 2 or not all(rows) or any(x.end - x.start > _MAX_CELL_BLOCKS for x in cells):
+        return None
+    is_whole = "".join(box.text().split()) == "".join("".join(map(Element.text, cells)).split())
+    return rows if is_whole else None
+
+
+def _in_roles(box: Element, roles: tuple[str, ...]) -> Iterator[Element]:
+    for child in box.children:
+        if isinstance(child, Element):
+            yield from [child] if child.attributes.get("role") in roles else _in_roles(child, roles)
 
 
 def grid(rows: list[list[Element]]) -> Grid:

@@ -84,11 +84,19 @@ def _tabs(strip: LexborNode) -> list[LexborNode]:
     if len(children) > 2 * _MOST_TABS or strip.css_first("pre, table, [role=tabpanel]"):
         return []
     tabs = strip.css("[role=tab]") or strip.css("a, button, label") or strip.css("li") or children
-    if not 1 < len(tabs) <= _MOST_TABS:
+    if not 1 < len(tabs) <= _MOST_TABS or all(map(_leads_away, tabs)):
         return []
     sizes = [len(_text_of(tab)) for tab in tabs]
     is_bare = len(_text_of(strip)) < sum(sizes) + _LONGEST_LABEL
     return tabs if is_bare and max(sizes) <= _LONGEST_LABEL else []
+
+
+def _leads_away(tab: LexborNode) -> bool:
+    """Whether it is a plain link to another page, or to a name in code."""
+    if tab.tag != "a" or tab.attrs.get("role") == "tab":
+        return False
+    is_code = bool(tab.parent and tab.parent.tag == "code")
+    return is_code or not (tab.attrs.get("href") or "#").startswith(("#", "javascript:"))
 
 
 def _by_reference(tabs: list[LexborNode], by_id: dict[str | None, LexborNode]) -> _Pairs:

@@ -25,7 +25,7 @@ _DECLARED: dict[Effect, str] = {  # in a style without its spaces
 _FORMER = "(?:old|was|original|previous|before|compare(?:-at)?)"
 _CONVENTIONS: dict[Effect, str] = {
     "del": r"(?:\S*[-_])?(?:line-?through|strike-?through|strike-?out|struck|crossed-?out)\S*"
-    rf"|(?:\S*(?:text|price)[-_]+)?strike|\S*{_FORMER}[-_]*price|\S*price[-_]*{_FORMER}",
+    rf"|(?:\S*(?:text|price)[-_]+)?strike|\S*{_FORMER}[-_]*price|\S*price(?:\S*[-_])?{_FORMER}",
     "sup": r"(?:ltx_)?sup|super(?:script)?|align-super|textsuperscript"
     r"|footnote-?(?:anchor|ref|reference|marker)|fn-?ref|noteref",
     "sub": "(?:ltx_|align-)?sub|(?:text)?subscript",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from researchpack.read.html import extract_markdown, fragment_to_markdown
+from researchpack.read.html import extract_markdown, fragment_to_markdown, visible_markdown
 from tests.read.html.samples import PARAGRAPHS, URL, article
 
 
@@ -212,6 +212,44 @@ CASES = {
         f'<a href="/cdn-cgi/l/email-protection#{enciphered("a@b.example")}">[email protected]</a>',
         "<a@b.example>",
     ),
+    "struck by a class's modifier": ('<span class="c-price--lg--old">£9</span>', "~~£9~~"),
+    "a table by its roles": (
+        '<div role="table"><div role="rowgroup"><p role="row"><span role="cell">Plan</span>'
+        '<span role="cell">Seats</span></div><p role="row"><span role="cell">Free</span>'
+        '<span role="cell">1</span></div>',
+        "| Plan | Seats |\n| --- | --- |\n| Free | 1 |",
+    ),
+    "a table by its roles, with text outside its cells": (
+        '<div role="table"><p role="row"><span role="cell">A</span><p role="row">or '
+        '<span role="cell">B</span></div>',
+        "A\n\nor B",
+    ),
+    "a grid under headers": (
+        '<div class="summary-table"><div class="table-header">Type</div><div class="table-header">'
+        "Name</div><div>int</div><div>depth</div></div>",
+        "| Type | Name |\n| --- | --- |\n| int | depth |",
+    ),
+    "sections in a list": (
+        "<ul><li><h2>Gauge</h2><p>Radar</ul><ol><li><h3>Oil</h3><p>Weekly</ol>",
+        "## Gauge\n\nRadar\n\n### 1. Oil\n\nWeekly",
+    ),
+    "code in Doxygen's boxes": (
+        '<div class="fragment"><div class="line">if (a)</div><div class="line">  b();</div>'
+        '<div class="ttc">What b does.</div></div>',
+        "```\nif (a)\n  b();\n```",
+    ),
+    "code from an editor": (
+        '<div style="font-family: monospace; white-space: pre;"><div>a:</div><div>  b</div></div>',
+        "```\na:\n  b\n```",
+    ),
+    "numbers beside code": (
+        '<pre class="lines">7\n8</pre><pre>In [1]:</pre><pre>go()</pre>',
+        "```\ngo()\n```",
+    ),
+    "a stop after a link": (
+        '<a href="/a">Tides</a><span>.</span>',
+        "[Tides](https://example.com/a).",
+    ),
     "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
     "a sample in another language": (
         '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'
@@ -256,6 +294,12 @@ def test_each_panel_follows_its_label(tabs):
     text = extract_markdown(article(tabs), URL)
     assert f"**Neap**\n\n{NEAP}\n\n**Spring**\n\n{SPRING}" in text
     assert text.count("Spring") == 1
+
+
+def test_links_in_a_box_named_for_a_tab_are_not_tabs():
+    cell = '<div class="table-tab2"><a href="/pier">Pier</a> or <a href="/quay">Quay</a></div>'
+    rest = f'<div class="table-tab2">{NEAP}</div><div class="table-tab2">{SPRING}</div>'
+    assert "**" not in visible_markdown(cell + rest, URL)
 
 
 def test_notes_are_kept_wherever_they_stand():
