@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from researchpack.papers.addresses import as_url
 
@@ -21,6 +22,11 @@ _ADDRESS = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Google Docs and Outlook send each link through a page of their own.
+_WRAPPED = re.compile(
+    r"https://(?:www\.google\.com/url|[\w.]+\.safelinks\.protection\.outlook\.com/)"
+    r"\?(?:[^&]*+&)*?(?:q|url)=(http[^&]*+)"
+)
 
 
 class Linked(NamedTuple):
@@ -34,11 +40,15 @@ def addresses_in(text: str) -> Iterator[Linked]:
         typed = found[0].rstrip(".,;:!?'’*`")
         url = as_url(typed)
         url = url if "://" in url else f"https://{url}"
-        yield Linked(found.start(), found.start() + len(typed), url)
+        yield Linked(found.start(), found.start() + len(typed), _unwrapped(url))
 
 
 def address_of(target: str) -> str:
     """What a link leads to, or "" if that is no source, such as a file or a place in the draft."""
     if re.match("https?://", target := target.strip(), re.IGNORECASE):
-        return target
+        return _unwrapped(target)
     return next((found.url for found in addresses_in(target) if not found.start), "")
+
+
+def _unwrapped(url: str) -> str:
+    return unquote(found[1]) if (found := _WRAPPED.match(url)) else url

@@ -28,6 +28,11 @@ _RAISED = re.compile(
     rf"(?:[{RAISED_DIGITS}]++(?:[,˒⁻–-][{RAISED_DIGITS}]++)*+|\^\({_NUMBERS}\)|\^{_NUMBERS}\^?)"
 )
 _PARENTHESISED = re.compile(rf"(?<=[\s\"”.])\({_NUMBERS}\)")
+# A raised number as plain text has it: "so.1 Next". Where a draft has those, also "so 1, but".
+_GLUED = re.compile(
+    rf"(?:(?<=[^\W\d]{{2}}[.!?])|(?<=[\"”)%][.!?])|(?<=[.!?][\"”])){_NUMBERS}(?=\s+[^a-z\s]|\s*$)"
+)
+_SPACED = re.compile(r"(?<=[a-z\"”)] )[1-9]\d{0,2}(?=[,;.](?:\s|$))")
 _NAMED = re.compile(r"\[(?P<text>[^\[\]]{1,500})\](?:\[(?P<label>[^\[\]]{0,200})\])?")
 _ASIDE = re.compile(r"\([^()]{4,400}\)|\[[^\[\]]{4,400}\]|（[^（）]{4,400}）")
 _NAME = r"[^\W\d_a-z][\w'’-]++"
@@ -75,14 +80,15 @@ def _is_quoted(marker: Marker, quotes: list[Span], text: str) -> bool:
 
 def _links(prose: Prose) -> Iterator[Marker]:
     for start, end, url in prose.links:
-        yield Marker(start, end, [CitedSource(url)], _is_worded(prose.text, start, end))
+        is_mark = _is_aside(prose.text, start, end) or _NO_WORDS.fullmatch(prose.text[start:end])
+        yield Marker(start, end, [CitedSource(url)], not is_mark)
 
 
-def _is_worded(text: str, start: int, end: int) -> bool:
-    before, after = text[max(start - 20, 0) : start], text[end : end + 2]
-    is_aside = re.search(r"\((?:see |sources?: )?$", before, re.I) and after[:1] in (")", ",", ";")
-    ends_aside = after[:1] == ")" and before.endswith((", ", "; "))
-    return not (is_aside or ends_aside or _NO_WORDS.fullmatch(text[start:end]))
+def _is_aside(text: str, start: int, end: int) -> bool:
+    before, after = text[max(start - 20, 0) : start], text[end : end + 1]
+    if re.search(r"\((?:see |sources?: )?$", before, re.I):
+        return after in (")", ",", ";")
+    return after == ")" and before.endswith((", ", "; "))
 
 
 def _named(prose: Prose, references: References) -> Iterator[Marker]:
@@ -92,7 +98,8 @@ def _named(prose: Prose, references: References) -> Iterator[Marker]:
         text, label, at = prose.text[slice(*found.span("text"))], found["label"], found.end()
         is_note = text.startswith("^") or _BRACKETED.match(f"[{text}]")
         if label and not is_note and label[0] != "^" and references.has(label):
-            yield Marker(found.start(), at, references.by_label(label, prose.line), is_worded=True)
+            is_worded = not _is_aside(prose.text, found.start(), at)
+            yield Marker(found.start(), at, references.by_label(label, prose.line), is_worded)
             continue
         at = at if label == "" else found.end("text") + 1
         if not text.isdecimal() and (references.has(text) or re.fullmatch(r"\^\w+", text)):
@@ -104,12 +111,15 @@ def _numbered(prose: Prose, references: References) -> Iterator[Marker]:
     text, link_starts = prose.outside_code, {link.start for link in prose.links}
     for found in _BRACKETED.finditer(text):
         numbers = _numbers(found["numbers"] or f"{found['first']}-{found['last']}")
-        is_index = text[found.start() - 1 : found.start()].isalnum()  # rows[1]
+        is_index = "[" in found[0] and text[found.start() - 1 : found.start()].isalnum()  # rows[1]
         names_link = found.end() + 1 in link_starts  # [1] [Title](url)
         if not (is_index or names_link) or any(map(references.has, numbers)):
             yield _by_numbers(found, numbers, prose, references)
     # These are so often something else that only the list can tell.
-    for style in (_RAISED, _PARENTHESISED)[: 1 + references.cited_in_parentheses]:
+    styles = [_RAISED]
+    if references.has_plain_marks:
+        styles += [_PARENTHESISED, _GLUED, *([_SPACED] if _GLUED.search(text) else [])]
+    for style in styles:
         for found in style.finditer(text):
             if any(map(references.has, numbers := _numbers(found[0]))):
                 yield _by_numbers(found, numbers, prose, references)

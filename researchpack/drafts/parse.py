@@ -5,7 +5,8 @@ from collections import deque
 from itertools import groupby
 
 from researchpack.drafts.addresses import addresses_in
-from researchpack.drafts.prose import Prose, paragraphs, without_false_fences
+from researchpack.drafts.markup import NO_BREAK, as_markdown
+from researchpack.drafts.prose import Prose, paragraphs
 from researchpack.drafts.quotations import is_announced, quoted_spans
 from researchpack.drafts.references import ListedSource, References, split_references
 from researchpack.drafts.sentences import CitingText
@@ -23,9 +24,9 @@ _CALLOUT = re.compile(r"\[!\w+\]|\W*(?:note|tip|warning|important|summary|tl;dr)
 
 def parse_draft(draft: str) -> ParsedDraft:
     text = printable(draft).lstrip("\ufeff").replace(FENCE_OPEN, "").replace(FENCE_CLOSE, "")
-    body, references = split_references(without_false_fences(text))
+    body, references = split_references(as_markdown(text))
     # A PDF's sentence goes on over the page. Lines that look blank keep the others' numbers.
-    found = paragraphs(_PAGE_BREAK.sub("\n\u00a0" * 3 + "\n", body))
+    found = paragraphs(_PAGE_BREAK.sub(f"\n{NO_BREAK}" * 3 + "\n", body))
     prose = (each for each in found if not each.is_code_block)
     blocks = deque(
         list(run) for _, run in groupby(prose, lambda p: p.block_quote or p.row or id(p))

@@ -1,23 +1,16 @@
 """A draft's Markdown as paragraphs of the text that its reader sees, with their links."""
 
-import html
-import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Self
 
 from researchpack.drafts.addresses import Linked, address_of
-from researchpack.text.markdown import open_ticks
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 CODE = "\ue000"  # stands for each character of a code span
-
-_ANCHOR = re.compile(r"""<a [^<>]*?href=["']([^"'<>]*+)["'][^<>]*+>(.{0,500}?)</a>""", re.I)
-_RAISED = re.compile(r"<sup>(\d[\d, –-]{0,40}+)</sup>", re.I)
-_STYLE_TAG = re.compile(r"`[^`\n]*+`|(</?(?:sup|b|i|em|strong|cite)>)", re.I)
 
 
 @dataclass
@@ -44,28 +37,11 @@ class Prose:
         self.outside_code += gap + other.outside_code
 
 
-def without_false_fences(markdown: str) -> str:
-    """A fence hides no text if it is never closed, or if it only wraps Markdown, as chats do."""
-    lines, ticks, opened = markdown.split("\n"), "", 0
-    for at, line in enumerate(map(str.strip, lines)):
-        if not ticks or (line.startswith(ticks) and open_ticks(line) and line.strip(ticks[0])):
-            if ticks:  # another block starts inside this one
-                lines[opened] = ""
-            ticks, opened = open_ticks(line), at
-            if ticks and line.partition(ticks)[2].strip().lower() in ("markdown", "md"):
-                lines[at] = ticks = ""
-        else:
-            ticks = open_ticks(line, ticks)
-    if ticks:
-        lines[opened] = ""
-    return "\n".join(lines)
-
-
 def paragraphs(markdown: str) -> list[Prose]:
     found: list[Prose] = []
     depth = block_quote = row = line = 0
     is_heading = False
-    for number, token in enumerate(_parser().parse(_without_html(markdown)), 1):
+    for number, token in enumerate(_parser().parse(markdown), 1):
         line = token.map[0] + 1 if token.map else line
         if token.tag == "blockquote":
             depth += token.nesting
@@ -105,13 +81,6 @@ def _write(prose: Prose, tokens: list["Token"]) -> None:
                 is_in_url.append("://" in prose.text[-300:].rpartition(" ")[2])
             if is_in_url[-1] if token.nesting > 0 else is_in_url.pop():
                 prose.write(token.markup)  # no emphasis, but part of a bare URL
-
-
-def _without_html(markdown: str) -> str:
-    """The few tags that people write in Markdown. Any other may be a part of a quote."""
-    markdown = _ANCHOR.sub(lambda a: f"[{a[2]}](<{html.unescape(a[1])}>)", markdown)
-    markdown = _RAISED.sub(r"^(\1)", markdown)
-    return _STYLE_TAG.sub(lambda found: "" if found[1] else found[0], markdown)
 
 
 @cache

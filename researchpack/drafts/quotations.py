@@ -55,10 +55,15 @@ def quoted_spans(text: str) -> list[Span]:
 
 def as_quote(text: str, before: str, *, is_link: bool = False) -> QuotedText:
     """`before` is what leads up to it."""
-    size, is_said = word_count(text), is_announced(before)
-    if size <= LONGEST_TERM or (_is_title_case(text) and (is_link or not is_said)):
+    is_said = is_announced(before)
+    if word_count(text) <= LONGEST_TERM or (_is_title_case(text) and (is_link or not is_said)):
         return QuotedText(text, is_firm=False, is_name=True)
-    return QuotedText(text, is_firm=is_said or (size > LONGEST_TERM + 1 and not is_link))
+    return QuotedText(text, is_firm=is_said or (is_long(text) and not is_link))
+
+
+def is_long(text: str) -> bool:
+    """Whether it is too long for a term."""
+    return word_count(text) > LONGEST_TERM + 1
 
 
 def is_announced(before: str) -> bool:

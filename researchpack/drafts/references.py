@@ -43,6 +43,7 @@ _NOT_AN_ENTRY = re.compile(r"\s*+(?:>|#{1,6}\s|\[page \d+\]|$)")
 _CITES_BY_NUMBER = re.compile(
     rf"[\[【［][1-9]\d{{0,2}}\b(?!\]+\(h)|(?<![\d\[])(?:\^\(?\d|<sup>|(?<!\b\w)[{RAISED_DIGITS}])"
 )
+_IBID = re.compile(r"\W*(?:ibid(?:em)?|id|idem|ebd|ebenda|同上)\b", re.IGNORECASE)
 _BROKEN_URL = re.compile(r"(?<=[/_=-])\n(?=[^\sA-Z]\S*+$)(?!http)")
 
 
@@ -100,7 +101,7 @@ class ListedSource:
 @dataclass
 class References:
     entries: list[ListedSource]
-    cited_in_parentheses: bool  # as (1), which counts only where no other style is used
+    has_plain_marks: bool  # such as (1), which count only where no other style is used
     used: set[int] = field(default_factory=set)  # their lines
 
     @cached_property
@@ -142,7 +143,23 @@ class References:
         if not entry:
             return [CitedSource("", label, is_listed=False)]
         self.used.add(entry.line)
-        return [CitedSource(url, label) for url in entry.urls or [""]]
+        return [
+            CitedSource(url, label) for url in entry.urls or self._borrowed.get(entry.line, [""])
+        ]
+
+    @cached_property
+    def _borrowed(self) -> dict[int, list[str]]:
+        """The addresses of notes that say "Ibid.", or only repeat an earlier one's title."""
+        borrowed, by_title, last = {}, dict[str, list[str]](), list[str]()
+        for entry in self.entries:
+            marked = [entry.text[a:b] for a, b in quoted_spans(entry.text)[:1]]
+            title = " ".join(words("".join(marked)))
+            last = entry.urls or (last if _IBID.match(entry.text) else by_title.get(title, []))
+            if last:
+                borrowed[entry.line] = last
+            if last and title:
+                by_title[title] = last
+        return borrowed
 
 
 def split_references(draft: str) -> tuple[str, References]:

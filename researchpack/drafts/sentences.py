@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from researchpack.drafts.markers import Marker, markers_in
 from researchpack.drafts.prose import Prose
-from researchpack.drafts.quotations import as_quote, is_announced, quoted_spans, word_count
+from researchpack.drafts.quotations import as_quote, is_announced, is_long, quoted_spans, word_count
 from researchpack.drafts.references import References
 from researchpack.drafts.types import CitedSource, DraftStatement, QuotedText
 from researchpack.passages.cut import sentences
@@ -92,7 +92,8 @@ class CitingText:
                 waiting = []
         if cited:
             cited[-1].quotes += waiting
-        return cited, [] if cited else [quote.text for quote in waiting if not quote.is_name]
+        real = (q for q in waiting if q.is_firm or (not q.is_name and is_long(q.text)))
+        return cited, [] if cited else [quote.text for quote in real]
 
     def _has_only_titles(self, start: int, end: int) -> bool:
         quotes = self._quotes_between(start, end)

@@ -32,6 +32,7 @@ class SearchLead:
 
 def plan(standing: Standing) -> Question[list[SearchLead]]:
     question, limits = standing.log.question, standing.limits
+    searches = limits.searches // 2  # the rest are kept for later passes
 
     def parse(reply: str) -> list[SearchLead]:
         leads: list[SearchLead] = []
@@ -44,7 +45,7 @@ def plan(standing: Standing) -> Question[list[SearchLead]]:
         if not leads:
             raise ValueError("the plan is empty")
         del leads[limits.planned :]
-        each = limits.searches // 2 // len(leads)  # half are kept for later passes
+        each = searches // len(leads)
         return [replace(lead, queries=lead.queries[:each]) for lead in leads]
 
     part = record(
@@ -52,7 +53,8 @@ def plan(standing: Standing) -> Question[list[SearchLead]]:
         after=number_among(range(limits.planned)),
     )
     schema = record({"parts": array(part, limits.planned, 1)})
-    prompt = f"{_bounds(standing, limits.planned)}\nQuestion: {one_line(question)}"
+    bounds = f"{_bounds(standing, limits.planned)} Give no more than {searches} queries in all."
+    prompt = f"{bounds}\nQuestion: {one_line(question)}"
     return Question("research/plan", prompt, parse, 100 + 100 * limits.planned, schema)
 
 

@@ -120,3 +120,39 @@ def test_neither_a_stray_fence_nor_a_list_hides_a_quote(draft):
 def test_what_is_left_unchecked_is_named():
     parsed = parse_draft(f'So "{Q}".\n\n```\nmake\n```\n\n```\n"{Q}" ({A})\n```')
     assert (parsed.uncited_quotes, parsed.code_lines) == ([Q], [7])
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        f'It seems "{Q}".1 More follows.\n\n#### **Works cited**\n\n1. Tides, accessed May 3, {B}',
+        f'It seems "{Q}" ([Berg][1])\n\n[1]: {B} "How the tides of the sea rise"',
+        f'<img src="{A}"/>\n\nIt seems "{Q}".[^1_1]\n\n[^1_1]: {B}',
+        f'It seems "{Q}" [1]_.\n\n.. [1] Berg,\n   {B}',
+        f'It seems "{Q}" [#]_.\n\n.. [#] {B}',
+        f'`Berg <{B}>`_ says "{Q}".',
+        f'`Ida Berg`_ says "{Q}".\n\n.. _Ida Berg: {B}',
+        f"It seems ``{Q}''~\\footnote{{\\url{{{B}}}}}.",
+        f'It seems "{Q}".^[Berg, p. 4, {B}] More follows.',
+        f'It seems "{Q}".<ref>{{{{cite web |url={B} |title=Tides}}}}</ref> More follows.',
+        f'<{B}|Berg> says "{Q}".',
+        f'[Berg](https://www.google.com/url?q={B}&sa=D&usg=x) says "{Q}".',
+        f'Berg says "the tide rose\n\n"by four metres" ({B}).',
+    ],
+)
+def test_other_markup_and_the_exports_of_chats_cite_alike(draft):
+    assert cited(draft) == [([Q], [B])]
+
+
+@pytest.mark.parametrize("note", ["Ibid., 4.", 'Berg, "High Tides."'])
+def test_a_later_note_may_only_point_at_an_earlier_one(note):
+    draft = f'It rose.[^1] It seems "{Q}".[^2]\n\n[^1]: Ida Berg, "High Tides," {B}\n[^2]: {note}'
+    assert cited(draft) == [([], [B]), ([Q], [B])]
+
+
+@pytest.mark.parametrize(
+    "mark",
+    ["\ue200cite\ue202turn0search1\ue201", ":contentReference[oaicite:0]{index=0}", "【3†L4】"],
+)
+def test_a_chats_mark_that_leads_nowhere_is_a_citation_with_no_address(mark):
+    assert cited(f"The tide rose{mark}.") == [([], [""])]
