@@ -8,7 +8,10 @@ from typing import NamedTuple
 from researchpack.read.documents.office.package import hidden_text_note, marked
 from researchpack.text.counts import counted
 
-UNMARKED = "In this old format, raised text is not marked (10^6 reads as 106)"
+_UNEDITED = (
+    "In this old format, raised text is not marked (10^6 reads as 106),"
+    " and hidden text may be shown."
+)
 
 # An XLS row record whose flags say that it has no height.
 _HIDDEN_ROW = re.compile(rb"\x08\x02\x10\x00.{12}[\x20-\x3f\x60-\x7f\xa0-\xbf\xe0-\xff]\x01", re.S)
@@ -33,7 +36,7 @@ def edit(body: bytes, kind: str) -> tuple[bytes, tuple[str, ...]]:
         source, hidden = _edit_rtf(body.decode("latin-1"))  # one character a byte, and back
         return source.encode("latin-1"), tuple(hidden_text_note(hidden))
     if kind != "xlsx":  # anydoc's name for any workbook
-        return body, (f"{UNMARKED}, and hidden text may be shown.",)
+        return body, (_UNEDITED,)
     rows = len(_HIDDEN_ROW.findall(body))
     note = f"Left out {counted(rows, 'hidden or filtered row')}, which totals may still count."
     return body, (note,) if rows else ()

@@ -92,6 +92,14 @@ def set_text(element: Any, text: str) -> None:
     element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
 
 
+def set_cell(cell: Any, text: str) -> None:
+    """Give a sheet's cell a text of its own, in place of whatever it holds."""
+    namespace = cell.tag[:-1]
+    cell[:] = []
+    cell.set("t", "inlineStr")
+    set_text(etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t"), text)
+
+
 def slide_marks(count: int) -> list[str]:
     if count > MAX_PAGES:
         raise Final(f"the presentation has {count:,} slides, over the limit of {MAX_PAGES:,}")

@@ -5,13 +5,12 @@ from collections import Counter
 from typing import Any
 from xml.parsers import expat
 
-from lxml import etree
-
 from researchpack.read.documents.office.package import (
     MARKS,
     Package,
     attribute,
     mark_runs,
+    set_cell,
 )
 from researchpack.read.documents.office.struck import StruckCells, strike_runs
 from researchpack.text.counts import counted
@@ -106,11 +105,7 @@ def _show_formulas(sheet: Any, is_uncalculated: bool) -> int:
     if not (is_uncalculated and all(cell.findtext("{*}v") in (None, "", "0") for cell in cells)):
         cells = [cell for cell in cells if _lacks_result(cell)]
     for cell in cells:
-        formula, namespace = cell.findtext("{*}f") or "(a copied formula)", cell.tag[:-1]
-        cell[:] = []
-        cell.set("t", "inlineStr")
-        text = etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t")
-        text.text = f"={formula}"
+        set_cell(cell, "=" + (cell.findtext("{*}f") or "(a copied formula)"))
     return len(cells)
 
 

@@ -4,9 +4,13 @@ import re
 from functools import cached_property
 from typing import Any
 
-from lxml import etree
-
-from researchpack.read.documents.office.package import STRIKE, Package, attribute, set_text
+from researchpack.read.documents.office.package import (
+    STRIKE,
+    Package,
+    attribute,
+    set_cell,
+    set_text,
+)
 from researchpack.text.counts import counted
 
 _STYLES, _STRINGS = "xl/styles.xml", "xl/sharedStrings.xml"
@@ -60,10 +64,7 @@ def _strike_cell(cell: Any, text: Any) -> None:
     for run in [text, *text.iterfind("{*}r")]:
         words, font = (run.findtext("{*}t") or "").replace(STRIKE, ""), run.find("{*}rPr")
         written += struck_out(words) if font is None or _is_struck(font) else words
-    namespace = cell.tag[:-1]
-    cell[:] = []
-    cell.set("t", "inlineStr")
-    set_text(etree.SubElement(etree.SubElement(cell, f"{namespace}is"), f"{namespace}t"), written)
+    set_cell(cell, written)
 
 
 def _struck_styles(styles: Any) -> set[str]:

@@ -103,9 +103,8 @@ def _spell_out(run: Any, font: str) -> None:
         text = "-"
         if child.tag.endswith("}sym"):
             text = in_symbol_font(chr(int(attribute(child, "char"), 16)), attribute(child, "font"))
-            text = (
-                "\ufffd" if "\ue000" <= text <= "\uf8ff" else text
-            )  # of a font that we do not know
+            if "\ue000" <= text <= "\uf8ff":  # of a font that we do not know
+                text = "\ufffd"
         child.tag = run.tag[:-1] + "t"
         set_text(child, text)
 

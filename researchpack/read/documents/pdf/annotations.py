@@ -10,7 +10,7 @@ import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 from researchpack.read.documents.pdf.characters import letters
 from researchpack.read.documents.pdf.frame import Frame
-from researchpack.read.documents.pdf.types import ASCENT, DESCENT, Box, Style, Word
+from researchpack.read.documents.pdf.types import Box, Style, Word, word_at
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -81,7 +81,4 @@ def _placed(text: str, box: Box, printed: list[Word]) -> Word:
     size = label.style.size if label else 10.0
     baseline = label.baseline if label else min(box.top + size, box.bottom)
     right = min(box.right, box.left + len(text) * size / 2)
-    top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
-    return Word(
-        box.left, top, right, bottom, text, baseline, Style(size), label.order if label else 0
-    )
+    return word_at(text, Style(size), label.order if label else 0, box.left, right, baseline)

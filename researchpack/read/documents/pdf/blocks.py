@@ -5,8 +5,10 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
-from researchpack.read.documents.pdf.lines import BULLET, MARKER, merged, rows_of, run_on, text_of
+from researchpack.read.documents.pdf.grouping import grouped
+from researchpack.read.documents.pdf.lines import BULLET, MARKER, merged, rows_of
 from researchpack.read.documents.pdf.types import Line, PdfBlock, Style, Word, bounds
+from researchpack.read.documents.pdf.writing import run_on, text_of
 
 _SENTENCE_ENDS = tuple(".!?:。！？")
 _ITEM = re.compile(rf"(?:{BULLET.pattern} |[•●▪■]) *(?=\S)")
@@ -18,7 +20,8 @@ _MOST = 0.9  # of a block's characters
 
 
 def find_blocks(columns: list[list[Line]]) -> list[PdfBlock]:
-    lines = [line for column in columns for row in rows_of(column) for line in _whole(row)]
+    rows = (row for column in columns for row in rows_of(column))
+    lines = [merged(parts) for row in rows for parts in grouped(row, _is_same_line)]
     lines.sort(key=lambda line: line.baseline)
     leading = _leading(lines)
     groups: list[list[Line]] = []
@@ -34,22 +37,14 @@ def find_blocks(columns: list[list[Line]]) -> list[PdfBlock]:
     return [block for group in _with_initials(groups) for block in _blocks(group)]
 
 
-def _whole(row: list[Line]) -> list[Line]:
-    """Join the parts of a line: a number and its title, a term and its meaning, spread words."""
-    groups = [[row[0]]]
-    for before, line in pairwise(row):
-        size = max(before.style.size, line.style.size)
-        last = before.words[-1]
-        in_turn = 0 <= line.order - last.order <= len(last.text) + 12
-        near = line.left - before.right < (
-            3 * size if len(before.words) == 1 and len(last.text) < 12 else size
-        )
-        alike = size < 2.2 * min(before.style.size, line.style.size)
-        if (in_turn or near) and alike:
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-    return [merged(group) for group in groups]
+def _is_same_line(parts: list[Line], line: Line) -> bool:
+    """A number and its title are, and so are a term and its meaning, and words that are spread."""
+    before, last = parts[-1], parts[-1].words[-1]
+    smaller, size = sorted((before.style.size, line.style.size))
+    in_turn = 0 <= line.order - last.order <= len(last.text) + 12
+    is_label = len(before.words) == 1 and len(last.text) < 12
+    near = line.left - before.right < (3 * size if is_label else size)
+    return (in_turn or near) and size < 2.2 * smaller
 
 
 def _leading(lines: list[Line]) -> dict[float, float]:
@@ -69,11 +64,7 @@ def _wraps(line: Line, below: Line) -> bool:
     letter, size = below.words[0].text[0], line.style.size
     if line.words[-1].text.endswith(_SENTENCE_ENDS) or not letter.isalpha() or letter.isupper():
         return False
-    return (
-        line.width > 6 * size
-        if letter.islower()
-        else line.width > max(10 * size, below.width - 3 * size)
-    )
+    return line.width > (6 * size if letter.islower() else max(10 * size, below.width - 3 * size))
 
 
 def _continues(last: Line, line: Line, leading: dict[float, float]) -> bool:
@@ -87,11 +78,8 @@ def _continues(last: Line, line: Line, leading: dict[float, float]) -> bool:
     if step > max(1.18 * usual, 1.35 * size):
         return False
     # Emphasis may fill most of a line, but then its style runs over the line's end.
-    if _look(line.style) == _look(last.style) or _look(last.words[-1].style) == _look(
-        line.words[0].style
-    ):
-        return True
-    return wraps and last.width > 0.8 * line.width
+    ends = (line.style, last.style), (line.words[0].style, last.words[-1].style)
+    return any(_look(a) == _look(b) for a, b in ends) or (wraps and last.width > 0.8 * line.width)
 
 
 def _look(style: Style) -> tuple[object, ...]:
@@ -127,12 +115,7 @@ def _paragraphs(lines: list[Line], right: float) -> list[list[Line]]:
     """Split lines that are evenly spaced at each list item and each indented first line."""
     if all(line.style.monospaced for line in lines):
         return [lines]
-    parts = [[lines[0]]]
-    for line in lines[1:]:
-        if _starts_paragraph(line, parts[-1], right):
-            parts.append([])
-        parts[-1].append(line)
-    return parts
+    return grouped(lines, lambda above, line: not _starts_paragraph(line, above, right))
 
 
 def _starts_paragraph(line: Line, above: list[Line], right: float) -> bool:
@@ -164,8 +147,9 @@ def _block(lines: list[Line], right: float) -> PdfBlock:
     for line in lines:
         if line.even:
             lengths[line.style] += sum([len(word.text) for word in line.words])
-        for word in () if line.even else line.words:
-            lengths[word.style] += len(word.text)
+        else:
+            for word in line.words:
+                lengths[word.style] += len(word.text)
     style, most = max(lengths, key=lengths.__getitem__), _MOST * lengths.total()
     block = PdfBlock(
         *bounds(lines), "text", "", style, min(line.order for line in lines), len(lines)

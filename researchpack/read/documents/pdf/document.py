@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from researchpack.flow.errors import Rejected
-from researchpack.read.documents.pdf.escape import inline, paragraph
 from researchpack.read.documents.pdf.headings import body_style, mark_headings
 from researchpack.read.documents.pdf.hyphens import mend_hyphens
 from researchpack.read.documents.pdf.running import drop_running_heads
@@ -17,6 +16,7 @@ from researchpack.read.documents.pdf.types import (
     PdfPage,
     Style,
 )
+from researchpack.read.documents.pdf.writing import inline, paragraph
 from researchpack.read.types import Document
 from researchpack.text.markdown import code_block
 
@@ -28,9 +28,8 @@ _MOST_RANGES = 20
 def assemble(outline: PdfOutline, pages: Sequence[PdfPage]) -> Document:
     sources = [page.source for page in pages]
     body = body_style(pages)
-    if not body or (
-        "ocr" not in sources and sources.count("unread") >= _SCANNED_SHARE * len(pages)
-    ):
+    is_scan = "ocr" not in sources and sources.count("unread") >= _SCANNED_SHARE * len(pages)
+    if not body or is_scan:
         raise Rejected("the PDF is scanned or has no readable text, so it needs OCR")
     drop_running_heads(pages, body, outline.bookmarks)
     mark_headings(pages, body, outline.bookmarks)

@@ -8,7 +8,8 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from researchpack.read.documents.pdf import native
 from researchpack.read.documents.pdf.frame import Frame, Matrix
-from researchpack.read.documents.pdf.types import Box, Drawing, Fill
+from researchpack.read.documents.pdf.grouping import covered, grouped
+from researchpack.read.documents.pdf.types import Box, Drawing, Fill, bounds
 
 Point = tuple[float, float]
 
@@ -35,20 +36,13 @@ def flipped(box: Box) -> Box:
 
 def joined(rules: Iterable[Box]) -> list[Box]:
     """Horizontal rules from the top down, with the pieces of each made one."""
-    levels: list[list[Box]] = []
-    for rule in sorted(rules, key=lambda rule: rule.top):
-        if not levels or rule.top - levels[-1][0].top > THIN / 2:
-            levels.append([])
-        levels[-1].append(rule)
-    whole: list[Box] = []
-    for level in levels:
-        first = len(whole)
-        for rule in sorted(level, key=lambda rule: rule.left):
-            if len(whole) > first and rule.left <= whole[-1].right + THIN / 2:
-                whole[-1].right = max(whole[-1].right, rule.right)
-            else:
-                whole.append(Box(rule.left, level[0].top, rule.right, level[0].top))
-    return [rule for rule in whole if rule.width > THIN]
+    from_top = sorted(rules, key=lambda rule: rule.top)
+    return [
+        Box(left, level[0].top, right, level[0].top)
+        for level in grouped(from_top, lambda level, rule: rule.top - level[0].top <= THIN / 2)
+        for left, right in covered([(rule.left, rule.right) for rule in level], THIN / 2)
+        if right - left > THIN
+    ]
 
 
 class _DrawingReader:
@@ -89,9 +83,8 @@ class _DrawingReader:
             return
         extent = max(box.width, box.height)
         # A letter's outline has many segments for its size, and a table's rules have few.
-        if extent < _MARK or native.path_count(handle) > (
-            10 if extent < 5 * _MARK else _MOST_SEGMENTS
-        ):
+        most = 10 if extent < 5 * _MARK else _MOST_SEGMENTS
+        if extent < _MARK or native.path_count(handle) > most:
             self.drawing.curves.append(box)
             return
         native.path_mode(handle, *self._mode.at)
@@ -108,10 +101,7 @@ class _DrawingReader:
             if self._rule(box):
                 continue
             if filled and alpha:
-                colour = red, green, blue
-                self.drawing.fills.append(
-                    Fill(box.left, box.top, box.right, box.bottom, colour, self._layer)
-                )
+                self.drawing.fills.append(Fill(*bounds([box]), (red, green, blue), self._layer))
             if stroked:
                 for (x0, y0), (x1, y1) in pairwise(points):
                     self._rule(Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))

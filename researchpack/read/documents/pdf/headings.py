@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from researchpack.read.documents.pdf.tables.grid import CAPTION
+from researchpack.read.documents.pdf.lines import CAPTION
 from researchpack.read.documents.pdf.types import Bookmarks, PdfBlock, PdfPage, Style
 
 _NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z]|[IVX]+)(?:\.\d{1,2})*)\.? +(?=\D)")

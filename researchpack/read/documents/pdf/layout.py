@@ -5,18 +5,18 @@ from itertools import chain, pairwise
 
 from researchpack.read.documents.pdf.blocks import find_blocks
 from researchpack.read.documents.pdf.direction import is_right_to_left
+from researchpack.read.documents.pdf.grouping import grouped
 from researchpack.read.documents.pdf.lines import (
+    CAPTION,
     MARKER,
     find_lines,
     make_line,
     mark_struck,
-    run_on,
-    text_of,
 )
 from researchpack.read.documents.pdf.order import regions
 from researchpack.read.documents.pdf.tables import find_tables
-from researchpack.read.documents.pdf.tables.grid import CAPTION
 from researchpack.read.documents.pdf.types import Box, Drawing, Line, PdfBlock, Word, bounds
+from researchpack.read.documents.pdf.writing import run_on, text_of
 
 _MOST_BULLETS = 100  # more dots are a chart
 _ICON = 50  # points: a picture no larger takes up no room to speak of
@@ -54,13 +54,12 @@ def _is_vertical(words: list[Word]) -> bool:
 def _with_bullets(lines: list[Line], drawing: Drawing) -> list[Line]:
     """A browser draws a list's bullets as shapes."""
     dots = [x for x in drawing.curves if 2 < x.height < 8 and abs(x.width - x.height) < 0.5]
-    if len(dots) > _MOST_BULLETS:
+    if not 0 < len(dots) <= _MOST_BULLETS:
         return lines
     for index, line in enumerate(lines):
         level = (dot for dot in dots if line.top < dot.top and dot.bottom < line.baseline + 1)
-        if dot := next(
-            (x for x in level if 0.3 < (line.left - x.right) / line.style.size < 1.5), None
-        ):
+        before = (dot for dot in level if 0.3 < (line.left - dot.right) / line.style.size < 1.5)
+        if dot := next(before, None):
             bullet = replace(line.words[0], left=dot.left, right=dot.right, text="•")
             lines[index] = make_line([bullet, *line.words])
     return lines
@@ -74,10 +73,8 @@ def _pictures(images: list[Box], blocks: list[PdfBlock]) -> list[PdfBlock]:
         if in_column and not any(map(image.holds, in_column)):
             near = min(in_column, key=lambda x: max(x.top - image.bottom, image.top - x.bottom))
             left, right = max(image.left, near.left), min(image.right, near.right)
-            picture = PdfBlock(
-                left, image.top, right, image.bottom, "text", "", near.style, near.order, 1
-            )
-            pictures.append(picture)
+            place = left, image.top, right, image.bottom
+            pictures.append(PdfBlock(*place, "text", "", near.style, near.order, 1))
     return pictures
 
 
@@ -104,11 +101,8 @@ def _start_of(block: PdfBlock, before: list[PdfBlock]) -> PdfBlock | None:
             in_next_column = block.top < start.bottom and block.left > start.right
             past_figure = any(CAPTION.match(aside.text) for aside in between)
             shown = any(x.kind == "code" or "=" in x.text for x in between[-1:])
-            return (
-                start
-                if _breaks_off(start) and (in_next_column or past_figure) and not shown
-                else None
-            )
+            goes_on = _breaks_off(start) and (in_next_column or past_figure) and not shown
+            return start if goes_on else None
         between.append(start)
     return None
 
@@ -127,11 +121,10 @@ def _mirror(words: list[Word], drawing: Drawing) -> None:
 
 def _from_the_top(blocks: list[PdfBlock]) -> list[PdfBlock]:
     """Blocks that begin level with each other are read from the left."""
-    rows: list[list[PdfBlock]] = []
-    for block in sorted(blocks, key=lambda block: block.top):
-        first = rows[-1][0] if rows else block
-        slack = max(0.6 * block.style.size, 0.25 * min(first.height, block.height))
-        if not rows or block.top - first.top > slack:
-            rows.append([])
-        rows[-1].append(block)
+
+    def is_level(row: list[PdfBlock], block: PdfBlock) -> bool:
+        slack = max(0.6 * block.style.size, 0.25 * min(row[0].height, block.height))
+        return block.top - row[0].top <= slack
+
+    rows = grouped(sorted(blocks, key=lambda block: block.top), is_level)
     return [block for row in rows for block in sorted(row, key=lambda block: block.left)]

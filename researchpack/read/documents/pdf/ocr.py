@@ -12,15 +12,7 @@ from researchpack.read.documents.pdf import tesseract
 from researchpack.read.documents.pdf.frame import turned_frame
 from researchpack.read.documents.pdf.layout import lay_out
 from researchpack.read.documents.pdf.picture import Picture
-from researchpack.read.documents.pdf.types import (
-    ASCENT,
-    DESCENT,
-    Box,
-    Drawing,
-    PdfPage,
-    Style,
-    Word,
-)
+from researchpack.read.documents.pdf.types import Box, Drawing, PdfPage, Style, Word, word_at
 
 _DPI = 250
 # Of 100. A photograph, a page on its side or a script that is not installed scores less.
@@ -84,11 +76,10 @@ def _words(found: list[_Found]) -> list[Word]:
     for line, size in zip(lines, sizes, strict=True):
         style = Style(round(usual if size < _SAME_SIZE * usual else size) or 1, "OCR")
         baseline = median(word.box.bottom - tilt * word.box.x for word in _standing(line))
-        top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
         for _, box, _, text in line:
             left, right = box.left + tilt * baseline, box.right + tilt * baseline
             order = words[-1].order + len(words[-1].text) + 1 if words else 0
-            words.append(Word(left, top, right, bottom, text, baseline, style, order))
+            words.append(word_at(text, style, order, left, right, baseline))
     return words
 
 
@@ -104,6 +95,5 @@ def _tilt(line: list[_Found]) -> float:
 
 def _size(line: list[_Found]) -> float:
     heights = sorted(word.box.height for word in _standing(line))
-    return heights[len(heights) * 3 // 4] / (
-        0.7 if _DESCENDING.isdisjoint(_standing(line)[0].text) else 0.9
-    )
+    share = 0.7 if _DESCENDING.isdisjoint(_standing(line)[0].text) else 0.9  # of the size
+    return heights[len(heights) * 3 // 4] / share

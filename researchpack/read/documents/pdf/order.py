@@ -9,10 +9,10 @@ from itertools import pairwise
 from statistics import median
 from typing import TypeVar
 
+from researchpack.read.documents.pdf.grouping import Span, covered
 from researchpack.read.documents.pdf.types import Line, PdfBlock
 
 Part = TypeVar("Part", Line, PdfBlock)
-Span = tuple[float, float]
 
 _GUTTER = 6.0  # points
 _PROSE_WIDTH = 11  # times the size: about five words
@@ -31,17 +31,6 @@ def regions(parts: Sequence[Part], depth: int = 0) -> list[list[Part]]:
             found += regions(side, depth + 1)
         found.append([])
     return [region for region in found if region]
-
-
-def covered(spans: list[Span], gap: float) -> list[Span]:
-    """The stretches that the spans cover, counting those less than a gap apart as one."""
-    whole: list[Span] = []
-    for start, end in sorted(spans):
-        if not whole or start - whole[-1][1] >= gap:
-            whole.append((start, end))
-        elif end > whole[-1][1]:
-            whole[-1] = whole[-1][0], end
-    return whole
 
 
 def _bands(parts: Sequence[Part]) -> list[list[Part]]:

@@ -7,7 +7,8 @@ import os
 import pickle
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import anyio
@@ -30,14 +31,6 @@ class _Pickled(NamedTuple):
     unread: bool
 
 
-@dataclass(frozen=True)
-class _PageRun:
-    body: bytes
-    indexes: Sequence[int]
-    until: float
-    by_ocr: bool = False
-
-
 _Draft = tuple[PdfOutline, dict[int, _Pickled]]
 
 
@@ -54,8 +47,8 @@ async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
         async def run(start: int) -> None:
             async with at_once:
                 if not by_ocr or time.time() < until:
-                    job = _PageRun(body, indexes[start : start + size], until, by_ocr)
-                    pages.update(await workers.run(_read, job))
+                    read = partial(_read, body, until, by_ocr)
+                    pages.update(await workers.run(read, indexes[start : start + size]))
 
         try:
             await anyio.amap(run, range(0, len(indexes), size))
@@ -63,12 +56,11 @@ async def read_pdf(body: bytes, workers: WorkerPool) -> Document:
             raise failures.exceptions[0] from None
 
     if not pages:
-        await share(
-            range(outline.pages), min(outline.pages // _CORES + 1, _MOST_A_JOB), until, False
-        )
+        size = min(outline.pages // _CORES + 1, _MOST_A_JOB)
+        await share(range(outline.pages), size, until, by_ocr=False)
     scans, seconds = tesseract.plan(sorted(i for i in pages if pages[i].unread), outline.pages)
     size = _SCANS_A_JOB if len(scans) > 2 * _CORES else 1
-    await share(scans, size, min(until, time.time() + seconds), True)
+    await share(scans, size, min(until, time.time() + seconds), by_ocr=True)
     hurried = left if time.time() >= until else None
     return replace(await workers.run(_finish, (outline, pages)), hurried=hurried)
 
@@ -87,12 +79,12 @@ def _begin(body: bytes) -> Document | _Draft:
     return document.assemble(outline, list(pages.values()))
 
 
-def _read(job: _PageRun) -> dict[int, _Pickled]:
+def _read(body: bytes, until: float, by_ocr: bool, indexes: Sequence[int]) -> dict[int, _Pickled]:
     from researchpack.read.documents.pdf import reader
 
-    read = reader.recognise_pages if job.by_ocr else reader.read_pages
-    with reader.opened(job.body) as pdf:
-        return _pickled(read(pdf, job.indexes, job.until))
+    read = reader.recognise_pages if by_ocr else reader.read_pages
+    with reader.opened(body) as pdf:
+        return _pickled(read(pdf, indexes, until))
 
 
 def _finish(draft: _Draft) -> Document:

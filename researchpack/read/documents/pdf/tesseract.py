@@ -20,7 +20,7 @@ def plan(unread: list[int], pages: int) -> tuple[list[int], float]:
 
     Where most pages have text, the others are more often pictures than scans, and get less time.
     """
-    if not is_installed():
+    if not unread or not is_installed():
         return [], 0
     if 2 * len(unread) >= pages:
         return unread, MAX_OCR_SECONDS

@@ -79,6 +79,13 @@ class Word(Box):
     struck: bool = False
 
 
+def word_at(text: str, style: Style, order: int, left: float, right: float, y: float) -> Word:
+    """A word with its baseline at y."""
+    return Word(
+        left, y - ASCENT * style.size, right, y + DESCENT * style.size, text, y, style, order
+    )
+
+
 @dataclass(slots=True, eq=False)
 class Line(Box):
     """Words side by side. Until tables are found, a line ends at any gap wider than a space."""

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from ctypes import c_float, c_uint, create_string_buffer
-from dataclasses import replace
 from itertools import groupby, repeat
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
@@ -14,7 +13,7 @@ from researchpack.read.documents.pdf import native
 from researchpack.read.documents.pdf.characters import ACCENTED, accented, letters
 from researchpack.read.documents.pdf.direction import RIGHT_TO_LEFT, as_they_stand
 from researchpack.read.documents.pdf.frame import Frame
-from researchpack.read.documents.pdf.types import ASCENT, DESCENT, Box, Style, Word, bounds
+from researchpack.read.documents.pdf.types import ASCENT, DESCENT, Box, Style, Word, bounds, word_at
 
 _SPACES = " \t\r\n\xa0\u2002\u2003\u2009\u3000"
 _WORD = re.compile(f"[^{_SPACES}\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
@@ -35,7 +34,7 @@ def read_words(textpage: pdfium.PdfTextPage, frame: Frame, layers: dict[int, int
     words = _WordReader(textpage, frame).read(layers)
     _measure_nameless_fonts(words)
     width, height = frame.page.right, frame.page.bottom
-    return [w for w in words if w.right > 0 < w.bottom and w.left < width and w.top < height]
+    return [w for w in words if w.right > 0 and w.bottom > 0 and w.left < width and w.top < height]
 
 
 class _WordReader:
@@ -60,23 +59,19 @@ class _WordReader:
         has_right_to_left = RIGHT_TO_LEFT.search(text)
         extents = self._extents([run[0] for run in runs], [run[1] - 1 for run in runs])
         current, layer, style, turned = None, 0, Style(0), False
-        widest = ascent = descent = 0.0
+        ascent = descent = 0.0
         for (start, end, handle), (left, right, baseline) in zip(runs, extents, strict=True):
             if handle != current:
                 current, layer = handle, layers.get(handle, 0)
                 style, turned = self._style(handle, start)
-                widest, ascent, descent = (
-                    1.1 * style.size,
-                    ASCENT * style.size,
-                    DESCENT * style.size,
-                )
+                ascent, descent = ASCENT * style.size, DESCENT * style.size
             spaced, codes = start == 0 or text[start - 1] in _SPACES, text[start:end]
             top, bottom = baseline - ascent, baseline + descent
             word = Word(left, top, right, bottom, codes, baseline, style, start, spaced, layer)
             if turned or has_right_to_left:
                 self._measure(word, turned)
                 _append(words, word)
-            elif not 0 < right - left < widest * (end - start):
+            elif not 0 < right - left < 1.1 * style.size * (end - start):
                 for part in self._parts(word, gap=style.size):
                     _append(words, part)
             elif end - start == 2 and (not spaced or text[end : end + 1] not in _SPACES):
@@ -126,20 +121,13 @@ class _WordReader:
                 spans.append((first, index + 1, min(before, left), max(after, right)))
             else:
                 spans.append((index, index + 1, left, right))
-        if len(spans) == 1:
-            word.left, word.right = spans[0][2:]
-            word.text = self._letters(indexes.start, indexes.stop, word.style)
-            return [word]
-        return [
-            replace(
-                word,
-                left=left,
-                right=right,
-                order=start,
-                text=self._letters(start, end, word.style),
-            )
-            for start, end, left, right in spans
-        ]
+        parts = []
+        for start, end, left, right in spans:
+            text = self._letters(start, end, word.style)
+            part = word_at(text, word.style, start, left, right, word.baseline)
+            part.spaced, part.layer = word.spaced, word.layer
+            parts.append(part)
+        return parts
 
     def _letters(self, start: int, end: int, style: Style) -> str:
         def combined(pair: re.Match[str]) -> str:
@@ -197,12 +185,8 @@ class _WordReader:
             native.font_name(font, buffer, len(buffer))
             name = _SUBSET.sub("", buffer.value.decode(errors="replace"))
             italic = bool(_ITALIC.search(name) or max(native.font_flags(font), 0) & _ITALIC_FLAG)
-            self._fonts[font] = (
-                name,
-                bool(_BOLD.search(name)),
-                italic,
-                bool(_MONOSPACED.search(name)),
-            )
+            bold, monospaced = bool(_BOLD.search(name)), bool(_MONOSPACED.search(name))
+            self._fonts[font] = name, bold, italic, monospaced
         return self._fonts[font]
 
 
@@ -246,7 +230,5 @@ def _measure_nameless_fonts(words: list[Word]) -> None:
             measured = style._replace(size=float(round(size) or 1))
             for word in own:
                 word.style = measured
-                word.top, word.bottom = (
-                    word.baseline - ASCENT * size,
-                    word.baseline + DESCENT * size,
-                )
+                word.top = word.baseline - ASCENT * size
+                word.bottom = word.baseline + DESCENT * size

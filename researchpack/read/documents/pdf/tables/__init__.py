@@ -1,11 +1,11 @@
 """Finds a page's tables. They are made of the page's own words, each of which goes in one cell."""
 
-from researchpack.read.documents.pdf.lines import rows_of
+from researchpack.read.documents.pdf.lines import CAPTION, rows_of
 from researchpack.read.documents.pdf.order import regions
 from researchpack.read.documents.pdf.tables.columns import cells_of, plain, span
-from researchpack.read.documents.pdf.tables.frames import find_frames, row_rules
-from researchpack.read.documents.pdf.tables.grid import CAPTION, Grid, make_grid
+from researchpack.read.documents.pdf.tables.grid import Grid, make_grid
 from researchpack.read.documents.pdf.tables.judge import is_table
+from researchpack.read.documents.pdf.tables.ruled import find_frames, row_rules
 from researchpack.read.documents.pdf.tables.runs import find_runs
 from researchpack.read.documents.pdf.types import Box, Drawing, Line, PdfBlock, bounds
 

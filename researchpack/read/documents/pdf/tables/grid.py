@@ -5,9 +5,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import chain, pairwise, takewhile
 
-from researchpack.read.documents.pdf.escape import inline
-from researchpack.read.documents.pdf.lines import merged, rows_of, run_on, text_of
-from researchpack.read.documents.pdf.order import covered
+from researchpack.read.documents.pdf.grouping import covered
+from researchpack.read.documents.pdf.lines import CAPTION, merged, rows_of
 from researchpack.read.documents.pdf.tables.columns import (
     LEADER,
     Row,
@@ -27,11 +26,8 @@ from researchpack.read.documents.pdf.tables.records import (
     spaced_records,
 )
 from researchpack.read.documents.pdf.types import Box, Line, PdfBlock, bounds
+from researchpack.read.documents.pdf.writing import inline, run_on, text_of
 
-CAPTION = re.compile(
-    r"(?i:table|tab\.|tabelle|tableau|tabla|figure|fig\.?|abbildung|figura|exhibit|chart|diagram)"
-    r"(?:[.:] | ?[A-Z]?[-.]?[\dIVX]+[a-z]?\b)|(?i:sources?|notes?) ?:|[表图図] ?\d"
-)
 _AMOUNT = re.compile(r"\W*\d+(?:[.,]\d+)+\W*")
 _HANGING = re.compile(r"(?<=\d) \)")  # accounts set it apart, so that the digits line up
 _MOST_COLUMNS = 60
@@ -78,7 +74,7 @@ class Grid:
         if not _is_head(self.records[0], rows[0]):
             rows.insert(0, [""] * len(columns))
         rows.insert(1, ["---"] * len(columns))
-        text = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        text = inline("\n".join(f"| {' | '.join(row)} |" for row in rows))
         order = sorted(line.order for line in lines)[len(lines) // 2]
         return PdfBlock(*bounds(lines), "table", text, lines[-1].style, order, len(self.records))
 
@@ -105,10 +101,11 @@ def _is_head(record: Record, texts: list[str]) -> bool:
 
 
 def _cell_text(lines: list[Line]) -> str:
-    rows = rows_of(lines) if lines[1:] else [lines] * len(lines)
-    text = run_on([text_of(merged(row)) for row in rows])
-    text = _HANGING.sub(")", text)
-    return inline(LEADER.sub(" ", text).strip()).replace("|", "\\|")
+    if len(lines) == 1:
+        text = text_of(lines[0])
+    else:
+        text = run_on([text_of(merged(row)) for row in rows_of(lines)])
+    return LEADER.sub(" ", _HANGING.sub(")", text)).strip().replace("|", "\\|")
 
 
 def make_grid(lines: list[Line], across: list[Box], down: list[Box]) -> Grid | None:
@@ -117,12 +114,8 @@ def make_grid(lines: list[Line], across: list[Box], down: list[Box]) -> Grid | N
     inner = [rule for rule in down if left + 2 < rule.left < right - 2]
     ruled = [(a + b) / 2 for a, b in covered([(rule.left, rule.left) for rule in inner], 4)]
     bands = _bands(lines, across, inner)
-    if (
-        down
-        and not inner
-        and len(bands) > 3
-        and all(len(x) < 3 and len(max(x, key=len)) == 1 for x in bands)
-    ):
+    are_items = (len(band) < 3 and all(len(row) == 1 for row in band) for band in bands)
+    if down and not inner and len(bands) > 3 and all(are_items):
         return Grid([record_of(band, []) for band in bands], [], ruled=True)  # a list in boxes
     for end in (0, -1):
         while bands and _is_aside(bands[end], inner, right - left):
@@ -133,9 +126,8 @@ def make_grid(lines: list[Line], across: list[Box], down: list[Box]) -> Grid | N
     cuts = find_cuts([cells_of(row) for row in rows] if ruled else rows, ruled)
     if not 0 < len(cuts) < _MOST_COLUMNS:
         return None
-    records = _records(
-        [[parted(row, cuts, 0.4) for row in band] for band in bands], cuts, bool(ruled)
-    )
+    bands = [[parted(row, cuts, 0.4) for row in band] for band in bands]
+    records = _records(bands, cuts, bool(ruled))
     if ruled:
         _merge_across(records, [left, *cuts, right], inner)
     if across:

@@ -30,12 +30,11 @@ def is_table(grid: Grid, drawing: Drawing, *, framed: bool) -> bool:
     ragged = sum(first < last for first, last in spans) > len(spans) / 4 or _density(grid) < 0.4
     if rows < (2 if framed else 3) or ragged or _is_contents(grid) or _is_paragraph(grid):
         return False
-    if len(grid.columns) == 2 and not any(
-        map(_ALPHANUMERIC.search, map(plain, grid.column(grid.columns[1])))
-    ):
-        return False  # the corners of a box, drawn as characters
-    if len(grid.columns) == 2 and all(x.style.monospaced and not is_figure(x) for x in grid.lines):
-        return False  # commands in a shaded box
+    if len(grid.columns) == 2:
+        if not any(_ALPHANUMERIC.search(plain(line)) for line in grid.column(grid.columns[1])):
+            return False  # the corners of a box, drawn as characters
+        if all(line.style.monospaced and not is_figure(line) for line in grid.lines):
+            return False  # commands in a shaded box
     return framed or _stands_without_rules(grid, rows / len(grid.records))
 
 

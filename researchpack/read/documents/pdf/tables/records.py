@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from researchpack.read.documents.pdf.grouping import grouped
 from researchpack.read.documents.pdf.tables.columns import Row, is_figure, span
 from researchpack.read.documents.pdf.types import Line
 
@@ -26,41 +27,30 @@ def holds_several(rows: list[Row], cuts: list[float]) -> bool:
 
 def head_records(rows: list[Row], cuts: list[float]) -> list[Record]:
     """A heading's lines are one cell, unless the upper stands over several columns."""
-    groups = [[rows[0]]]
-    for row in rows[1:]:
-        spans = [span(line, cuts) for above in groups[-1] for line in above]
+
+    def goes_on(above: list[Row], row: Row) -> bool:
+        spans = [span(line, cuts) for upper in above for line in upper]
         starts = [span(line, cuts)[0] for line in row]
         over_several = any(sum(a <= start <= b for start in set(starts)) > 1 for a, b in spans)
-        in_gutter = any(
+        in_gutter = len(row) > 2 * len(above[-1]) and any(
             row[0].right < x.left < row[-1].left and all(x.overlap(line) < 0 for line in row)
-            for x in groups[-1][-1]
-            if len(row) > 2 * len(groups[-1][-1])
+            for x in above[-1]
         )
-        first = groups[-1][0][0]
-        is_data = first.style.bold and not row[0].style.bold and starts[0] == 0 and len(row) > 1
-        if over_several or in_gutter or is_data:
-            groups.append([])
-        groups[-1].append(row)
-    return [record_of(group, cuts) for group in groups]
+        lighter = above[0][0].style.bold and not row[0].style.bold
+        return not (over_several or in_gutter or (lighter and starts[0] == 0 and len(row) > 1))
+
+    return [record_of(group, cuts) for group in grouped(rows, goes_on)]
 
 
 def spaced_records(rows: list[Row], cuts: list[float]) -> list[Record]:
     """The lines between two rules are one row, unless blank lines part several that have labels."""
-    groups = [[rows[0]]]
-    for above, row in pairwise(rows):
-        if row[0].top - above[0].bottom > 0.9 * row[0].style.size:
-            groups.append([])
-        groups[-1].append(row)
-    records = [record_of(group, cuts) for group in groups]
-    apart = (
-        all(0 in x and not _starts_in_lower_case(x) for x in records)
-        and sum(len(x) > 1 for x in records) > 1
-    )
-    return records if apart else [record_of(rows, cuts)]
+    records = [record_of(group, cuts) for group in grouped(rows, _is_close)]
+    labelled = all(0 in x and not x[0][0].words[0].text[0].islower() for x in records)
+    return records if labelled and sum(len(x) > 1 for x in records) > 1 else [record_of(rows, cuts)]
 
 
-def _starts_in_lower_case(record: Record) -> bool:
-    return record[min(record)][0].words[0].text[0].islower()
+def _is_close(above: list[Row], row: Row) -> bool:
+    return row[0].top - above[-1][0].bottom <= 0.9 * row[0].style.size
 
 
 def body_records(rows: list[Row], cuts: list[float]) -> list[Record]:

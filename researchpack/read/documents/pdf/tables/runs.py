@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from researchpack.read.documents.pdf.lines import CAPTION
 from researchpack.read.documents.pdf.tables.columns import Row, plain
-from researchpack.read.documents.pdf.tables.grid import CAPTION
 from researchpack.read.documents.pdf.types import Line
 
 _SENTENCE = re.compile(r" \S+ [a-z]{4,}\.$|\bfollow.*:$")

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from researchpack.read.documents.pdf.drawing import THIN, joined
-from researchpack.read.documents.pdf.lines import rows_of
+from researchpack.read.documents.pdf.lines import CAPTION, rows_of
 from researchpack.read.documents.pdf.order import is_prose
 from researchpack.read.documents.pdf.tables.columns import cells_of, plain
-from researchpack.read.documents.pdf.tables.grid import CAPTION
-from researchpack.read.documents.pdf.types import Box, Drawing, Line, bounds
+from researchpack.read.documents.pdf.types import Box, Drawing, Fill, Line, bounds
 
 _SHORTEST = 8.0  # points
 _MOST_RULES = 1500  # more are a drawing
@@ -25,12 +24,10 @@ class RuledBox(Box):
 def row_rules(drawing: Drawing) -> list[Box]:
     """Horizontal rules, and the edges of shading, which part rows as well."""
     shades = [fill for fill in drawing.fills if min(fill.colour) < 250][:_MOST_RULES]
-    outer: list[Box] = []
-    recent = shades[:0]
+    outer: list[Fill] = []
     for fill in shades:  # Word shades each line of a cell again
-        if not any(fill.colour == other.colour and other.holds(fill) for other in recent):
+        if not any(fill.colour == other.colour and other.holds(fill) for other in outer[-16:]):
             outer.append(fill)
-            recent = [*recent[-15:], fill]
     edges = [Box(f.left - 1, y, f.right + 1, y) for f in outer for y in (f.top, f.bottom)]
     return joined(drawing.across + edges) if edges else drawing.across
 
@@ -69,7 +66,7 @@ def _surrounds(lattice: RuledBox, rule: Box) -> bool:
 
 
 def _same_width(one: Box, other: Box) -> bool:
-    return abs(one.left - other.left) < _SAME_WIDTH > abs(one.right - other.right)
+    return max(abs(one.left - other.left), abs(one.right - other.right)) < _SAME_WIDTH
 
 
 def _lattices(across: list[Box], down: list[Box]) -> list[RuledBox]:
