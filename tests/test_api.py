@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import get_args
@@ -45,3 +47,18 @@ def test_no_two_classes_share_a_name():
     nodes = (node for file in files for node in ast.parse(file.read_text("utf-8")).body)
     names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_a_search_loads_no_other_tool_and_no_heavy_library(configure):
+    configure("serper", "llm")
+    script = """
+import sys, anyio, researchpack
+async def main():
+    async with researchpack.connect() as pack:
+        assert not (await pack.raw_web_search("cache")).is_error
+anyio.run(main)
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    unwanted = {"numpy", "openai", "researchpack.crawl.service", "researchpack.tools.research"}
+    assert "researchpack.tools.raw_web_search" in loaded and not unwanted.intersection(loaded)

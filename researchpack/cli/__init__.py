@@ -4,9 +4,9 @@ import argparse
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
-from types import ModuleType
 
 from researchpack import __version__
 from researchpack.cli.system import allow_many_sockets, write_utf8
@@ -70,7 +70,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         own = argparse.ArgumentParser(f"researchpack {command}", description=summary)
         own.add_argument("--env-file", metavar="PATH", help=ENV_FILE_HELP)
         own.set_defaults(**vars(options))
-        status: int = import_for_good(f"{__name__}.{module}").main(own, argv[start:])
+        with importing_for_good():
+            run = import_module(f"{__name__}.{module}").main
+        status: int = run(own, argv[start:])
         sys.stdout.flush()
     except SettingsError as error:
         print(f"researchpack: {error}", file=sys.stderr)
@@ -86,11 +88,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def import_for_good(name: str) -> ModuleType:
+@contextmanager
+def importing_for_good() -> Iterator[None]:
     """What imports make lives as long as the process, so no collection need ever look at it."""
     gc.disable()
     try:
-        return import_module(name)
+        yield
     finally:
         gc.freeze()
         gc.enable()

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 import anyio
 from pydantic import BaseModel
 
-from researchpack.cli import import_for_good
+from researchpack.catalog import listed_tools
+from researchpack.cli import importing_for_good
 from researchpack.cli.settings import load_settings
 from researchpack.server.listening import listen
 from researchpack.server.logs import configure_logging
 from researchpack.settings import FOR_HTTP
+from researchpack.tools import tool_named
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
@@ -32,8 +34,12 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         settings = load_settings(options, (), **given)
         listener = listen(settings)
 
-    with _validators_on_first_use():  # after the checks, so that they fail at once
-        run = import_for_good("researchpack.server.run")
+    # After the checks, so that they fail at once.
+    with importing_for_good(), _validators_on_first_use():
+        from researchpack.server import run
+
+        for name in listed_tools(settings.tools) if options.remote is None else ():
+            tool_named(name)
     configure_logging(settings)
     if options.remote is None:
         anyio.run(run.serve, settings, listener)

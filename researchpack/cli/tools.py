@@ -13,6 +13,7 @@ from typing import Any
 
 import anyio
 
+from researchpack.cli import importing_for_good
 from researchpack.cli.settings import load_settings
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.errors import Refused
@@ -41,7 +42,8 @@ _DOCUMENTS = frozenset(
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     command = parser.get_default("command")
-    tools = [tool_named(name) for name in VARIANTS.get(command, (command,))]
+    with importing_for_good():
+        tools = [tool_named(name) for name in VARIANTS.get(command, (command,))]
     add_options(parser, tools)
     options = parser.parse_intermixed_args(argv)
     settings, arguments = load_settings(options), vars(options)

@@ -1,9 +1,11 @@
-"""Work on a page's text, off the event loop and within the call's time."""
+"""Work that would hold up the event loop: on a page's text, or loading a library."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import anyio
+from anyio.abc import TaskGroup
 from anyio.lowlevel import RunVar
 
 T = TypeVar("T")
@@ -23,3 +25,13 @@ async def in_time(work: Callable[[str], T], text: str, deadline: float) -> T | N
     with anyio.move_on_at(deadline + GRACE):
         return await anyio.to_thread.run_sync(work, text, abandon_on_cancel=True, limiter=lane)
     return None
+
+
+def preload(background: TaskGroup, load: Callable[[], object]) -> None:
+    """Start loading what a call will soon need. If that fails, the call will meet the error."""
+
+    def quietly() -> None:
+        with suppress(Exception):
+            load()
+
+    background.start_soon(anyio.to_thread.run_sync, quietly)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
-import anyio
 from anyio.abc import TaskGroup
 
 from researchpack.flow.breaker import Breaker
@@ -13,6 +12,7 @@ from researchpack.flow.call import current_call
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.errors import ProviderError, Rejected, TooLarge
 from researchpack.flow.link import Link, OnStart, Step
+from researchpack.flow.offload import preload
 from researchpack.llm.budget import OverBudget, TokenBudget
 from researchpack.llm.types import Completer, Schema
 from researchpack.text.size import UNLIMITED
@@ -63,7 +63,7 @@ class Models:
     def warm_up(self) -> None:
         """Load the model's client while the caller is still searching or reading."""
         if self._links:
-            self._background.start_soon(anyio.to_thread.run_sync, self._links[0].provider.warm_up)
+            preload(self._background, self._links[0].provider.warm_up)
 
     async def ask(
         self,

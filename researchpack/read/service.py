@@ -11,6 +11,7 @@ from researchpack.flow.call import current_call
 from researchpack.flow.errors import NotFound, Refused, Rejected
 from researchpack.flow.gather import gather
 from researchpack.flow.link import Link
+from researchpack.flow.offload import preload
 from researchpack.provider import Context
 from researchpack.read.allowance import Allowance
 from researchpack.read.attempts import DIRECT, Attempts, make_page
@@ -128,7 +129,7 @@ class Readers:
 
     @cached_property
     def _chain(self) -> list[Link[Reader]]:
-        self._context.background.start_soon(anyio.to_thread.run_sync, warm_up)
+        preload(self._context.background, warm_up)
         return [self._registry.link(name, "read", Reader) for name in self._names]
 
     @cached_property

@@ -102,6 +102,8 @@ class _Extraction:
             wanted = set(self.facets if self.is_thorough else self.open)
             passages = self.order.beside(match.passage for match in new)
             followed = {match.facet for match in new} if passages else set()
+            if any(exchange.rejected for exchange in self.exchanges):
+                wave = WIDEST_WAVE  # a model that errs is unlikely to settle it in the next part
             if wanted:
                 passages += self.order.next_best(wave)
                 wave = min(2 * wave, WIDEST_WAVE)

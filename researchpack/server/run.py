@@ -80,5 +80,8 @@ async def _warm_up(runtime: Runtime) -> None:
     """Load what the first call would otherwise wait for."""
     await anyio.sleep(SETTLE)
     await anyio.to_thread.run_sync(warm_up)
+    registry = runtime.pack.engine.registry
+    for name in registry.site_readers:
+        registry.provider(name)
     with suppress(ProviderError):  # such as a bad proxy variable, which each request will report
         runtime.clients.warm_up()

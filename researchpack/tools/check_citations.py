@@ -52,7 +52,6 @@ class CheckCitations(Fetching[CitationsReply]):
         from researchpack.drafts.examine import Examined
         from researchpack.drafts.verdicts import verdicts
 
-        engine.models.warm_up()
         draft = await run_sync(lambda: self._parsed, abandon_on_cancel=True)
         citing: dict[str, list[tuple[DraftStatement, str]]] = defaultdict(list)  # by page
         for statement in draft.statements:
@@ -63,6 +62,8 @@ class CheckCitations(Fetching[CitationsReply]):
                 f"draft: it has over {MOST_SOURCES} sources or {MOST_CITATIONS:,} citations; "
                 "check it in parts"
             )
+        if any(each.text and not each.quotes for each in draft.statements):
+            engine.models.warm_up()  # quotes are mostly settled without it
         asker = Asker(engine.models, "extractor", call.deadline)
         examinations: dict[tuple[DraftStatement, str], Examined] = {}
 

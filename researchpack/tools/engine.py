@@ -2,11 +2,12 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from anyio.abc import TaskGroup
 
+from researchpack.flow.offload import preload
 from researchpack.library.collections import Collections
 from researchpack.llm.models import Models
 from researchpack.logs.book import Logbook
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from researchpack.github.index import GithubIndex
     from researchpack.library.search import Library
     from researchpack.passages.models import LocalModels
+    from researchpack.passages.refining import Refiner
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,15 @@ class Engine:
     def has_free_reader(self) -> bool:
         return not {"direct", "browser"}.isdisjoint(self.registry.scrape_chain)
 
+    def prepare_ranking(self, rankings: int) -> "Refiner | None":
+        """A refiner for so many rankings. The ranker loads while the call waits for its pages."""
+        refiner = self.local_models.refiner(rankings)
+        if rankings:
+            preload(self.background, _load_ranker)
+        if rankings and refiner:
+            preload(self.background, lambda: self.local_models.reranker([]))
+        return refiner
+
     @cached_property
     def local_models(self) -> "LocalModels":
         from researchpack.passages.models import LocalModels
@@ -83,3 +94,11 @@ class Engine:
 
         kept = self.collections, self.library, self.long_work
         return Crawls(self.context, self.registry, self.readers, *kept)
+
+
+@cache
+def _load_ranker() -> None:
+    from researchpack.passages.cut import cut_passages
+    from researchpack.passages.rank import Ranker
+
+    Ranker(cut_passages("This loads NumPy and the word vectors.")).closest("words")

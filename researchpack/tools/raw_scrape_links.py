@@ -78,7 +78,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
     async def run(self, engine: Engine, call: Call) -> PagesReply:
         if self.mode == "image":
             return await show_pictures(engine, call, self.urls, self.section)
-        refiner = engine.local_models.refiner(len(self.urls) * len(facets(self.focus or "")))
+        refiner = engine.prepare_ranking(len(self.urls) * len(facets(self.focus or "")))
         readings, results = await read_and_examine(
             engine,
             self.urls,

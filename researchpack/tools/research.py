@@ -124,6 +124,7 @@ async def _work(engine: Engine, address: Address) -> None:
     if not options.collection:
         filters = typed_filters(**options.filters)  # type: ignore[arg-type]
         finder = WebFinder(engine.searchers, engine.readers, filters, engine.has_free_reader)
+    engine.prepare_ranking(1)
     refiner = partial(engine.local_models.refiner, 1)
     try:
         await Loop(journal, finder, engine.models, refiner).run()

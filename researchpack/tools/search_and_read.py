@@ -53,8 +53,8 @@ class SearchAndRead(Fetching[ContextReply]):
         gatherer = Gatherer(
             engine.searchers, engine.readers, call, self.pages, engine.has_free_reader
         )
+        refiner = engine.prepare_ranking(len(facets(self.question)))
         found = await gatherer.run(scoped(self.searched_for(), "web", filters))
-        refiner = engine.local_models.refiner(len(facets(self.question)))
         news = self.source == "news"
         choose = partial(select, found.tried, self.question, news=news, refiner=refiner)
         selection = await anyio.to_thread.run_sync(choose)

@@ -66,7 +66,7 @@ class SmartScrapeLinks(Fetching[EvidenceReply]):
             asker=Asker(engine.models, "extractor", call.deadline),
             allowance=allowance(pages, thorough=self.thorough),
             deadline=call.deadline,
-            refiner=engine.local_models.refiner(pages * len(wanted)),
+            refiner=engine.prepare_ranking(pages * len(wanted)),
         )
 
         async def examine(page: Page, anchor: str) -> tuple[Page, Evidence | None]:

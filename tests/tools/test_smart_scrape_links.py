@@ -107,6 +107,14 @@ async def test_an_invention_is_counted_and_never_printed(connect, web, invention
     assert CAP in text
 
 
+async def test_after_an_invention_the_rest_of_the_page_is_read_at_once(connect, web):
+    web.llm.always({"matches": [{"q": 1, "p": 1, "label": "50 seats"}]})
+    web.llm.delay = 0.3
+    async with connect("llm") as pack:
+        await pack.smart_scrape_links([add(web, CAP, sections=120)], "seat cap")
+    assert web.llm.peak == len(web.llm.requests) - 1 > 2
+
+
 async def test_one_bad_field_costs_only_that_field(connect, web):
     url = add(
         web, f"{CAP} See the [price list](/prices) for FlexSeats.", "## Old", "The cap is 30."
