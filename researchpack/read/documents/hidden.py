@@ -55,6 +55,5 @@ def _hides(tag: str, attributes: str) -> bool:
 
     tree = LexborHTMLParser(f"<div{attributes}>")
     return tag in _NEVER_SHOWN or any(
-        Visibility(tree).hiding(node, tag, node.attributes, node.attributes.get("class") or "")
-        for node in tree.tags("div")
+        Visibility(tree).hiding(node, tag, node.attributes) for node in tree.tags("div")
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,7 +17,7 @@ _SHOWN_WHEN_WIDE = re.compile(
     r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|visible)"
 )
 _STREAMED_ID = re.compile(r"\w*S:\w+")  # React sends late content hidden, then moves it into place
-_FOLDED = re.compile(r"accordi[oa]n|collaps|expand|faq|spoiler|tab-?(?:pane|content)", re.I)
+_FOLDED = re.compile(r"accordi[oa]n|collaps|expand|faq|spoiler|tab-?(?:pane|content)")
 NOTE = re.compile(r"(?:foot|side|margin|end)[-_]?note|\bmfn\b|\brefbody\b", re.I)
 _FOR_SCREEN_READERS = re.compile(r"sr-|hidden|screen|a11y", re.I)
 _FIGURE = re.compile(r"\D{0,12}\d.{0,20}")
@@ -28,27 +29,22 @@ class Visibility:
     """What one page hides, by attributes, inline styles and simple rules in `<style>`."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        self._sheets = StyleSheets(tree)
+        self._tree, self._sheets = tree, StyleSheets(tree)
         self.css = "".join(self._sheets.texts)
         self._class_rules: dict[str, list[Rule]] = {"": []}
-        self.unruled = {""}  # classes that are known to hide nothing
         self._inline: dict[str, Hiding | None] = {}
-        self._controlled = {
-            name
-            for control in tree.css("[aria-controls]")
-            for name in (control.attributes["aria-controls"] or "").split()
-        }
 
-    def hiding(
-        self, node: LexborNode, tag: str, attributes: Attributes, classes: str
-    ) -> Hiding | None:
+    @cached_property
+    def _controlled(self) -> set[str]:
+        controls = self._tree.css("[aria-controls]")
+        return {name for x in controls for name in (x.attrs["aria-controls"] or "").split()}
+
+    def hiding(self, node: LexborNode, tag: str, attributes: Attributes) -> Hiding | None:
         """How an element is hidden. One that a click or the page's stream will show is not."""
-        rules = self._class_rules.get(classes)
-        if rules is None:
-            rules = self._class_rules[classes] = self._rules(".", classes.split(), classes)
-            if not rules:
-                self.unruled.add(classes)
-        hiding = self._rule_hiding(node, rules) if rules else None
+        classes = attributes.get("class") or ""
+        hiding = None
+        if self.is_styled(classes):
+            hiding = self._rule_hiding(node, self._class_rules[classes])
         if not SWITCHES.isdisjoint(attributes):
             hiding = self._own_hiding(node, attributes, classes) or hiding
         if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
@@ -60,7 +56,9 @@ class Visibility:
 
     def is_styled(self, classes: str) -> bool:
         """Whether some rule may hide an element for one of these classes."""
-        return bool(self._rules(".", classes.split(), classes))
+        if (rules := self._class_rules.get(classes)) is None:
+            rules = self._class_rules[classes] = self._rules(".", classes.split(), classes)
+        return bool(rules)
 
     def _own_hiding(self, node: LexborNode, attributes: Attributes, classes: str) -> Hiding | None:
         get = attributes.get
@@ -113,7 +111,8 @@ class Visibility:
             return True
         if _is_other_sample(node):
             return True
-        if any(x and key != "style" and _FOLDED.search(x[:200]) for key, x in attributes.items()):
+        values = [value[:200] for key, value in attributes.items() if value and key != "style"]
+        if _FOLDED.search(" ".join(values).lower()):
             return True
         control = _neighbour(node, "prev")
         return bool(

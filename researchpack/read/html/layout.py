@@ -1,6 +1,7 @@
 """Parse a page into what a reader sees: a light tree of elements, and its blocks of text."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -33,12 +34,13 @@ _MENU_LINKS = 10
 _MAX_MENUS = 60  # each look reads all that a menu holds, and they may hold each other
 _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its lines
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
+_DOXYGEN = "fragment"
 _SPECIAL = _NOT_TEXT | {"code", "table", "mml:math", "m:math"}
 _CODE_TAGS = frozenset({"pre", "code"})
-_TAG = re.compile("<[^<>]*>")
+_START_TAG = re.compile("<[^/<>][^<>]*>")
 _COLOURED = re.compile(r'<span(?: class="([\w -]*)")?>')
 _NOT_A_COLOUR = re.compile(r"line|\bln|gutter|-num\b|numbers", re.I)
-_NO_ATTRIBUTES: Attributes = {}  # shared, to save memory
+_TEXT_ID = 2  # Lexbor's number for a text node
 _SENTENCE_SIZE = 60
 _PARAGRAPH_SIZE = 200
 
@@ -131,7 +133,8 @@ def lay_out(tree: LexborHTMLParser) -> Layout:
             break
         revealed |= late
         walk = _Walk(tree, visibility, revealed)
-    frames = walk.frames + [Element("frame", x.attributes, "", 0, 0) for x in tree.tags("frame")]
+    framed = [] if tree.body else tree.tags("frame")
+    frames = walk.frames + [Element("frame", x.attributes, "", 0, 0) for x in framed]
     return Layout(walk.elements, walk.blocks, flattened or walk.flattened, frames, visibility.css)
 
 
@@ -163,24 +166,27 @@ class _Walk:
         self._texts: list[str] = []  # of the block being read
         self._linked = 0
         self._owner = 0
-        self._colours = {"</span>"}  # tags known to do no more than colour code
+        # Elements share their tags, and plain attributes: few objects are quick to go through.
+        self._tags: dict[int, str] = {}  # by Lexbor's numbers
+        self._plain: dict[str, tuple[str, Attributes]] = {"": ("", {})}  # by harmless classes
+        self._colours: set[str] = set()  # tags known to do no more than colour code
         self._mixed: Element | None = None  # the last code that held other tags
         body = tree.body or tree.create_node("body")  # a frameset has none
         self.elements.append(Element("body", {}, "", parent=0, start=0))
-        self._read(body, box=0, depth=0, in_link=False)
-        self._end_block(0)
+        self._read(body.first_child, self.elements[0], box=0, depth=0, in_link=False)
+        if self._texts:
+            self._end_block(0)
         self.elements[0].end = len(self.blocks)
 
-    def _read(self, node: LexborNode, box: int, depth: int, in_link: bool) -> None:
-        """Fill the newest element from its node. Most of a page's time is spent in this loop."""
-        elements, blocks, texts = self.elements, self.blocks, self._texts
-        index, unruled = len(elements) - 1, self._visibility.unruled
-        children = elements[index].children
-        if depth == MAX_DEPTH:
-            self._flatten(node)
-        for child in node.iter(True):  # with its text
-            tag = child.tag or "-comment"
-            if tag == "-text":
+    def _read(
+        self, node: LexborNode | None, parent: Element, box: int, depth: int, in_link: bool
+    ) -> None:
+        """Fill the newest element from its first child on. Much of a page's time goes here."""
+        elements, blocks, texts, children = self.elements, self.blocks, self._texts, parent.children
+        index = len(elements) - 1
+        while node is not None:
+            child, node = node, node.next
+            if (tag_id := child.tag_id) == _TEXT_ID:
                 text = child.text_content or " "
                 if not text.isspace():
                     if not texts:
@@ -194,34 +200,39 @@ class _Walk:
                     continue
                 children.append((text, len(blocks)))
                 continue
+            if not (tag := self._tags.get(tag_id)):
+                tag = self._tags[tag_id] = sys.intern(child.tag or "-comment")
             if tag in _SPECIAL and not (tag := _read_as(child, tag)):
                 if child.tag in _FRAMES:
                     self._add_frame(child, index)
                 continue
-            attributes = child.attributes or _NO_ATTRIBUTES
+            attributes: Attributes = child.attributes
             classes = attributes.get("class") or ""
-            if classes not in unruled or tag in HIDDEN_TAGS or not SWITCHES.isdisjoint(attributes):
-                hiding = self._visibility.hiding(child, tag, attributes, classes)
-                if hiding and not self._shows_anyway(child, hiding):
-                    continue
-            if tag == "div" and (
-                classes.startswith(_EDITORS)
-                or (classes == "fragment" and child.css_first("div.line"))  # Doxygen's
-                or ("style" in attributes and _is_set_as_code(attributes["style"] or ""))
+            plain = None if tag in HIDDEN_TAGS else self._plain.get(classes)
+            if plain and len(attributes) == len(plain[1]):
+                classes, attributes = plain
+            elif not (plain and SWITCHES.isdisjoint(attributes)) and not (
+                tag := self._shown_as(child, tag, attributes, classes)
             ):
-                tag = "pre"
-            breaks = tag in BLOCK_TAGS and box != _IN_CODE
-            if breaks and texts:
-                self._end_block(box)
-            inner_box = len(elements) if breaks else box
+                continue
+            inner_box = box
+            if breaks := tag in BLOCK_TAGS and box != _IN_CODE:
+                inner_box = len(elements)
+                if texts:
+                    self._end_block(box)
             element = Element(tag, attributes, classes, index, len(blocks), 0, [])
             elements.append(element)
             children.append(element)
-            if tag in _CODE_TAGS and self._is_only_coloured(child):
+            if (first := child.first_child) is None:
+                pass
+            elif tag in _CODE_TAGS and self._is_only_coloured(child, first):
                 self._read_whole(child, in_link)
-            elif tag not in ("img", "br"):
+            else:
                 linked = in_link or (tag == "a" and "href" in attributes)
-                self._read(child, _IN_CODE if tag == "pre" else inner_box, depth + 1, linked)
+                first = first if depth + 1 < MAX_DEPTH else self._flatten(child)
+                self._read(
+                    first, element, _IN_CODE if tag == "pre" else inner_box, depth + 1, linked
+                )
             if breaks:
                 if tag == "td" and not texts and element.start == len(blocks):
                     self._add_mark(inner_box, cell_mark(child))
@@ -231,17 +242,19 @@ class _Walk:
 
     def _add_frame(self, node: LexborNode, parent: int) -> None:
         tag, attributes = node.tag or "", node.attributes
-        classes = attributes.get("class") or ""
-        if not self._visibility.hiding(node, tag, attributes, classes):
+        if not self._visibility.hiding(node, tag, attributes):
+            classes = attributes.get("class") or ""
             self.frames.append(Element(tag, attributes, classes, parent, len(self.blocks)))
 
-    def _is_only_coloured(self, code: LexborNode) -> bool:
+    def _is_only_coloured(self, code: LexborNode, first: LexborNode) -> bool:
         """Whether code holds nothing but a highlighter's spans: half of a manual's tags."""
         if self._mixed and not self._mixed.end:  # inside one that has more: look only once
             return False
-        if (first := code.first_child) and first.tag == "code":
+        if first.tag == "code":
             return False
-        for tag in set(_TAG.findall(code.inner_html or "")) - self._colours:
+        if self._colours.issuperset(tags := _START_TAG.findall(code.inner_html or "")):
+            return True
+        for tag in set(tags) - self._colours:
             span = _COLOURED.fullmatch(tag)
             if not span or _NOT_A_COLOUR.search(tag) or self._visibility.is_styled(span[1] or ""):
                 self._mixed = self.elements[-1]
@@ -268,6 +281,21 @@ class _Walk:
             self._texts.append(mark)
             self.elements[cell].children[:] = [(mark, len(self.blocks))]
 
+    def _shown_as(self, node: LexborNode, tag: str, attributes: Attributes, classes: str) -> str:
+        """The tag that an element's styles make it act as, or none if they hide it."""
+        is_styled = self._visibility.is_styled(classes)
+        may_hide = is_styled or tag in HIDDEN_TAGS or not SWITCHES.isdisjoint(attributes)
+        hiding = self._visibility.hiding(node, tag, attributes) if may_hide else None
+        if hiding and not self._shows_anyway(node, hiding):
+            return ""
+        if classes.startswith(_EDITORS) or classes == _DOXYGEN:
+            is_code = classes != _DOXYGEN or node.css_first("div.line")
+            return "pre" if tag == "div" and is_code else tag
+        if not is_styled and classes not in self._plain:
+            self._plain[classes] = classes, {"class": classes}
+        style = attributes.get("style")
+        return "pre" if style and tag == "div" and _is_set_as_code(style) else tag
+
     def _shows_anyway(self, node: LexborNode, hiding: Hiding) -> bool:
         if node.mem_id in self._revealed:
             return True
@@ -277,19 +305,18 @@ class _Walk:
             self.unshown.append(node)
         return False
 
-    def _flatten(self, node: LexborNode) -> None:
-        """Leave a node with nothing but its visible text."""
+    def _flatten(self, node: LexborNode) -> LexborNode | None:
+        """Leave a node with nothing but its visible text, and give that."""
         for inner in list(node.traverse())[:0:-1]:
-            tag, attributes = inner.tag or "", inner.attributes
+            tag = inner.tag or ""
             self.flattened = True
-            if tag in _NOT_TEXT or self._visibility.hiding(
-                inner, tag, attributes, attributes.get("class") or ""
-            ):
+            if tag in _NOT_TEXT or self._visibility.hiding(inner, tag, inner.attributes):
                 inner.decompose()
         text = node.text(separator=" ")
         for child in list(node.iter(include_text=True)):
             child.decompose()
         node.insert_child(text)
+        return node.first_child
 
     def _widen_owner(self, index: int) -> None:
         while self._owner != index:  # climb to the common ancestor
@@ -299,8 +326,6 @@ class _Walk:
                 self._owner = self.elements[self._owner].parent
 
     def _end_block(self, box: int) -> None:
-        if not self._texts:
-            return
         runs, text = len(self._texts), " ".join(self._texts)
         linked = self._linked / (len(text) - runs + 1)
         if "  " in text or not text.isprintable():
