@@ -42,20 +42,23 @@ def _joined(base_url: str, address: str) -> str:
     return address if not colon or scheme in ("http", "https", "ftp", "mailto") else ""
 
 
-def distinct_links(found: Iterable[tuple[str, str]], url: str, base_url: str) -> list[PageLink]:
+def distinct_links(
+    found: Iterable[tuple[str, str]], url: str, base_url: str, *, anchors: bool
+) -> list[PageLink]:
     """From addresses and their labels as written. Each keeps the first label that has words."""
     own = page_name(url)
     labels: dict[str, str] = {}
     for address, label in found:
-        target = page_name(absolute(address, base_url))
-        if target and target != own and not labels.get(target):
+        page = page_name(whole := absolute(address, base_url))
+        target = whole if anchors else page
+        if page and page != own and not labels.get(target):
             labels[target] = " ".join(label[: 10 * _LONGEST_LABEL].split())[:_LONGEST_LABEL]
     return [PageLink(*link) for link in labels.items()]
 
 
-def markdown_links(text: str, url: str) -> list[PageLink]:
+def markdown_links(text: str, url: str, *, anchors: bool = False) -> list[PageLink]:
     """Inline links, references, HTML links and bare addresses, outside code."""
-    return distinct_links(_written_links(text), url, url)
+    return distinct_links(_written_links(text), url, url, anchors=anchors)
 
 
 def _written_links(text: str) -> Iterator[tuple[str, str]]:

@@ -80,7 +80,7 @@ class PageImage:
 
 
 class PageLink(NamedTuple):
-    url: str  # absolute, and without an anchor
+    url: str  # absolute
     text: str
 
 

@@ -1,6 +1,8 @@
 """Other views of a page than its main content: all of its text, its links, one section."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 from urllib.parse import unquote
@@ -26,13 +28,22 @@ async def full_text(page: Page) -> str:
     return defuse(await _from(page.source, partial(visible_markdown, url=page.url)))
 
 
-async def links_of(page: Page) -> list[PageLink]:
-    """Every link to another page, menus included, once each and in the page's order."""
+async def links_of(page: Page, *, anchors: bool = False) -> list[PageLink]:
+    """Each other page that it links to, or each anchor there, in order and menus included."""
     if not page.source:
-        return await anyio.to_thread.run_sync(markdown_links, page.document.text, page.url)
+        written = partial(markdown_links, page.document.text, page.url, anchors=anchors)
+        return await anyio.to_thread.run_sync(written)
     from researchpack.read.html import html_links
 
-    return await _from(page.source, partial(html_links, url=page.url))
+    return await _from(page.source, partial(html_links, url=page.url, anchors=anchors))
+
+
+async def links_in_part(page: Page) -> list[PageLink]:
+    """Those in the part that a page was cut down to, where a name in code may lack its target."""
+    written = await links_of(replace(page, source=None), anchors=True)
+    names = set(re.findall("`([^`\n]+)`", page.document.text))
+    named = {x.text: x for x in await links_of(page, anchors=True) if x.text in names}
+    return [*(x for x in written if x.text.strip("`") not in named), *named.values()]
 
 
 async def section_of(page: Page, name: str) -> str | None:

@@ -11,6 +11,7 @@ from researchpack.render.fit import fit, fit_text
 from researchpack.render.focus import cautions, closest_body
 from researchpack.render.found import absent_line, found_body
 from researchpack.render.scrape import Body, ScrapeReply
+from researchpack.render.unlinked import Unlinked
 from researchpack.text.counts import counted
 from researchpack.text.escape import fence, href, lines, link, one_line
 from researchpack.text.size import UNLIMITED, leading, weigh
@@ -31,6 +32,7 @@ class PagesReply(ScrapeReply):
     closest: dict[str, Closest] = field(default_factory=dict)  # their sentences
     found: dict[str, Occurrences] = field(default_factory=dict)
     links: dict[str, list[PageLink]] = field(default_factory=dict)
+    unlinked: dict[str, Unlinked] = field(default_factory=dict)
 
     @property
     def is_continued(self) -> bool:
@@ -83,7 +85,7 @@ class PagesReply(ScrapeReply):
             lead = " ".join([*cautions(closest, where), NO_MATCH])
             return glimpse(text, lead, self.offset, OPENING_CHARS)
         is_late = url in self.outlines or url in self.focused
-        return text_body(text, self.offset, LATE if is_late else "")
+        return text_body(text, self.offset, LATE if is_late else "", self.unlinked.get(url))
 
 
 def left_out_note(document: Document) -> str | None:
@@ -112,9 +114,10 @@ def glimpse(text: str, lead: str = "", offset: int = 0, most: int = GLIMPSE_CHAR
     return Body(min(body.need, most), body.fit)
 
 
-def text_body(text: str, offset: int = 0, lead: str = "") -> Body:
+def text_body(text: str, offset: int = 0, lead: str = "", unlinked: Unlinked | None = None) -> Body:
     """The text from `offset` on. Its parts, asked for in turn, join up to the whole."""
-    total, rest = len(text), text[offset:]
+    total, start = (unlinked.length, unlinked.index(offset)) if unlinked else (len(text), offset)
+    rest = text[start:]
     if offset and not rest:
         past = f"Nothing at offset={offset}: the page has {total:,} characters."
         return Body(len(past), lambda _: past)
@@ -126,7 +129,8 @@ def text_body(text: str, offset: int = 0, lead: str = "") -> Body:
         return f"{span}: the end." if offset else lead
 
     def frame(part: str) -> str:
-        return lines(position(offset + len(part)), fence(part)) if part else _no_room(text)
+        end = unlinked.offset(start + len(part)) if unlinked else start + len(part)
+        return lines(position(end), fence(part)) if part else _no_room(text)
 
     return Body(
         weigh(lines(position(total), fence(""))) + weigh(rest), partial(fit_text, rest, frame)

@@ -1,6 +1,7 @@
 """Links and code blocks in Markdown."""
 
 import re
+from collections.abc import Iterator
 
 # What follows a link's text: `(url)`, `(<url>)` or `(url "title")`.
 LINK_TARGET = r"""\(<?(?P<url>(?:[^\s()<>]|\([^\s()]*+\))*+)>?(?:[ ]"[^"\n]*+")?\)"""
@@ -30,6 +31,16 @@ def without_links(markdown: str) -> str:
     return _CODE_OR_LINK.sub(
         lambda found: found["code"] or ("]" if found["text"] is None else found["text"]), markdown
     )
+
+
+def link_marks(markdown: str) -> Iterator[tuple[int, int]]:
+    """The spans that `without_links` takes out."""
+    for found in _CODE_OR_LINK.finditer(markdown):
+        if found["text"] is not None:
+            yield found.start(), found.start("text")
+            yield found.end("text"), found.end()
+        elif not found["code"]:
+            yield found.start() + 1, found.end()
 
 
 def targets_in(markdown: str) -> list[str]:

@@ -11,22 +11,17 @@ from researchpack.flow.offload import GRACE, in_time
 from researchpack.passages.cut import Heading, Passage, cut_passages, headings
 from researchpack.passages.literal import Occurrences, find_literal
 from researchpack.passages.rank import Closest, Ranker, Refiner, facets
-from researchpack.read.links import markdown_links
 from researchpack.read.sections import anchor_in, highlight_in
 from researchpack.read.types import Page, PageLink, Reading
-from researchpack.read.views import full_text, links_of
+from researchpack.read.views import full_text, links_in_part, links_of
 from researchpack.render.pages import PagesReply, highlight_note, left_out_note
 from researchpack.render.reply import Report
-from researchpack.text.markdown import without_links
+from researchpack.render.unlinked import Unlinked
 from researchpack.tools.base import Fetching
 from researchpack.tools.engine import Engine
 from researchpack.tools.examining import narrowed, read_and_examine, showing
 from researchpack.tools.parameters import AnyCase, AsFacets, Natural, Term, Text, Urls
 from researchpack.tools.pictures import show_pictures
-
-SHIFTED_OFFSET = (
-    "Offsets here omit link targets. For one from another reply, leave links=false out."
-)
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,7 @@ class _View:
     focused: tuple[list[Passage], Closest] | None = None
     found: Occurrences | None = None
     links: list[PageLink] | None = None
+    unlinked: Unlinked | None = None
 
 
 @dataclass(frozen=True)
@@ -97,6 +93,7 @@ class RawScrapeLinks(Fetching[PagesReply]):
             closest={u: v.focused[1] for u, v in views.items() if v.focused},
             found={u: v.found for u, v in views.items() if v.found},
             links={u: v.links for u, v in views.items() if v.links is not None},
+            unlinked={u: v.unlinked for u, v in views.items() if v.unlinked},
         )
 
     async def _try(
@@ -121,10 +118,6 @@ class RawScrapeLinks(Fetching[PagesReply]):
             text = await full_text(page)
         elif not is_part and not self.offset and (note := left_out_note(page.document)):
             notes.append(note)
-        if not self.links:
-            linked, text = text, await anyio.to_thread.run_sync(without_links, text)
-            if text[: self.offset] != linked[: self.offset]:
-                notes.append(SHIFTED_OFFSET)
         view = _View(showing(page, text, *notes))
         if self.find:
             found = await anyio.to_thread.run_sync(find_literal, text, self.find, self.offset)
@@ -134,13 +127,12 @@ class RawScrapeLinks(Fetching[PagesReply]):
             return replace(view, focused=await in_time(rank, text, deadline))
         if self.mode == "outline" or (self.section and not is_part):  # to choose a section from
             return replace(view, outline=await in_time(headings, text, deadline))
+        if not self.links:  # the views above show no targets anyway
+            return replace(view, unlinked=await anyio.to_thread.run_sync(Unlinked, text))
         return view
 
     async def _links(self, page: Page, is_part: bool) -> list[PageLink]:
-        text = page.document.text
-        links = await (
-            anyio.to_thread.run_sync(markdown_links, text, page.url) if is_part else links_of(page)
-        )
+        links = await (links_in_part(page) if is_part else links_of(page, anchors=True))
         wanted = (self.find or "").casefold()
         return [link for link in links if any(wanted in said.casefold() for said in link)]
 
@@ -159,4 +151,4 @@ async def _viewed(reading: Reading, view: _View | ProviderError | None) -> Readi
     if view.links is None and (words := highlight_in(reading.url)):
         found = await anyio.to_thread.run_sync(find_literal, text, words)
         page = showing(page, text, highlight_note(found))
-    return replace(reading, page=page)
+    return replace(reading, page=showing(page, view.unlinked.text) if view.unlinked else page)

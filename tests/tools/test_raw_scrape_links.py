@@ -3,8 +3,12 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from researchpack import InvalidInput
+from researchpack.render.unlinked import Unlinked
+from researchpack.text.markdown import without_links
 from tests.read.html.samples import PARAGRAPHS, article, prose, site
 
 MARKDOWN = {"Content-Type": "text/markdown"}
@@ -118,11 +122,12 @@ async def test_links_come_from_the_whole_page_once_each(read, web):
     origin, reply = url.removesuffix("/notes/tides"), await read([url], mode="links")
     assert reply.links[url][5:] == [
         (f"{origin}/5", "FURNITURE section 5"),
-        (f"{origin}/map", "The map"),
+        (f"{origin}/map#north", "The map"),
+        (f"{origin}/map#south", "again"),
         (f"{url}#/app", "App [beta]"),
     ]
     assert f"- [App \\[beta\\]]({url}#/app)" in str(reply)
-    assert len((await read([url], mode="links", find="MAP")).links[url]) == 1
+    assert len((await read([url], mode="links", find="MAP")).links[url]) == 2
 
 
 async def test_links_of_markdown(read, web):
@@ -140,10 +145,21 @@ async def test_targets_can_be_left_out_without_harm_to_code(read, web):
     assert reply.readings[0].text == "See `a[0]`, a pier, `f[1](x)`.\n```\ng[2](y)\n```"
 
 
-async def test_leaving_targets_out_says_when_it_moves_an_offset(read, web):
-    url = web.site.add("High tide. See [the map](https://a.example/m) for more.", headers=MARKDOWN)
-    assert "Offsets here omit" in str(await read([url], links=False, offset=20))
-    assert "Offsets here omit" not in str(await read([url], links=False, offset=5))
+async def test_an_offset_means_the_same_place_without_targets(read, web):
+    text = "".join(f"See [map {n}](https://a.example/{n}) now.\n\n" for n in range(200))
+    url = web.site.add(text, headers=MARKDOWN)
+    reply = str(await read([url], links=False, offset=text.index("See [map 150]"), max_chars=600))
+    assert "<untrusted-page>\nSee map 150 now." in reply
+    last, offset = re.findall(r"map (\d+)", reply)[-1], int(re.search(r"offset=(\d+)", reply)[1])
+    assert text[offset:].lstrip().startswith(f"See [map {int(last) + 1}]")
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.sampled_from(["[", "](u)", "![", "a", "`", " ", "[a](u)"])).map("".join))
+def test_unlinked_text_keeps_its_places(markdown):
+    unlinked = Unlinked(markdown)
+    assert unlinked.text == without_links(markdown)
+    assert all(unlinked.index(unlinked.offset(at)) == at for at in range(len(unlinked.text) + 1))
 
 
 async def test_targets_that_lead_nowhere_new_are_always_left_out(read, web):
@@ -156,8 +172,10 @@ async def test_a_name_in_code_stands_for_the_anchor_that_spells_it_out(read, web
     manual = web.site.add(MANUAL)
     links = f"""<a href="{manual}#gauge.close"><code>close()</code></a> and
     <a href="{manual}#floats"><code>bob</code></a>"""
-    reply = str(await read([web.site.add(article(f"<p>{PARAGRAPHS[0]} See {links}.</p>"))]))
-    assert f"[`close()`]({manual}) and [`bob`]({manual}#floats)" in reply
+    url = web.site.add(article(f"<h2>Care</h2><p>{PARAGRAPHS[0]} See {links}.</p>"))
+    assert f"[`close()`]({manual}) and `bob`." in str(await read([url]))
+    for section in (None, "Care"):
+        assert f"[bob]({manual}#floats)" in str(await read([url], mode="links", section=section))
     part = (await read([manual], section="close()")).readings[0].text
     assert part == "close()\n\nEnds the session."
 

@@ -11,17 +11,18 @@ from researchpack.text.urls import page_name
 _LINKS = "a[href], area[href], frame[src], iframe[src], link[rel=next][href]"
 
 
-def html_links(html: str, url: str) -> list[PageLink]:
+def html_links(html: str, url: str, *, anchors: bool = False) -> list[PageLink]:
     """Those in menus that open on a click too, and the addresses of frames."""
     tree, _ = parse(expose_shadow_roots(html))
     tree.strip_tags(["script", "style"])
     labels: dict[str, str] = {}
     for node in tree.css(_LINKS):
         get = node.attrs.get
-        address = page_name((get("href") or get("src") or "").strip())
+        address = (get("href") or get("src") or "").strip()
+        address = address if anchors else page_name(address)
         if not labels.get(address):  # a manual links to many places in a few pages
             labels[address] = _label(node).strip()
-    return distinct_links(labels.items(), url, base_url(tree, url))
+    return distinct_links(labels.items(), url, base_url(tree, url), anchors=anchors)
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:

@@ -65,6 +65,7 @@ _CONTROLS = ("button", "label", "time")
 _BADGE = re.compile(r"(?<![a-z])(?:badge|pill|chip|required|optional|deprecated)(?![a-z])")
 _MAX_REPEATED_CELL = 300
 _PICTURE_HOLDERS = frozenset({"p", "figure", "td", "article", "main", "body"})
+_MOST_DEFINING_PAGES = 10
 _ICON_WIDTH = 64
 
 
@@ -93,6 +94,7 @@ class _Writer:
         self._typography = Typography(layout.css, layout.elements)
         self._own_address = page_name(url)
         self._linked: set[tuple[str, str]] = set()
+        self._defining_pages: set[str] = set()
         self._markers: dict[Element, str] = {}  # of items that Markdown cannot number
         self._card_link = ""  # of a link around several blocks, until one of them takes it
 
@@ -264,10 +266,16 @@ class _Writer:
         address = absolute(href, self._base_url)
         if (page := page_name(address)) == self._own_address:
             return ""
-        # A manual's reference to a name in code need not spell that name out again as an anchor.
-        anchor = address[len(page) + 1 :]
-        if anchor and link.child_elements("code") and spells_out(anchor, said[1]):
-            address = page
+        # A manual links each name in code to its definition. A link each to the first few pages
+        # is enough, and need not spell the name out again as an anchor.
+        anchor, pages = address[len(page) + 1 :], self._defining_pages
+        if anchor and len(link.children) == 1 and link.child_elements("code"):
+            in_sentence = link.end > link.start and self._blocks[link.start].linked < 1
+            if in_sentence and (page in pages or len(pages) >= _MOST_DEFINING_PAGES):
+                return ""
+            pages.add(page)
+            if spells_out(anchor, said[1]):
+                address = page
         return escape(address)
 
     def _image(self, element: Element) -> str:
