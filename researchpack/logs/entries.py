@@ -15,6 +15,7 @@ from researchpack.verify.quotes import Quote
 VERSION = 1
 
 EntryKind = Literal["start", "step", "finding", "gap", "conclusion", "call"]
+REFUSED = "refused finding"  # the `tool` of the step that such an attempt leaves
 
 
 class Unreadable(StoreError):

@@ -6,11 +6,11 @@ import anyio
 
 from researchpack.flow.errors import ProviderError, Rejected
 from researchpack.logs.book import Logbook
-from researchpack.logs.entries import Mention, digest
+from researchpack.logs.entries import REFUSED, Entry, Mention, digest
 from researchpack.logs.log import Log
 from researchpack.read.service import Readers
 from researchpack.read.views import full_text
-from researchpack.text.escape import one_line
+from researchpack.text.escape import code, inline, one_line
 from researchpack.text.urls import clean_url
 from researchpack.verify.quotes import Quote, closest_passage, find_quote
 
@@ -21,7 +21,7 @@ class Misquoted(Rejected):
     code = "QUOTE_NOT_FOUND"
 
     def __init__(self, closest: str | None) -> None:
-        super().__init__("nothing was recorded, as the page does not have these words")
+        super().__init__("no finding was recorded, as the page does not have these words")
         self.closest = closest
 
 
@@ -58,7 +58,14 @@ async def cite(logbook: Logbook, readers: Readers, log: Log, url: str, typed: st
     raise Misquoted(await anyio.to_thread.run_sync(closest_passage, typed, texts[0]))
 
 
+def refusal(finding: Entry, url: str, typed: str, error: ProviderError) -> Entry:
+    """So that whoever resumes the log knows that the claim was tried, and does not stand."""
+    why = "is not on" if isinstance(error, Misquoted) else "could not be checked on"
+    text = f"{inline(finding.text, 300)} (“{inline(typed, 300)}” {why} {code(url, 500)})"
+    return Entry("step", text, branch=finding.branch, tool=REFUSED)
+
+
 def _unreadable(error: ProviderError | None) -> ProviderError:
-    failure = ProviderError(f"nothing was recorded, as the page cannot be read: {error}")
+    failure = ProviderError(f"no finding was recorded, as the page cannot be read: {error}")
     failure.code = (error or failure).code
     return failure

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -76,6 +76,16 @@ class Passage:
         return "\n".join([*filter(None, context), self.text])
 
 
+class _Place(NamedTuple):
+    """The fields of that name in a `Passage`."""
+
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+    page_unit: str = "page"
+    author: str | None = None
+    timestamp: str | None = None
+
+
 class _Block(NamedTuple):
     kind: LineKind
     start: int
@@ -96,14 +106,14 @@ def cut_passages(text: str) -> list[Passage]:
             breaks = _BREAKS if kind == "text" else _LINE_BREAKS
             for start, end in _split(text, block_start, block_end, breaks):
                 passages.append(
-                    replace(
-                        place,
-                        number=len(passages) + 1,
-                        start=start,
-                        end=end,
-                        text=text[start:end],
-                        kind=kind,
-                        table_header=header if start > block_start else None,
+                    Passage(
+                        len(passages) + 1,
+                        start,
+                        end,
+                        text[start:end],
+                        *place,
+                        kind,
+                        header if start > block_start else None,
                     )
                 )
     return passages
@@ -187,9 +197,9 @@ def _heading(text: str, block: _Block) -> Heading:
     return Heading(level, " ".join(title.split())[:_MAX_TITLE_CHARS], block.start)
 
 
-def _sections(text: str) -> Iterator[tuple[Passage, list[_Block]]]:
-    """Blocks that share a place, each time with an empty passage that holds the place."""
-    place = Passage(0, 0, 0, "")
+def _sections(text: str) -> Iterator[tuple[_Place, list[_Block]]]:
+    """Blocks that share a place."""
+    place = _Place()
     trail: list[Heading] = []
     body: list[_Block] = []
     unused: _Block | None = None  # a heading with nothing beneath it yet
@@ -200,21 +210,22 @@ def _sections(text: str) -> Iterator[tuple[Passage, list[_Block]]]:
             if unused and heading.level <= trail[-1].level:
                 body.append(unused._replace(kind="text"))  # or its words would be in no passage
             trail = [*(above for above in trail if above.level < heading.level), heading]
-            moved = replace(place, headings=tuple(h.title for h in trail), author=None)
+            moved = place._replace(headings=tuple(h.title for h in trail), author=None)
             unused = block
         elif block.kind == "marker" and (marker := _MARKER.match(text, block.start)):
-            moved = replace(place, page=int(marker[2]), page_unit=marker[1])
+            moved = place._replace(page=int(marker[2]), page_unit=marker[1])
         elif block.kind == "comment" and (comment := _COMMENT.match(text, block.start, block.end)):
-            moved = replace(place, author=comment[1] + comment[2].replace("*", ""))
+            moved = place._replace(author=comment[1] + comment[2].replace("*", ""))
         elif timestamp := _TIMESTAMP.match(text, block.start):
-            moved = replace(place, timestamp=timestamp[1])
+            moved = place._replace(timestamp=timestamp[1])
         elif place.author and not _is_indented(text, block):
-            moved = replace(place, author=None)
+            moved = place._replace(author=None)
         if moved is not place:
             yield place, body
             place, body = moved, []
         if block is not unused and block.kind != "marker":
-            body.append(block if block.kind in ("table", "code") else block._replace(kind="text"))
+            is_plain = block.kind in ("text", "table", "code")
+            body.append(block if is_plain else block._replace(kind="text"))
             unused = None
     yield place, [unused._replace(kind="text")] if unused else body
 
@@ -255,7 +266,9 @@ def _split(
     text: str, start: int, end: int, breaks: tuple[re.Pattern[str], ...]
 ) -> Iterator[tuple[int, int]]:
     """Slices of about equal size, each ending at the best kind of break within its reach."""
-    size = text_size(text[start:end])
+    if (size := text_size(text[start:end])) <= MAX_PASSAGE_SIZE:
+        yield _trim(text, start, end)
+        return
     reach = (end - start) * MAX_PASSAGE_SIZE // size
     aim = (end - start) // math.ceil(size / MAX_PASSAGE_SIZE)
     while end - start > reach:

@@ -5,6 +5,7 @@
 
 from collections.abc import Container, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -60,8 +61,8 @@ class Groups:
     """Lists of positions, such as each sentence's words, for arithmetic on all at once."""
 
     def __init__(self, groups: Sequence[Sequence[int]]) -> None:
-        self.sizes: Ints = np.array([len(group) for group in groups], np.intp)
-        self._members: Ints = np.array([each for group in groups for each in group], np.intp)
+        self.sizes: Ints = np.fromiter(map(len, groups), np.intp)
+        self._members: Ints = np.fromiter(chain.from_iterable(groups), np.intp)
         self._starts = np.cumsum(self.sizes) - self.sizes
         self._filled = np.flatnonzero(self.sizes)
 

@@ -12,6 +12,7 @@ from researchpack.text.size import head, weigh
 NEAR = 3000  # characters; a sentence this close to the one above shares its label
 LEAST_PART = 40  # of the best sentence that is worth showing, if it must be cut
 MOST_MISFITS = 40  # sentences passed over for their size, before the rest of the room is given up
+SAVED_AT_MOST = 20  # in marks of a cut, by a sentence that closes it
 
 
 class Packed(NamedTuple):
@@ -38,7 +39,10 @@ def pack(
         room = budget - (0 if chosen else page_cost(sentence.source))
         at = bisect(chosen, sentence.number, key=lambda each: each.number)
         above, below = chosen[at - 1] if at else None, chosen[at] if at < len(chosen) else None
-        cost = layout.cost(above, sentence, below)
+        if misfits and _is_stub(above, sentence, below):
+            continue
+        is_hopeless = len(sentence.text) > room + SAVED_AT_MOST  # which is quicker to tell
+        cost = len(sentence.text) if is_hopeless else layout.cost(above, sentence, below)
         if cost > room and not pages and (part := _cut_short(sentence, room, layout)):
             sentence, cost = part, layout.cost(None, part, None)
         if cost <= room:
@@ -47,6 +51,15 @@ def pack(
         elif (misfits := misfits + 1) > MOST_MISFITS:
             break
     return {source: Packed(layout.text(chosen), chosen) for source, chosen in pages.items()}
+
+
+def _is_stub(above: Sentence | None, sentence: Sentence, below: Sentence | None) -> bool:
+    """A term or a lead-in, which would get the last room only because it says so little."""
+    text = sentence.text
+    if below and below.number == sentence.number + 1:
+        return False
+    is_next = above and above.number == sentence.number - 1
+    return text.endswith(":") or (not is_next and len(text) < LEAST_PART and text[-1] not in ".|")
 
 
 def _cut_short(sentence: Sentence, room: int, layout: "_Layout") -> Sentence | None:

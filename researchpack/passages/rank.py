@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from researchpack.passages.bm25 import facets
 from researchpack.passages.cut import Passage
-from researchpack.passages.literals import Term, comparable, is_only, literal_terms
+from researchpack.passages.exact_terms import Term, comparable, is_only, literal_terms
 from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence, cut_sentences, without_title
 from researchpack.text.markdown import without_links
@@ -58,7 +58,8 @@ class Ranker:
         self._priors = priors or {}
         self._whole_text: str | None = None
 
-    def closest(self, query: str) -> Closest:
+    def closest(self, query: str, *, brief: bool = False) -> Closest:
+        """With `brief`, each facet's sentences end where the rest are clearly worse."""
         absent, missing, weak, rankings = [], [], [], []
         for facet in facets(query):
             terms = [term for term in literal_terms(facet) if not self._occurs(term)]
@@ -66,14 +67,19 @@ class Ranker:
             if terms and is_only(terms, facet):
                 missing.append(facet)
             elif scores := self._score(facet):
-                rankings.append(scores.sentences)
+                rankings.append(scores.contenders if brief else scores.sentences)
                 if scores.is_weak:
                     weak.append(facet)
             else:
                 weak.append(facet)
-        sentences = [self.sentences[at] for at in _in_turns(rankings)]
+        sentences = _repeats_last(self.sentences[at] for at in _in_turns(rankings))
         is_weak = len(missing) + len(weak) == len(facets(query))
         return Closest(sentences, list(dict.fromkeys(absent)), missing, weak, is_weak)
+
+    def is_beyond(self, facet: str) -> bool:
+        """Whether much of it is nowhere in the pages, even in other words."""
+        scores = self._score(facet)
+        return not scores or scores.is_beyond
 
     def ranked(self, query: str) -> list[int]:
         """The positions in `passages` of those that match, best first. Facets take turns."""
@@ -100,6 +106,16 @@ class Ranker:
             texts += [without_links(text) for text in texts if "](" in text]
             self._whole_text = comparable("\n".join(texts))
         return term.pattern().search(self._whole_text) is not None
+
+
+def _repeats_last(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """A reference page says the same of several functions. Once will do while room is short."""
+    firsts: dict[tuple[int, str], Sentence] = {}
+    new, repeats = list[Sentence](), list[Sentence]()
+    for each in sentences:
+        is_first = firsts.setdefault((each.source, each.text), each) is each
+        (new if is_first or not each.text.endswith(".") else repeats).append(each)
+    return new + repeats
 
 
 def _in_turns(rankings: Iterable[list[int]]) -> list[int]:

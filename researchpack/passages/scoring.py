@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from researchpack.passages.cut import Passage
-from researchpack.passages.literals import comparable, literal_terms
+from researchpack.passages.exact_terms import comparable, literal_terms
 from researchpack.passages.meaning import Floats
 from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence
@@ -18,30 +18,33 @@ from researchpack.text.markdown import LINK, without_links
 
 # A score is the log of the odds that a sentence is evidence. `evals.evidence.fit` gives these.
 WEIGHTS = {
-    "words": 0.18,
-    "passage words": 0.01,
-    "nearby words": 0.03,
-    "heading words": 0.11,
-    "meaning": 0.09,
-    "next meaning": 0.15,
-    "nearby meaning": 0.25,
-    "whole meaning": 0.13,
-    "unsectioned": 0.31,
-    "name asked for": 0.4,
-    "heading meaning": 0.29,
-    "nearest words": 0.16,
-    "heading's nearest words": 0.19,
-    "related words": 0.13,
-    "nearby related words": 0.22,
-    "figure asked for": 0.69,
-    "opening": 0.65,
-    "length": 0.5,
-    "first": 0.16,
-    "code": -0.26,
+    "words": 0.2,
+    "heading words": 0.09,
+    "pairs": 0.2,
+    "several pairs": 0.08,
+    "opening": 0.92,
+    "figure asked for": 0.99,
+    "name asked for": 0.65,
+    "length": 0.57,
+    "first": 0.06,
+    "defining": 0.38,
+    "complete": 0.35,
+    "code": -0.34,
     "figure": 0.33,
-    "names": 0.23,
-    "pairs": 0.17,
-    "several pairs": 0.11,
+    "names": 0.22,
+    "meaning": 0.08,
+    "next meaning": 0.15,
+    "nearby meaning": 0.24,
+    "whole meaning": 0.11,
+    "heading meaning": 0.31,
+    "nearest words": 0.06,
+    "heading's nearest words": 0.23,
+    "passage's nearest words": -0.17,
+    "section's nearest words": 0.16,
+    "near every word": 0.13,
+    "related words": 0.27,
+    "nearby related words": 0.09,
+    "unsectioned": 0.46,
     "like the best": 0.07,
 }
 # Where the word vectors do not apply. Chosen on XQuAD; the weights below, by judgement.
@@ -53,23 +56,28 @@ TABLE_SHARE = 0.5  # of the way to the best row
 
 MARGIN = 6.0  # a sentence that scores this far below the best is padding
 RUNNERS_UP = 80
+LEAD, FEWEST_CONTENDERS = 5.0, 5  # stopping this far below the best loses one answer in a hundred
 # Shares of the question that a passage touches on.
 LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.57
+LEAST_REACH = 0.87  # and that all of them together do, if they are long and on its subject
 WEAK_SHARE_OF_WORDS = 0.34  # that occur anywhere, where the word vectors do not apply
 
 _POINTING_SECTION = re.compile(
     r"(?i)[\d. ]*(see also|references|external links|further reading|bibliography"
     r"|(table of )?contents|related (articles|pages|posts|topics|links))\W*"
 )
+_NO_LETTERS = re.compile(r"[\W\d_]+")
 _POINTING_LINE = re.compile(r"(?i)\W*(see also|main articles?|further information|read more)\b")
 
 
 @dataclass(frozen=True)
 class Scores:
     sentences: list[int]  # the positions of those that match, best first
-    passages: list[int]  # the same
+    contenders: list[int]  # those of them that are not clearly worse than the best
+    passages: list[int]  # that match, best first
     closeness: list[float]  # of every passage
     is_weak: bool
+    is_beyond: bool = False  # much of the question is in no passage, even in other words
 
 
 class Scorer:
@@ -97,7 +105,8 @@ class Scorer:
             odds += np.array(priors, np.float32).take(self.features.owner)
         odds = self._with_figures(odds) + exact + POINTER * self._points
         lifted = self._statements.lifted(question, odds)
-        coverage = np.where(lifted > odds, 1, signals.coverage * (english > 0.5))
+        is_lifted = lifted > odds
+        coverage = np.where(is_lifted, 1, signals.coverage * (english > 0.5))
         odds[:] = lifted
         matches = (signals.shares_a_word > 0) | (coverage >= LEAST_COVERAGE) | (exact > 0)
         if self._refiner:
@@ -105,23 +114,33 @@ class Scorer:
             odds += added
             matches |= (added > 0) & (english <= 0.5)  # another language shares no word
         if not matches.any():
-            return Scores([], [], [0.0] * len(self._passages), is_weak=True)
+            return Scores([], [], [], [0.0] * len(self._passages), is_weak=True)
         # Room is paid for by the character. Only the fitted weights favour length to match.
         worth = odds - english * self.features.cost
         by_passage = self._by_passage(np.where(matches, odds, -np.inf))
-        floor = worth[matches].max() - MARGIN
+        best = worth[matches].max()
+        floor = best - MARGIN
         if exact.max() < STRICT_TERM / 2:  # nothing is certain, so the runners-up stay
             floor = min(floor, np.sort(worth[matches])[-RUNNERS_UP:][0])
         shown = matches & (worth >= floor)
         if (shown & ~self._points).any():
             shown &= ~self._points | (worth == worth[shown].max()) | (exact >= STRICT_TERM / 2)
+        ranking = _best_first(worth, shown)
+        contenders = ranking[:FEWEST_CONTENDERS]
+        # Only the fitted weights give odds to go by, and a table is of use only as a whole.
+        if english <= 0.5 or (self.features.is_figures | is_lifted)[contenders].any():
+            contenders = ranking
+        else:
+            contenders += [at for at in ranking[FEWEST_CONTENDERS:] if worth[at] >= best - LEAD]
         return Scores(
-            self._with_sequels(_best_first(worth, shown)),
+            self._with_sequels(ranking),
+            self._with_sequels(contenders),
             _best_first(by_passage, np.isfinite(by_passage)),
             np.exp((by_passage - by_passage.max()) / MARGIN).tolist(),
             is_weak=bool(coverage.max() < WEAK_COVERAGE)
             if english > 0.5
             else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
+            is_beyond=english > 0.5 and signals.reach < LEAST_REACH and not is_lifted.any(),
         )
 
     def _with_figures(self, odds: Floats) -> Floats:
@@ -185,7 +204,7 @@ def _best_first(scores: Floats, wanted: "np.typing.NDArray[np.bool_]") -> list[i
 
 
 def _letters(line: str) -> str:
-    return "".join(filter(str.isalpha, line))
+    return _NO_LETTERS.sub("", line)
 
 
 def _lists(headings: set[str], sentence: Sentence) -> bool:

@@ -1,5 +1,6 @@
 """What speaks for a sentence as the answer to a question. Each signal is a number a sentence."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -45,6 +46,7 @@ class Signals:
     title: Floats  # the share of the question's words that its page's title has
     english: float  # from 0 to 1: how far the word vectors apply to this question and these pages
     coverage: Floats  # from 0 to 1: how much of the question the sentence's passage touches on
+    reach: float  # the same for all the passages together
     shares_a_word: Floats  # above 0 if its passage does
 
 
@@ -76,14 +78,9 @@ class Features:
         for own, head in zip(parts, heads, strict=True):
             own.append(self._count + distinct[head])
         self._parts = Groups(parts)
-        self._by_words = [
-            WordRanker(level, normalised=True)
-            for level in (
-                texts[: self._count],
-                [" ".join(texts[at] for at in own) for own in parts],
-                texts[self._count :],
-            )
-        ]
+        self._passage_texts = (" ".join(texts[at] for at in own) for own in parts)
+        self._by_sentence = WordRanker(texts[: self._count], normalised=True)
+        self._by_heading = WordRanker(texts[self._count :], normalised=True)
 
         self._ids: dict[str, int] = defaultdict(count().__next__)
         self._words = Groups([list(map(self._ids.__getitem__, text.split())) for text in texts])
@@ -95,6 +92,7 @@ class Features:
         self._english = _ramp(float(known.sum() / (lettered.sum() + 1e-6)), 0.65, 0.8)
         self._nearness = _nearness(passages)
         self._priors = _priors(passages, sentences)
+        self._priors["complete"] = np.maximum(self._priors["complete"], self.is_figures)
         self.cost = np.log(np.array([len(s.text) + 40 for s in sentences], np.float32))
         self._opening = np.exp(-np.array([sentence.start for sentence in sentences]) / 6000)
 
@@ -104,19 +102,20 @@ class Features:
         # All of a page is about its title, so the question's other words must tell where to look.
         subject = set.intersection(*self._titles).intersection(asked)
         subject = subject if len(subject) < len(asked) else set()
-        rest = " ".join(word for word in asked if word not in subject) if subject else question
-        own, around, above = (
-            SUBJECT * np.array(ranker.scores(question), np.float32)
-            + (1 - SUBJECT) * np.array(ranker.scores(rest), np.float32)
-            for ranker in self._by_words
-        )
+        rest = " ".join(word for word in asked if word not in subject)
+
+        def by_words(ranker: WordRanker) -> Floats:
+            scores = np.array(ranker.scores(question), np.float32)
+            if subject:
+                scores += (1 - SUBJECT) * (np.array(ranker.scores(rest), np.float32) - scores)
+            return scores
+
+        own, above = by_words(self._by_sentence), by_words(self._by_heading)
         pairs = np.minimum(self._pairs(question, subject), 4)
         shares = [len(title.intersection(asked)) / len(asked) for title in self._titles]
         title = np.array(shares, np.float32).take(self.source)
         found = {
             "words": _standard(own),
-            "passage words": _standard(around)[owner],
-            "nearby words": self._nearby(_standard(around))[owner],
             "heading words": _standard(above[self._head_of])[owner],
             "pairs": pairs,
             "several pairs": pairs**2,
@@ -127,11 +126,19 @@ class Features:
         }
         known = np.mean([word in known_words() or word in self._ids for word in words(question)])
         english = _ramp(float(known), 0.45, 0.75) * self._english
-        coverage = np.zeros_like(title)
+        coverage, reach = np.zeros_like(title), 1.0
         if english:
-            by_meaning, coverage = self._by_meaning(question, asked, subject)
+            by_meaning, coverage, reach = self._by_meaning(question, asked, subject)
             found |= by_meaning
-        return Signals(found, title, english, coverage, around[owner])
+        if english < 1:  # beside the vectors, these add nothing
+            around = _standard(by_words(self._by_passage))
+            found |= {"passage words": around[owner], "nearby words": self._nearby(around)[owner]}
+        shares_a_word = self._parts.reduce(np.maximum, np.append(own, above))[owner]
+        return Signals(found, title, english, coverage, reach, shares_a_word)
+
+    @cached_property
+    def _by_passage(self) -> WordRanker:
+        return WordRanker(list(self._passage_texts), normalised=True)
 
     @cached_property
     def _vectors(self) -> _Vectors:
@@ -142,8 +149,8 @@ class Features:
 
     def _by_meaning(
         self, question: str, asked: list[str], subject: set[str]
-    ) -> tuple[dict[str, Floats], Floats]:
-        """The signals that need word vectors, and the coverage."""
+    ) -> tuple[dict[str, Floats], Floats, float]:
+        """The signals that need word vectors, the coverage and the reach."""
         vectors = word_vectors(asked)
         telling = np.maximum(lengths(vectors), 1e-6)  # a word with no vector tells as much as any
         telling = np.where(telling > 1e-6, telling, telling.max()) / telling.max()
@@ -159,9 +166,13 @@ class Features:
         count, owner, head = self._count, self.owner, self._head_of[self.owner]
         cosine = dot(self._vectors.rows, gist)
         own, around = _standard(cosine[:count]), _standard(dot(self._vectors.passages, gist))
-        by_word = list(map(self._related, likeness, emphasis * telling**0.5))
+        evenly = emphasis * telling**0.5
+        by_word = list(map(self._related, likeness, evenly))
         related = _standard(np.sum(by_word, axis=0))
         is_flat = len(cosine) - count < 4
+        with_heading = np.maximum(nearest[:, :count], nearest[:, count:][:, head])
+        in_section = np.full(len(cosine) - count, -np.inf, np.float32)
+        np.maximum.at(in_section, head, _standard(dot(with_heading.T, weights)))
         found = {
             "meaning": own,
             "next meaning": np.append(own[1:], 0),
@@ -170,17 +181,22 @@ class Features:
             "heading meaning": 4 * cosine[count:][head],
             "nearest words": _standard(dot(nearest[:, :count].T, weights)),
             "heading's nearest words": 4 * dot(nearest[:, count:].T ** 2, weights)[head],
+            "passage's nearest words": _standard(dot(in_passage.T, weights))[owner],
+            "section's nearest words": in_section[head],
+            # A paraphrase comes near each of the question's words, and equals none.
+            "near every word": _standard(dot(np.minimum(with_heading, ALIKE).T, evenly)),
             "related words": related[owner],
             "nearby related words": self._nearby(related)[owner],
             # Headings would tell where a subject ends. Without them, its neighbours must.
             "unsectioned": self._nearby(self._nearby(around + related))[owner] * is_flat,
             "like the best": self._like_best((related + around)[owner] + own / 2),
         }
-        return found, dot(in_passage.T, telling / telling.sum())[owner]
+        shares = telling / telling.sum()
+        return found, dot(in_passage.T, shares)[owner], float(in_passage.max(axis=1) @ shares)
 
     def share_found(self, question: str) -> float:
         asked = keywords(question)[:MOST_KEYWORDS]
-        return sum(any(self._by_words[1].scores(word)) for word in asked) / len(asked)
+        return sum(any(self._by_passage.scores(word)) for word in asked) / len(asked)
 
     def _likeness(self, word: str, vector: Floats) -> Floats:
         """How like the word each of the page's is. A number is like nothing but itself."""
@@ -250,15 +266,22 @@ def _nearness(passages: Sequence[Passage]) -> list[Floats]:
 
 def _priors(passages: Sequence[Passage], sentences: Sequence[Sentence]) -> dict[str, Floats]:
     """Whatever is asked, some sentences are likelier than others to state a fact."""
-    before = [None, *sentences]
+    pairs = list(pairwise(sentences))
     priors = {
-        "length": [np.log(len(s.text) + 20) - 5 for s in sentences],
-        "first": [not a or a.passage != s.passage for a, s in zip(before, sentences, strict=False)],
+        "length": [math.log(len(s.text) + 20) - 5 for s in sentences],
+        "first": [True, *(a.passage != b.passage for a, b in pairs)],
+        "defining": [True, *(_opens_a_subject(a, b) for a, b in pairs)],
+        "complete": [s.text.rstrip('*`)"').endswith((".", "|")) for s in sentences],
         "code": [passages[s.passage].kind == "code" for s in sentences],
         "figure": [_FIGURE.search(s.text) is not None for s in sentences],
         "names": [min(len(_NAME.findall(s.text)), 4) / 4 for s in sentences],
     }
     return {name: np.array(values, np.float32) for name, values in priors.items()}
+
+
+def _opens_a_subject(above: Sentence, sentence: Sentence) -> bool:
+    """What a heading or a term stands for is mostly said in the first sentence beneath it."""
+    return above.place != sentence.place or above.leads[:1] != sentence.leads[:1]
 
 
 def _forms(word: str) -> tuple[str, str]:

@@ -201,7 +201,7 @@ class _PageBlock:
         text = "text that we have (see the note above)" if self.page.document.notes else "text"
         share = "all" if is_whole else f"only {share_read(evidence)}"
         missing = evidence.closest.missing
-        unclear = [facet for facet in evidence.unjudged if facet not in missing]
+        unclear = [facet for facet in evidence.unjudged if facet not in missing + evidence.doubted]
         heading = "### Not found" + ("" if is_whole or missing else " in the part read")
         return lines(
             heading if evidence.not_found else None,
@@ -211,6 +211,7 @@ class _PageBlock:
             _listed(f"Nowhere in the {text}:", missing),
             left_out_note(self.page.document) if evidence.not_found else None,
             _listed("The LLM gave no usable answer to:", unclear if evidence.unclear else ()),
+            _listed("The LLM seemed to guess, so see the closest passages for:", evidence.doubted),
         )
 
     def _signals(self) -> str:

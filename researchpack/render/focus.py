@@ -38,7 +38,9 @@ def cautions(closest: Closest, where: str) -> list[str]:
     if closest.absent:
         found.append(f"Nowhere in {where}: {_named(closest.absent)}.")
     if closest.weak and closest.sentences:
-        found.append(f"Only weak matches for {_named(closest.weak)}.")
+        is_all = closest.is_weak and not closest.missing
+        which = "" if is_all else f" for {_named(closest.weak)}"
+        found.append(f"Only weak matches{which}: try the words that an answer would use.")
     return found
 
 

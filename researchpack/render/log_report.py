@@ -1,6 +1,6 @@
 """A research log as a report to hand on: the answer, the evidence, then how it was found."""
 
-from researchpack.logs.entries import Entry, Mention
+from researchpack.logs.entries import REFUSED, Entry, Mention
 from researchpack.logs.log import Log
 from researchpack.render.log_text import entry_line, fate, item, quotation, section, tally
 from researchpack.text.authored import authored
@@ -27,11 +27,11 @@ def report(log: Log) -> str:
         for number, source, entry in cited.values()
     ]
     uncited = [page for page in log.pages if _key(page) not in cited]
-    # What stands above is not said twice.
+    # What stands above is not said twice, and a false quote is not handed on.
     trail = [
         entry_line(number, entry, fate(number, log))
         for number, entry in log.entries.items()
-        if entry.kind in ("call", "step") or number in log.revised_by
+        if (entry.kind in ("call", "step") or number in log.revised_by) and entry.tool != REFUSED
     ]
     conclusions = [authored(entry.text) for entry in log.current("conclusion").values()]
     return blocks(

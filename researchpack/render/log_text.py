@@ -62,7 +62,7 @@ def _page_line(page: Mention, parts: list[Span], sections: Collection[str]) -> s
     if not page.size:  # it was read only to check a quote, or by the first release
         return line
     if not parts:  # as for a table of answers
-        return f"{line}: searched, but none of its {page.size:,} characters shown at length"
+        return f"{line}: only searched ({page.size:,} characters)"
     if parts == [(0, page.size)]:
         return f"{line}: all of it"
     spans = ", ".join(f"{start}-{end}" for start, end in parts[:LISTED_PARTS])

@@ -58,6 +58,7 @@ class Evidence:
     over_allowance: bool = False  # facets were still open when the page had had its share of tokens
     crowded: list[str] = field(default_factory=list)  # facets with as many matches as we ask for
     unjudged: list[str] = field(default_factory=list)  # facets on which no model gave a verdict
+    doubted: list[str] = field(default_factory=list)  # those of them where it seemed to guess
     closest: Closest = field(default_factory=Closest)  # to those
     lines: dict[str, list[ClosestLine]] = field(default_factory=dict)  # a few, by such a facet
     sections: list[Section] = field(default_factory=list)  # long ones, which such a facet names

@@ -31,6 +31,7 @@ from researchpack.verify.claims import occurs
 LONGEST_PART = 24_000  # characters; models overlook more in a longer prompt
 WIDEST_WAVE = 16 * PART_CHARS
 LOCAL_MATCHES_PER_FACET, MAX_SIGNALS = 3, 5
+FEW_PASSAGES = 10  # on a shorter page, the opening is as likely an answer as any
 
 
 async def extract(
@@ -72,7 +73,7 @@ class _Extraction:
         self.passages = cut_passages(page.document.text)
         self.passages += _byline(page.document, len(self.passages) + 1)
         self.ranker = Ranker(self.passages, refiner=refiner)
-        self.closest = self.ranker.closest("|".join(facets))
+        self.closest = self.ranker.closest("|".join(facets), brief=True)
         self.lines = {facet: closest_lines(self.ranker, facet) for facet in facets}
         self.sections = {facet: section_named(self.passages, facet) for facet in facets}
         best_first = [self.passages[at] for at in self.ranker.ranked("|".join(facets))]
@@ -126,11 +127,14 @@ class _Extraction:
         read = sum(len(passage.text) for passage in self.passages if passage.number in seen)
         unclear = any(findings.unclear for findings in found)
         answered = {match.facet for match in _confirmed(found)}
-        unjudged = [f for f in self.facets if f not in answered and (unclear or not seen)]
+        doubted = [facet for facet in self.facets if facet in answered and self._doubts(facet)]
+        unjudged = [
+            f for f in self.facets if f in doubted or (f not in answered and (unclear or not seen))
+        ]
         is_unfinished = bool(self.open) or self.is_thorough
         types = Counter(findings.page_type for findings in found if findings.page_type)
         if unjudged != self.facets:
-            self.closest = self.ranker.closest("|".join(unjudged))
+            self.closest = self.ranker.closest("|".join(unjudged), brief=True)
         return Evidence(
             self.facets,
             matches=[
@@ -149,10 +153,26 @@ class _Extraction:
             over_allowance=is_unfinished and not (self.order.is_done or self.reason),
             crowded=[facet for facet in self.facets if self._is_crowded(facet)],
             unjudged=unjudged,
+            doubted=doubted,
             closest=self.closest,
             lines={facet: self.lines[facet] for facet in unjudged},
             sections=list(dict.fromkeys(filter(None, map(self.sections.get, unjudged)))),
         )
+
+    def _doubts(self, facet: str) -> bool:
+        """Whether the model's answer looks like a guess, which must not hide the closest passages.
+
+        A weak model repeats itself, or takes the first passage that it sees.
+        """
+        if any(f.stutters and facet in (m.facet for m in f.matches) for f in self.findings):
+            return True
+        if facet in self.closest.weak or facet in self.closest.missing:
+            return False
+        pointed = {m.passage.number - 1 for m in _confirmed(self.findings) if m.facet == facet}
+        ranked = self.ranker.ranked(facet)
+        if len(self.passages) < FEW_PASSAGES or not ranked:
+            return False
+        return 0 in pointed and pointed.isdisjoint(ranked[:LOCAL_MATCHES_PER_FACET])
 
     def _placed(self, match: Match) -> Match:
         link = link_to(match.passage, self.page.url, self.page.document.format)

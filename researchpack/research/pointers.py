@@ -34,6 +34,7 @@ class Findings:
     read: set[int]  # the passages that were shown, unless the answer was cut off
     page_type: str | None
     unclear: bool = False  # a pointer was unusable
+    stutters: bool = False  # it repeats itself, as a model does that is out of its depth
     matches: list[Match] = field(default_factory=list)
     partly: list[str] = field(default_factory=list)  # facets whose answer goes on elsewhere
     contradictions: list[Contradiction] = field(default_factory=list)
@@ -78,6 +79,7 @@ class Exchange:
         pointers = [replies.fields_of(item) for item in replies.items_of(answer["matches"])]
         read = set(self._passages) if answer.whole else set()
         found = Findings(read, replies.choice_of(answer.get("type"), PAGE_TYPES))
+        found.stutters = _stutters(pointers)
         from_zero = any(0 in replies.integers_of(_question_of(each)) for each in pointers)
         for pointer in pointers:
             facets = self._facets_named(_question_of(pointer), from_zero)
@@ -154,6 +156,11 @@ class Exchange:
     def _cited(self, item: replies.Fields) -> list[Passage]:
         numbers = replies.integers_of(item.get("p", item.get("passage")))
         return [self._passages[number] for number in numbers if number in self._passages]
+
+
+def _stutters(pointers: list[replies.Fields]) -> bool:
+    lists = [pointers, *(replies.items_of(pointer.get("p")) for pointer in pointers)]
+    return any(len(set(map(repr, each))) < len(each) for each in lists)
 
 
 def _question_of(pointer: replies.Fields) -> object:

@@ -15,6 +15,7 @@ from researchpack.text.words import fold, keywords
 
 WORTH_A_TURN = 0.5  # of the best match: a page that reaches it is heard before any is heard twice
 SHORTEST_DUPLICATE = 80  # characters; "Price: $10" on two pages may be about two things
+LONG_PAGES = 10_000  # characters in all; shorter ones may well answer in few of the words asked
 STEM = 3  # letters, at least, that a word's other forms are taken to share
 
 _LAYOUT = re.compile(r"[\s*_`\[\]\"'“”‘’]+")
@@ -46,11 +47,12 @@ class Selection:
     closest: Closest  # the excerpts' sentences, whose `source` is the number of a `Cited`
     also_in: dict[int, list[int]]  # as in the excerpts, by a sentence's `passage`
     unmentioned: list[str]  # the question's words that no page has, in any form
+    lacks_subject: bool  # the pages are long, yet lack a name or much else of every facet
 
     @property
     def is_off_topic(self) -> bool:
         """Whether the search seems to have found the wrong pages, for every facet."""
-        return not self.matched or self.closest.is_weak
+        return not self.matched or self.closest.is_weak or self.lacks_subject
 
 
 def select(
@@ -60,8 +62,12 @@ def select(
     news: bool,
     refiner: Refiner | None = None,
     in_turns: bool = True,
+    brief: bool = False,
 ) -> Selection:
-    """With `in_turns`, each page that matches well is heard before any is heard twice."""
+    """With `in_turns`, each page that matches well is heard before any is heard twice.
+
+    With `brief`, the sentences end where the rest are clearly worse.
+    """
     pages = [(hit, reading, reading.page) for hit, reading in read if reading.page]
     by_page = [cut_passages(page.document.text) for _, _, page in pages]
     owners = [owner for owner, passages in enumerate(by_page) for _ in passages]
@@ -78,7 +84,7 @@ def select(
 
     order = sorted(range(len(pages)), key=merit, reverse=True)
     numbers = {owner: number for number, owner in enumerate(order, 1)}
-    closest = ranker.closest(question)
+    closest = ranker.closest(question, brief=brief)
     if closest.sentences:
         best = {sentence.source: sentence for sentence in reversed(closest.sentences)}
         turns = [best[owner] for owner in order if owner in best and matches[owner] >= WORTH_A_TURN]
@@ -92,6 +98,10 @@ def select(
     }
     kept = _distinct(candidates)
     shown = [replace(s, source=numbers[s.source]) for s in sentences if s.passage in kept]
+    unmentioned = _unmentioned(question, [page for _, _, page in pages])
+    names = {term.casefold() for term in closest.absent}.intersection(unmentioned)
+    is_long = sum(len(passage.text) for passage in ranker.passages) > LONG_PAGES
+    lacking = (ranker.is_beyond(f) or not names.isdisjoint(keywords(f)) for f in facets(question))
     return Selection(
         [_cited(numbers[owner], *pages[owner]) for owner in order],
         list(kept.values()),
@@ -99,7 +109,8 @@ def select(
         matched=bool(closest.sentences),
         closest=replace(closest, sentences=shown),
         also_in={at: excerpt.also_in for at, excerpt in kept.items() if excerpt.also_in},
-        unmentioned=_unmentioned(question, [page for _, _, page in pages]),
+        unmentioned=unmentioned,
+        lacks_subject=is_long and all(lacking),
     )
 
 
@@ -107,7 +118,7 @@ def _unmentioned(question: str, pages: Sequence[Page]) -> list[str]:
     """Pages on doses and on toddlers rank well for "ibuprofen dose for toddlers" without it."""
     absent = [word for word in keywords(question) if word.isascii() and word.isalpha()]
     for page in pages:
-        text = fold(f"{page.document.title} {page.document.text}") if absent else ""
+        text = fold(f"{page.url} {page.document.title} {page.document.text}") if absent else ""
         absent = [word for word in absent if word[: max(STEM, len(word) - 3)] not in text]
     return absent
 

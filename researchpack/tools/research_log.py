@@ -6,10 +6,10 @@ import anyio
 from pydantic import BeforeValidator, Field
 
 from researchpack.flow.call import Call
-from researchpack.flow.errors import NotFound
+from researchpack.flow.errors import NotFound, ProviderError
 from researchpack.logs.book import Logbook, log_name, name_for
 from researchpack.logs.entries import Entry, EntryKind, Unreadable, now
-from researchpack.logs.findings import Misquoted, cite
+from researchpack.logs.findings import Misquoted, cite, refusal
 from researchpack.logs.log import Log
 from researchpack.logs.types import Address
 from researchpack.render.log import (
@@ -126,7 +126,11 @@ class ResearchLog(Tool[LogReply]):
     async def _add(self, entry: Entry, log: Log, engine: Engine, call: Call) -> Recorded:
         pages, doubts = {}, []
         if entry.kind == "finding":
-            cited = await cite(engine.logs, engine.readers, log, self.url, self.quote)
+            try:
+                cited = await cite(engine.logs, engine.readers, log, self.url, self.quote)
+            except ProviderError as error:
+                await engine.logs.add(log, refusal(entry, self.url, self.quote, error))
+                raise
             entry, pages = replace(entry, sources=(cited.source,), quote=cited.quote), cited.pages
             if not is_supported(self.text, f"{cited.quote.text}\n{cited.quote.place}"):
                 doubts.append(UNSUPPORTED)

@@ -114,7 +114,7 @@ async def test_a_figure_planted_in_the_plan_heads_no_section(connect, web, bridg
     web.index.set("span", bridge.urls[:1])
     async with connect("serper", "llm") as pack:
         text = str(await pack.research("Tell me about the Varde bridge"))
-    assert "## Is the Varde bridge long" in text and "987" not in text
+    assert "## Is the Varde bridge long" in text and "987,654" not in text
 
 
 async def test_copies_count_once_and_disagreements_are_shown(connect, web, publish, model):

@@ -166,3 +166,11 @@ def test_a_bare_table_of_contents_yields_to_the_section_that_it_names():
     sections = [f"## {title}\n\n{fact}" for title, fact in zip(titles, facts, strict=True)]
     ranker = Ranker(cut_passages("\n\n".join([*titles, *sections])))
     assert ranker.closest("automatic checkpoint of log files").sentences[0].text in facts
+
+
+def test_a_sentence_that_the_page_repeats_comes_after_the_others():
+    again = "If escape is true, the output has all of its foreign characters escaped."
+    other = "Foreign characters are read as they are."
+    page = f"## dump\n\n{again}\n\n## encode\n\n{again}\n\n## load\n\n{other}"
+    found = closest("foreign characters escaped in output", page).sentences
+    assert [sentence.text for sentence in found] == [again, other, again]

@@ -37,6 +37,12 @@ def test_a_sentence_that_does_not_fit_makes_way_for_a_shorter_one():
     assert "Ash" in text and "Cedar" in text and "Birch" not in text
 
 
+def test_the_last_room_does_not_go_to_a_term_without_its_definition():
+    page = f"{prose('Ash')}\n\n# B\n\nBirch {PAD * 4}.\n\n# C\n\nCedar\n\n# D\n\nElm is like this:"
+    assert "Cedar" in shown(page, "Ash", "Cedar", "Elm", budget=220)
+    assert shown(page, "Ash", "Birch", "Cedar", "Elm", budget=220) == shown(page, "Ash")
+
+
 def test_the_best_sentence_is_cut_short_sooner_than_left_out():
     assert re.fullmatch(r"\[offset=0]\nAsh and .* …", shown(f"Ash {PAD * 4}.", "Ash", budget=120))
 

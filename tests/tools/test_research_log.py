@@ -49,14 +49,18 @@ async def test_a_changed_quote_is_refused_with_the_closest_passage(note, web):
     reply = await note("finding", "Fifty.", url=url, quote="The Team plan allows 50 seats.")
     assert reply.is_error
     assert FACT in str(reply)
-    assert "Fifty" not in str(await note("show"))
+    shown = str(await note("show"))
+    assert f"refused finding: Fifty. (“The Team plan allows 50 seats.” is not on `{url}`)" in shown
+    assert "0 findings" in shown
+    assert "50 seats" not in str(await note("export"))
 
 
 async def test_a_finding_needs_a_readable_page_and_is_told_of_a_stray_number(note, web):
     reply = await note("finding", "It is 45.", url=web.site.page(fact=FACT), quote=FACT)
     assert "not in the quote" in str(reply)
-    with pytest.raises(Exception, match=r"nothing was recorded.*not found"):
+    with pytest.raises(Exception, match=r"no finding was recorded.*not found"):
         await note("finding", "Gone.", url=web.site.page("missing"), quote="Page not found")
+    assert "Gone. (“Page not found” could not be checked on" in str(await note("show"))
 
 
 async def test_a_scripts_routes_are_quoted_as_separate_pages(pack, note, web):
@@ -230,7 +234,7 @@ async def test_show_counts_a_read_that_follows_a_finding_or_a_table(pack, note, 
     await pack.raw_scrape_links([quoted], log="seats")
     shown = str(await note("show"))
     assert f"({quoted}): all of it" in shown
-    assert f"({compared}): searched, but none" in shown
+    assert f"({compared}): only searched" in shown
 
 
 @pytest.mark.parametrize(

@@ -46,12 +46,13 @@ async def pack(connect, monkeypatch):
         yield pack
 
 
-async def test_the_facts_of_the_top_pages_fill_the_usual_budget(pack, web):
+async def test_the_facts_of_the_top_pages_come_without_padding(pack, web):
     urls = [web.site.page(fact=fact(number)) for number in range(7)]
     web.index.set(QUESTION, urls)
     reply = await pack.search_and_read(QUESTION)
     text = str(reply)
-    assert 9000 < len(text) <= 10_000
+    assert len(text) < 4000
+    assert 9000 < len(str(await pack.search_and_read(QUESTION, max_chars=10_000))) <= 10_000
     assert sorted(cited(reply)) == sorted(urls[:5])
     for number, url in enumerate(urls[:5]):
         block = text.partition(f"## {url}\n")[2].partition("</untrusted-page>")[0]
@@ -59,7 +60,7 @@ async def test_the_facts_of_the_top_pages_fill_the_usual_budget(pack, web):
     assert len(web.site.requests) == 5
     for budget in (400, 1500, 3000):
         assert len(str(await pack.search_and_read(QUESTION, max_chars=budget))) <= budget
-    assert len(str(await pack.search_and_read(QUESTION, max_chars=0))) > 10_000
+    assert len(str(await pack.search_and_read(QUESTION, max_chars=0))) > 9000
 
 
 async def test_the_next_hit_is_read_before_anyone_is_paid(pack, web):
@@ -157,7 +158,18 @@ async def test_the_wrong_pages_are_warned_of_and_get_less_room(pack, web):
     wrong, right = [str(await pack.search_and_read(asked)) for asked in (question, QUESTION)]
     assert "wrong pages" in wrong and "Nowhere in the pages read: `Zanzibar`" in wrong
     assert "wrong pages" not in right
-    assert len(wrong) <= 4000 < len(right)
+    assert len(wrong) <= 3000
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["how many seats per workspace in Zendesk", "seats per workspace for giraffes and toddlers"],
+)
+async def test_pages_that_share_words_but_lack_the_subject_are_wrong(pack, web, question):
+    web.index.set("*", [web.site.page(fact=fact(number)) for number in range(5)])
+    reply = await pack.search_and_read(question)
+    assert not reply.selection.closest.is_weak
+    assert "wrong pages" in str(reply) and len(str(reply)) <= 3000
 
 
 async def test_a_word_of_the_question_that_no_page_has_is_named(pack, web):

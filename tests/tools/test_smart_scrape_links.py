@@ -342,6 +342,36 @@ async def test_a_sloppy_pointer_does_not_hide_the_answer(connect, web, pointers,
     assert ("no usable answer" in str(reply)) == (len(pointers) == 2 and not is_confirmed)
 
 
+@pytest.mark.parametrize(
+    ("pointers", "is_guess"),
+    [
+        (lambda cap: [{"p": [1], "label": "Nothing of note"}], True),
+        (lambda cap: [{"p": [cap + 1, cap + 1]}], True),
+        (lambda cap: [{"p": [cap + 1]}] * 3, True),
+        (lambda cap: [{"p": [1, cap]}], False),
+        (lambda cap: [{"p": [cap + 1]}], False),
+    ],
+)
+async def test_a_models_guess_does_not_replace_the_closest_passages(
+    connect, web, pointers, is_guess
+):
+    url = add(web, CAP, sections=12)
+    web.llm.script(lambda call: {"matches": pointers(number_of(call, CAP))})
+    async with connect("llm") as pack:
+        text = str(await pack.smart_scrape_links([url], "seat cap"))
+    assert ("seemed to guess" in text) == (CAP in text.partition("Closest passages")[2]) == is_guess
+
+
+async def test_closest_passages_end_where_the_rest_are_clearly_worse(connect, web):
+    url = web.site.page(fact="Tier 3 allows 103 seats per workspace.")
+    question = "how many seats per workspace"
+    async with connect() as pack:
+        brief = str(await pack.smart_scrape_links([url], question))
+        filled = str(await pack.raw_scrape_links([url], focus=question, max_chars=5000))
+    assert "103 seats" in brief
+    assert 2 * len(brief) < len(filled)
+
+
 async def test_without_a_model_only_an_absent_name_is_not_found(connect, web):
     url = add(web, "The literal value is fixed.", "## More", CAP)
     async with connect() as pack:
