@@ -3,29 +3,21 @@
 from dataclasses import dataclass
 from itertools import compress
 
-from selectolax.lexbor import LexborHTMLParser
-
 from researchpack.read.html.anchors import anchored_blocks
 from researchpack.read.html.attached import keep_attached
-from researchpack.read.html.components import (
-    decode_addresses,
-    expose_shadow_roots,
-    fill_posts,
-    fill_slots,
-)
 from researchpack.read.html.embedded import article_body, embedded_html
-from researchpack.read.html.formulas import restore_drawn_formulas
-from researchpack.read.html.layout import MAX_DEPTH, Layout, drop_menus, lay_out, parse
+from researchpack.read.html.layout import Layout
 from researchpack.read.html.links import base_url
 from researchpack.read.html.markdown import plain_html, to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model
-from researchpack.read.html.notes import open_notes
 from researchpack.read.html.offers import unshown_price
 from researchpack.read.html.partial import frames, inline_frames, is_teaser, next_page
 from researchpack.read.html.payload import has_unread_prose, payload_html
 from researchpack.read.html.selection import main_content
 from researchpack.read.html.tabs import label_tabs
+from researchpack.read.html.tree import assemble, drop_menus
+from researchpack.read.html.walk import MAX_DEPTH, lay_out
 from researchpack.read.types import Document
 from researchpack.text.escape import blocks, link
 from researchpack.text.markdown import without_links, without_targets
@@ -87,12 +79,12 @@ def anchored_markdown(html: str, url: str, anchor: str) -> str:
 
 def fragment_to_markdown(html: str, url: str) -> str:
     """All the visible content of a fragment, such as one comment or a feed's entry."""
-    layout = lay_out(_assembled(html)[0])
+    layout = lay_out(assemble(html)[0])
     return to_markdown(plain_html(layout, [True] * len(layout.blocks), url.strip()))
 
 
 def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
-    tree, flattened = _assembled(html)
+    tree, flattened = assemble(html)
     metadata = read_metadata(tree)
     url, base = url.strip(), base_url(tree, url)
     following = next_page(tree, url, base)
@@ -102,19 +94,6 @@ def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
     layout = lay_out(tree)
     flattened |= layout.flattened
     return ParsedPage(metadata, layout, base, url, flattened, following)
-
-
-def _assembled(html: str) -> tuple[LexborHTMLParser, bool]:
-    """As `parse`, with the parts that a browser would go on to put in place."""
-    exposed = expose_shadow_roots(html)
-    tree, flattened = parse(exposed)
-    if exposed is not html:
-        fill_slots(tree)
-    decode_addresses(tree, html)
-    fill_posts(tree, html)
-    restore_drawn_formulas(tree, html)
-    open_notes(tree)
-    return tree, flattened
 
 
 def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Document:

@@ -22,7 +22,7 @@ _ENCLOSURES = {"top": "overline", "bottom": "underline", "radical": "sqrt"}
 _ENCLOSURES |= dict.fromkeys(("updiagonalstrike", "horizontalstrike"), "cancel")
 _UNSEEN = dict.fromkeys(range(0x2061, 0x2065)) | {0x200B: None}  # such as "invisible times"
 _SOURCES = ("data-math", "data-latex", "data-tex", "data-formula", "data-expr", "data-equation")
-# By a word in the page's source, which is far quicker to look for.
+# By a part of a tag's, class's or attribute's name, which is far quicker to look for.
 _DRAWN = {
     "katex": ".katex",
     "mjx-": "mjx-container, .mjx-chtml",
@@ -31,9 +31,9 @@ _DRAWN = {
     "data-latex": "[data-latex]:empty",
     "ql-formula": ".ql-formula",
     "mwe-math": ".mwe-math-element",
-    'role="math"': "[role=math]",
-    "<d-math": "d-math",
-    "<object": "object[type*=svg]",
+    "role": "[role=math]",
+    "d-math": "d-math",
+    "object": "object[type*=svg]",
 }
 _LONGEST_SYMBOL = 12
 _MOST_DEPTH = 60
@@ -82,10 +82,15 @@ def stands_for_words(image: Element, holder: Element) -> bool:
     return isinstance(before, tuple) and bool(before[0].strip())
 
 
-def restore_drawn_formulas(tree: LexborHTMLParser, html: str) -> None:
-    """Give `<math>` to those that were drawn without it, or are yet to be drawn."""
-    selector = ", ".join(kind for clue, kind in _DRAWN.items() if clue in html)
-    for node in reversed({x.mem_id: x for x in tree.css(selector)}.values()) if selector else ():
+def drawn_formulas(tree: LexborHTMLParser, names: str) -> list[LexborNode]:
+    """Those that were drawn without `<math>`, or are yet to be drawn. `names` are the page's."""
+    selector = ", ".join(kind for clue, kind in _DRAWN.items() if clue in names)
+    return list({x.mem_id: x for x in tree.css(selector)}.values()) if selector else []
+
+
+def restore_formulas(tree: LexborHTMLParser, drawn: list[LexborNode]) -> None:
+    """Give each its `<math>`."""
+    for node in reversed(drawn):
         if _precedes_its_source(node):
             continue
         if math := node.css_first("math"):

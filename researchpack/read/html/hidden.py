@@ -1,15 +1,14 @@
 """Tell which elements a reader cannot see."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from researchpack.read.html.layout import Attributes
 from researchpack.read.html.styles import Hiding, Rule, StyleSheets, style_hiding
 from researchpack.read.html.tabs import LABEL
-
-Attributes = Mapping[str, str | None]
 
 HIDDEN_TAGS = frozenset({"noscript", "dialog"})  # which need no attribute to be so
 SWITCHES = frozenset({"hidden", "style", "id", "aria-hidden", "popover"})
@@ -53,6 +52,11 @@ class Visibility:
             return hiding
         shows = self._opens(node, attributes) if hiding is Hiding.UNSHOWN else _restyles(node)
         return None if shows else hiding
+
+    @property
+    def classes(self) -> Iterable[str]:
+        """All that it has been asked about."""
+        return self._class_rules.keys()
 
     def is_styled(self, classes: str) -> bool:
         """Whether some rule may hide an element for one of these classes."""

@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from researchpack.read.html.components import expose_shadow_roots
-from researchpack.read.html.layout import parse
+from researchpack.read.html.tree import parse
 from researchpack.read.links import absolute, distinct_links
 from researchpack.read.types import PageLink
 from researchpack.text.urls import page_name

@@ -10,7 +10,7 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from researchpack.read.html.anchors import spells_out
 from researchpack.read.html.code import code_language, code_text, inline_code, is_gutter, is_prompt
 from researchpack.read.html.formulas import formula, pictured_formula, stands_for_words
-from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, MAX_DEPTH, Element, Layout
+from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, Element, Layout
 from researchpack.read.html.lists import has_own_marks, item_numbers, items_of, marker
 from researchpack.read.html.marks import (
     SCRIPT_MARKS,
@@ -32,6 +32,7 @@ from researchpack.read.html.tables import (
 )
 from researchpack.read.html.tabs import LABEL
 from researchpack.read.html.typography import Typography
+from researchpack.read.html.walk import MAX_DEPTH
 from researchpack.read.links import absolute
 from researchpack.text.urls import page_name
 from researchpack.text.words import INVISIBLE

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from html import unescape
 
-from researchpack.read.html.hidden import NOTE, Attributes
+from researchpack.read.html.hidden import NOTE
+from researchpack.read.html.layout import Attributes
 
 SCRIPT_MARKS = {"sup": "^", "sub": "_"}
 

@@ -48,8 +48,6 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     works = sorted((x for x in items if _WORK.search(_type(x))), key=lambda x: "page" in _type(x))
     by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
     marked = {(x.attrs.get("itemtype") or "").lower() for x in tree.css("[itemtype]")}
-    title = tree.css_first("title:not(svg *)")
-    headline = tree.css_first("h1")
 
     authors = [
         "; ".join(paper_authors),
@@ -64,9 +62,9 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         title=_first(
             meta.get("citation_title"),
             meta.get("og:title") if meta.get("og:title") != meta.get("og:site_name") else None,
-            title and title.text(),
-            headline and headline.text(),
-        ),
+        )
+        or _text_at(tree, "title:not(svg *)")
+        or _text_at(tree, "h1"),
         author=_first(*filterfalse(str.isdecimal, authors))
         or _marked_up(tree, "a[rel=author], [itemprop=author]"),
         published=published,
@@ -126,6 +124,11 @@ def _marked_up(tree: LexborHTMLParser, selector: str) -> str | None:
         ancestor = ancestor.parent
     node = node.css_first("[itemprop=name]") or node
     return _first(node.attrs.get("content"), node.attrs.get("datetime"), node.text())
+
+
+def _text_at(tree: LexborHTMLParser, selector: str) -> str | None:
+    node = tree.css_first(selector)
+    return _first(node.text()) if node else None
 
 
 def _first(*values: object) -> str | None:

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from researchpack.read.html import extract_document, fragment_to_markdown
-from researchpack.read.html.layout import MAX_DEPTH, parse
+from researchpack.read.html.tree import parse
+from researchpack.read.html.walk import MAX_DEPTH
 from tests.read.html.samples import URL
 
 TAGS = """a b base blockquote body br button caption code div font form frameset h1 h2 html img
