@@ -20,7 +20,7 @@ async def examine_source(
     page: Page, statements: Sequence[DraftStatement], asker: Asker, deadline: float
 ) -> list[Examined]:
     """For each of the statements, or for as many of the first as there was time for."""
-    source, is_widened, done = SourceText(page), False, []
+    source, is_widened, done = SourceText(page, for_model=asker.models.available), False, []
 
     async def examine(statement: DraftStatement) -> Examined | None:
         return await in_time(lambda _: source.examine(statement), page.document.text, deadline)

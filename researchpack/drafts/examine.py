@@ -60,10 +60,11 @@ class Examined:
 class SourceText:
     """A page's main content and, once it is widened, all of its visible text."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, *, for_model: bool) -> None:
         document = page.document
         self._finders = [QuoteFinder(document.text)]
         self._markup = QuoteFinder("")  # all the text of its HTML, shown or not
+        self._for_model = for_model
         self._title = document.title or ""
         self._published = document.published or ""
 
@@ -77,13 +78,18 @@ class SourceText:
     def examine(self, statement: DraftStatement) -> Examined:
         examined = Examined({q: self._match(q, statement.text) for q in statement.quotes})
         found = [match.found for match in examined.quotes.values() if match.found]
+        quoted = [
+            q for q, m in examined.quotes.items() if m.found and not (q.is_name or m.is_title)
+        ]
         claim = own_words(statement)
-        if not found and word_count(statement.text) >= SHORTEST_COPY:
+        if not quoted and word_count(statement.text) >= SHORTEST_COPY:
             copy = self._found(QuotedText(statement.text), statement.text)
             examined.copied = copy.found if copy and not copy.cut else None
-        if query := statement.text.replace("|", " ").strip():
+        # Ranking costs the most, and a real quote with no figure beside it needs none.
+        needs_passages = self._for_model or not quoted or figures_in(claim)
+        if needs_passages and (query := statement.text.replace("|", " ").strip()):
             examined.passages = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
-            examined.closest = [] if found else self._closest(query, claim)
+            examined.closest = self._closest(query, claim)
         near = [*(p.in_context for p in examined.passages), *(q.in_sentence for q in found)]
         near += [line.text for line in examined.closest]
         if distant := Figures(without_links("\n".join([self._about, *near]))).lacking(claim):

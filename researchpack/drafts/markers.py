@@ -10,9 +10,8 @@ from researchpack.drafts.addresses import addresses_in
 from researchpack.drafts.prose import Prose
 from researchpack.drafts.references import RAISED_DIGITS, YEAR, References
 from researchpack.drafts.types import CitedSource
+from researchpack.verify.citing import cited_numbers
 from researchpack.verify.matching import Span
-
-LONGEST_RANGE = 30
 
 _NUMBERS = r"[1-9]\d{0,2}(?:\s?[,;，、–—-]\s?\^?[1-9]\d{0,2}){0,30}+"
 _PLACE = r"(?:[,:]\s?(?:pp?\.|sec|ch|fig|tab|§)[^\[\]()]{0,30}|†[^\]】]{0,80})?"
@@ -133,15 +132,7 @@ def _by_numbers(
 
 
 def _numbers(typed: str) -> list[str]:
-    numbers: list[int] = []
-    for first, last in re.findall(
-        r"(\d+)(?:\s?[−–—-]\s?\^?(\d+))?", unicodedata.normalize("NFKC", typed)
-    ):
-        is_range = last and 0 < int(last) - int(first) <= LONGEST_RANGE
-        numbers += (
-            range(int(first), int(last) + 1) if is_range else [int(first), int(last or first)]
-        )
-    return list(dict.fromkeys(map(str, numbers)))
+    return [str(number) for number in cited_numbers(unicodedata.normalize("NFKC", typed))]
 
 
 def _author_year(text: str, references: References) -> Iterator[Marker]:

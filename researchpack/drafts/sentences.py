@@ -11,13 +11,12 @@ from researchpack.drafts.references import References
 from researchpack.drafts.types import CitedSource, DraftStatement, QuotedText
 from researchpack.passages.cut import sentences
 from researchpack.text.escape import one_line
+from researchpack.verify.citing import ABBREVIATION
 from researchpack.verify.matching import Span
 
 SHORTEST_CLAUSE = 3  # words; fewer before a citation are a name: "Berg [1] says"
 
-_ABBREVIATION = re.compile(
-    r"\b(?:et al|e\.g|i\.e|vs|cf|pp?|Fig|No|Dr|Prof|Mrs?|Ms|St|Inc|approx|ca|z\. ?B|[A-Z])\."
-)
+_ABBREVIATION = re.compile(ABBREVIATION)
 _CREDIT = re.compile(
     r"\W*+(?:(?:sources?|see(?: also)?|from|via|cf|quelle|fuente|来源|出典|and)\b\W*+)*+", re.I
 )

@@ -1,5 +1,6 @@
 """Chooses a sub-question's quotes where no model does."""
 
+import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import zip_longest
 
@@ -8,9 +9,15 @@ from researchpack.inquiry.sources import SourcePage
 from researchpack.text.words import fold, keywords
 
 CLOSEST, CLOSEST_A_PAGE = 6, 4
+FEWEST = 3  # quotes that are shown however far they fall behind, and all that weak matches get
+LEAST_MERIT = 0.3  # of the best quote on the same subject
 CANDIDATES = 60
 STEM = 5  # letters that a word's other forms are taken to share
 SMOOTHING = 5  # of reciprocal ranks
+ASIDE = 0.5  # what is left of the merit of a piece of a listing, or of an entry in a change log
+
+_CHANGE_LOG = re.compile(r"release notes|change ?log|what['’]s new", re.I)
+_ASKS_FOR_CHANGES = re.compile(r"\d|version|releas|changed|changes|\bnew|since|added|removed", re.I)
 
 
 def closest(
@@ -20,6 +27,7 @@ def closest(
     subjects: Sequence[str],
     search_ranks: Mapping[str, int],
     told: Container[str],
+    is_weak: bool,
 ) -> list[Pick]:
     """`picks` are best first. The subjects take turns, and one page does not get every place.
 
@@ -34,25 +42,32 @@ def closest(
         return sum(stem in text for stem in stems) / max(len(stems), 1)
 
     # Shared words alone favour an aside on some page over the page that is about the subject.
-    def merit(ranked: tuple[int, Pick]) -> float:
-        rank, pick = ranked
+    def merit(rank: int, pick: Pick) -> float:
         page_rank = search_ranks.get(pick.page.url, 0)
-        return (0.2 + coverage(pick)) ** 2 / (SMOOTHING + rank) / (SMOOTHING + page_rank)
+        worth = (0.2 + coverage(pick)) ** 2 * (ASIDE if _is_aside(pick, question) else 1)
+        return worth / (SMOOTHING + rank) / (SMOOTHING + page_rank)
 
     fresh = [pick for pick in picks[:CANDIDATES] if coverage(pick) > 0.5 or pick.text not in told]
-    by_merit = [pick for _, pick in sorted(enumerate(fresh), key=merit, reverse=True)]
-    subject_of = {page.url: _main_subject(page, subjects) for page in {p.page for p in fresh}}
+    merits = {pick: merit(rank, pick) for rank, pick in enumerate(fresh)}
+    subject_of = {page: _main_subject(page, subjects) for page in {pick.page for pick in fresh}}
     queues: dict[str, list[Pick]] = {}
-    for pick in by_merit:
-        queues.setdefault(subject_of[pick.page.url], []).append(pick)
+    for pick in sorted(fresh, key=merits.__getitem__, reverse=True):
+        queues.setdefault(subject_of[pick.page], []).append(pick)
     chosen: list[Pick] = []
     for pick in (pick for turn in zip_longest(*queues.values()) for pick in turn if pick):
+        best = queues[subject_of[pick.page]][0]
+        if len(chosen) >= FEWEST and (is_weak or merits[pick] < LEAST_MERIT * merits[best]):
+            continue
         own = [each.text for each in chosen if each.page is pick.page]
         if len(own) < CLOSEST_A_PAGE and not any(t in pick.text or pick.text in t for t in own):
             chosen.append(pick)
-        if len(chosen) == CLOSEST:
-            break
-    return sorted(chosen, key=lambda pick: pick.text in told)
+    return sorted(chosen[:CLOSEST], key=lambda pick: pick.text in told)
+
+
+def _is_aside(pick: Pick, question: str) -> bool:
+    is_piece = pick.passage.kind == "code" and pick.passage.text.count("```") < 2
+    is_history = _CHANGE_LOG.search(pick.page.title) and not _ASKS_FOR_CHANGES.search(question)
+    return is_piece or bool(is_history)
 
 
 def _main_subject(page: SourcePage, subjects: Sequence[str]) -> str:

@@ -25,6 +25,13 @@ _CLAUSE_BREAK = re.compile(
     r"| and (?=(?:what|which|who|when|where|why|how) \w+ \w)",
     re.I,
 )
+# "How do I add a theme and deploy the site?" Only a verb stands so between "and" and an article.
+_SECOND_TASK = re.compile(
+    r"\b(how (?:(?:do|can|should) (?:I|we|you)|to) )([^?|\n]{8,200}?),? and (?:then )?"
+    r"(?!(?:in|on|at|to|of|for|from|with|without|by|not|also|all|both|if|is|are|do|does|can)\b)"
+    r"(?=[a-z]+ (?:the|an?|my|our|your|it|them) )",
+    re.I,
+)
 _REFERS_BACK = re.compile(
     r"\b(?:it|its|they|them|their|he|his|she|her|those|these|this|the same)\b"
     r"|\b(?:is|does|did|of|for|in|with|was|to|has|can) that\b|^that\b",
@@ -46,7 +53,8 @@ def first_leads(question: str, most: int) -> list[SearchLead]:
     leads: list[SearchLead] = []
     first = ""  # the latest part that stands alone
     for sentence in facets(_SENTENCE_BREAK.sub("|", f"\n{question}")):
-        for place, clause in enumerate(_CLAUSE_BREAK.split(sentence)):
+        clauses = _CLAUSE_BREAK.split(_SECOND_TASK.sub(r"\1\2; \1", sentence))
+        for place, clause in enumerate(clauses):
             part = re.sub(r"(?i)^(?:and|also)\b,? ", "", clause).strip()
             if not keywords(part):
                 continue
@@ -88,7 +96,7 @@ def next_leads(standing: Standing) -> list[SearchLead]:
         queries = [f"{term} {asked}" for term in terms[:TERMS]]
         fresh = [query for query in (*part.plan.queries, *queries) if query not in part.queries]
         if fresh or unread_links(part):
-            leads.append(SearchLead(part.question, tuple(fresh), unread_links(part), part.gap))
+            leads.append(SearchLead(part.question, tuple(fresh), part.gap))
     return leads
 
 

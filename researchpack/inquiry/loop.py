@@ -19,7 +19,9 @@ from researchpack.llm.ask import NO_MODEL, Asker, Fallback
 from researchpack.llm.budget import FEWEST_CHARS, OVER_BUDGET
 from researchpack.llm.models import Models
 from researchpack.logs.entries import Entry
-from researchpack.passages.rank import Refiner
+from researchpack.passages.cut import cut_passages
+from researchpack.passages.rank import Ranker, Refiner
+from researchpack.read import convert
 from researchpack.text.escape import link
 from researchpack.text.size import weigh
 
@@ -65,7 +67,8 @@ class Loop:
     async def _plan(self) -> None:
         """It joins the agent's own gaps, and replaces a plan that was cut short while stored."""
         standing = self._standing
-        leads = await self._planner.ask(planning.plan(standing))
+        asking = self._planner.ask(planning.plan(standing))
+        leads, _ = await anyio.gather(asking, anyio.to_thread.run_sync(self._warm_up))
         if isinstance(leads, Fallback):
             leads = following.first_leads(standing.log.question, standing.limits.planned)
         old, gaps = [gap for gap in standing.parts if standing.log.entries[gap].state], [0]
@@ -74,6 +77,12 @@ class Loop:
             gaps.append(await self._journal.add(entry, Planned(lead.queries, gaps[lead.after])))
         parts = standing.parts.values()
         await self._begin([_first_lead(part) for part in parts if not part.plan.after])
+
+    def _warm_up(self) -> None:
+        """While a model plans, there is time to load what reads and ranks the first pages."""
+        if self._models.available:
+            convert.warm_up()
+            Ranker(cut_passages("A page.")).closest("a page")
 
     async def _next_pass(self) -> str:
         """Begins one, or says why not."""

@@ -25,7 +25,6 @@ class SearchLead:
 
     question: str
     queries: tuple[str, ...] = ()
-    links: tuple[str, ...] = ()
     gap: int = 0  # the sub-question that it goes on with; 0 for a new one
     after: int = 0  # in a plan, the place of the lead whose answer it needs, from 1
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 import anyio
 
 from researchpack.flow.call import current_call
-from researchpack.flow.errors import NotFound, ProviderError
+from researchpack.flow.errors import NotFound, ProviderError, TimedOut
 from researchpack.library.search import Library
 from researchpack.read.service import Readers
 from researchpack.read.types import Reading
@@ -94,15 +94,17 @@ class WebFinder:
         haul.pages[:0] = pages
 
     async def _follow(self, url: str, haul: Haul) -> None:
+        reading = Reading(url, error=TimedOut("timed out"))
         with anyio.move_on_after(TASK_SECONDS / 3):
             try:
                 reading = await self.readers.read(url, paid=not self.has_free_reader)
             except ProviderError as error:
-                haul.problems.append(_unread(Reading(url, error=error)))
-                return
-            if page := reading.page:
-                title, date = page.document.title, page.document.published
-                haul.pages.append(SourcePage(url, title or "", reading.text, date or ""))
+                reading = Reading(url, error=error)
+        if page := reading.page:
+            title, date = page.document.title, page.document.published
+            haul.pages.append(SourcePage(url, title or "", reading.text, date or ""))
+        else:
+            haul.problems.append(_unread(reading))
 
     def _is_on_site(self, url: str) -> bool:
         sites, not_sites = self.filters.sites, self.filters.not_sites

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from researchpack.inquiry import dossier, following
 from researchpack.inquiry.records import Disagreement, Judged, PagesRead, Pointed, Task
-from researchpack.inquiry.sifting import Pick, Sifted, shortlist, sift
+from researchpack.inquiry.sifting import Pick, Shortlist, Sifted, shortlist, sift
 from researchpack.inquiry.sources import Finder, SourcePage
 from researchpack.inquiry.state import Effort, Journal, SubQuestion
 from researchpack.llm.ask import NO_MODEL, Asker
@@ -80,7 +80,7 @@ class TaskRunner:
         if has_model:
             sifted = await sift(listed.picks, part.question, self.asker, look_chars)
         if sifted.unjudged:
-            best = self._closest(part, listed.picks)
+            best = self._closest(part, listed)
             sifted.terms = following.terms_in(best, self.journal.standing.log.question)
             sifted.links = following.links_in(best, part.question)
             closest = await self._record(part, best, is_confirmed=False)
@@ -98,7 +98,7 @@ class TaskRunner:
         verdict = replace(verdict, terms=tuple(sifted.terms), links=tuple(links[:MOST_LINKS]))
         await self.journal.add(Entry("step", text), verdict)
 
-    def _closest(self, part: SubQuestion, picks: Sequence[Pick]) -> list[Pick]:
+    def _closest(self, part: SubQuestion, listed: Shortlist) -> list[Pick]:
         standing = self.journal.standing
         teller = standing.parts.get(part.plan.after)
         told = (standing.log.entries[n].quote for n in (teller.evidence if teller else ()))
@@ -108,11 +108,12 @@ class TaskRunner:
         elif teller:
             subjects = following.subjects_in(teller.question)
         return dossier.closest(
-            picks,
+            listed.picks,
             asked,
             subjects=subjects,
             search_ranks={page.url: rank for rank, page in enumerate(part.pages)},
             told={quote.text for quote in told if quote},
+            is_weak=listed.is_weak,
         )
 
     def _wordings(self, part: SubQuestion, task: Task) -> Sequence[str]:

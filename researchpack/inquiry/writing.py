@@ -15,6 +15,7 @@ from researchpack.text.escape import one_line
 from researchpack.text.markdown import CODE, LINK, urls_in
 from researchpack.text.urls import host_of
 from researchpack.text.words import normalise, words
+from researchpack.verify.citing import ABBREVIATION, cited_numbers, with_citations_inside
 from researchpack.verify.claims import is_about, is_supported
 from researchpack.verify.numbers import has_numbers_of
 
@@ -23,8 +24,7 @@ MOST_PARAGRAPHS, MOST_REPAIRS = 6, 8
 
 # Code comes first, so that `rows[1]` is no citation.
 _CITATION = re.compile(rf"(?:{CODE})|\s*\[\^?(?P<numbers>\d{{1,6}}(?:\s*[,;–-]\s*\d{{1,6}})*)\]")
-_LATE_CITATIONS = re.compile(r"([.!?。！？][\"”)]?)((?:\s*\[\^?\d[\d,; –-]{0,40}\])+)")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|al|Dr|Mr|Mrs|Ms|St|No|Fig)|\b[A-Z])\.\s*$")
+_ENDS_ABBREVIATED = re.compile(rf"{ABBREVIATION}$")
 _LAYOUT = re.compile(r"^(?:[-*•]|\d{1,2}[.)]|#{1,6})\s+|\*\*(?=\w)(?<!\w\*\*)|(?<=\S)\*\*(?!\w)")
 
 
@@ -157,11 +157,11 @@ def _draft_in(reply: str) -> _Prose:
 
 def _sentences(paragraph: str) -> Iterator[str]:
     """Each with its citations, also where those follow its full stop."""
-    paragraph = _LATE_CITATIONS.sub(r"\2\1", _LAYOUT.sub("", paragraph))
+    paragraph = with_citations_inside(_LAYOUT.sub("", paragraph))
     begun = ""
     for start, end in sentences(paragraph):
         begun = f"{begun} {paragraph[start:end].strip()}".strip()
-        if not (_ABBREVIATION.search(begun) or begun.count("`") % 2):
+        if not (_ENDS_ABBREVIATED.search(begun) or begun.count("`") % 2):
             yield begun
             begun = ""
     if begun:
@@ -169,8 +169,4 @@ def _sentences(paragraph: str) -> Iterator[str]:
 
 
 def _cited(sentence: str) -> list[int]:
-    numbers: list[int] = []
-    for found in _CITATION.finditer(sentence):
-        for first, last in re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", found["numbers"] or ""):
-            numbers += range(int(first), min(int(last or first), int(first) + 20) + 1)
-    return list(dict.fromkeys(numbers))
+    return cited_numbers(",".join(found["numbers"] or "" for found in _CITATION.finditer(sentence)))

@@ -86,7 +86,8 @@ class ResearchReply(Reply):
         if self.status == "interrupted":
             return f"⚠️ Research was interrupted: {inline(self.outage, 300)}. {again} to go on."
         sources = counted(len(by_source(self.outcome.quotes)), "source")
-        mark = "⚠️" if self.outcome.not_found or not self.outcome.quotes else "✓"
+        is_weak = any(part.is_weak for part in self.outcome.sections)
+        mark = "⚠️" if is_weak or self.outcome.not_found or not self.outcome.quotes else "✓"
         return f"{mark} Research finished · {sources} cited · log={code(self.log)}"
 
     def _unfinished(self) -> str:

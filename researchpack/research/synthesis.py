@@ -12,6 +12,7 @@ from researchpack.research.hit_list import Listing, entry
 from researchpack.search.fusion import Ranked
 from researchpack.text.markdown import urls_in
 from researchpack.text.words import fold
+from researchpack.verify.citing import with_citations_inside
 from researchpack.verify.claims import is_about, is_supported
 
 MAX_GAPS, MAX_FOLLOW_UPS = 5, 8
@@ -19,7 +20,6 @@ QUERIES_SHOWN_CHARS = 1500
 
 _CITATION = re.compile(r" ?\[\d[\d, ]{0,60}\]")
 _COUNTS_RESULTS = re.compile("result|source|site|page|snippet", re.I)
-_LATE_CITATIONS = re.compile(rf"([.!?。])((?:{_CITATION.pattern})+)")
 
 _GAP_ID = schemas.number_among(range(1, MAX_GAPS + 1))
 _GAP = schemas.record({"id": _GAP_ID, "text": schemas.text(160)})
@@ -153,7 +153,7 @@ class Synthesiser:
 
 def _statements(summary: str) -> Iterator[str]:
     """Runs of sentences, each up to the one whose citation covers them."""
-    summary = _LATE_CITATIONS.sub(r"\2\1", summary)
+    summary = with_citations_inside(summary)
     begun = 0
     for start, end in sentences(summary):
         if end == len(summary) or _CITATION.search(summary, start, end):

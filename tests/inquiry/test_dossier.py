@@ -1,5 +1,7 @@
 """With no model, ranking alone chooses the quotes."""
 
+import pytest
+
 from researchpack.inquiry import sources
 from researchpack.inquiry.following import first_leads
 
@@ -69,3 +71,31 @@ async def test_a_page_that_was_read_later_is_not_called_unread(connect, bridge, 
     async with connect("serper") as pack:
         reply = await pack.research(bridge.question)
     assert reply.outcome.problems == unread[1:]
+
+
+def test_two_tasks_in_one_question_are_two_parts():
+    leads = first_leads("How do I add a theme to Acme and deploy the site to Zenith?", 5)
+    assert [lead.question for lead in leads] == [
+        "How do I add a theme to Acme",
+        "How do I deploy the site to Zenith?",
+    ]
+    assert len(first_leads("How do I sort a list in place and without a copy?", 5)) == 1
+
+
+async def test_quotes_far_behind_the_best_do_not_fill_the_section(connect, web, publish):
+    fact = "The toll on the Varde bridge is 9 crowns."
+    others = [publish(f"Walk {n}", f"Walk {n} ends at an old bridge.") for n in range(7)]
+    web.index.set("*", [publish("Prices", fact), *others])
+    async with connect("serper") as pack:
+        [quotes] = sections(await pack.research("Varde bridge toll"))
+    assert quotes[0] == fact and len(quotes) == 3
+
+
+@pytest.mark.parametrize(("asked", "first"), [("Acme log rotation", 1), ("Acme 2 log rotation", 0)])
+async def test_a_change_log_leads_only_if_a_version_is_asked_about(
+    connect, web, publish, asked, first
+):
+    texts = ["Log rotation in Acme 2 is weekly.", "Log rotation in Acme 2 is done at night."]
+    web.index.set("*", [publish("Release notes", texts[0]), publish("Guide", texts[1])])
+    async with connect("serper") as pack:
+        assert sections(await pack.research(asked))[0][0] == texts[first]
