@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from researchpack.text.markdown import without_links
+from researchpack.text.markdown import without_marks
 from researchpack.verify.quotes import Quote
 
 Cut = Literal["", "doubtful", "reversed"]
@@ -54,6 +54,5 @@ def has_negation(text: str) -> bool:
 
 
 def _plain(markdown: str) -> str:
-    return re.sub(
-        r"[*`\\\[]|(?<!\n)\n(?!\n)", lambda m: " " if m[0] == "\n" else "", without_links(markdown)
-    )
+    """On one line, but for the breaks between paragraphs."""
+    return re.sub(r"(?<!\n)\n(?!\n)", " ", without_marks(markdown))

@@ -29,6 +29,7 @@ LOOK_CHARS, LEAST_LOOK_CHARS = 9000, 1500  # of passages, in one prompt
 PROMPT_TOKENS = 1200  # that a request holds for its instructions and its answer
 ANSWER_WORDS, SECTION_WORDS, LEAST_WORDS = 100, 350, 40
 WRITING_CHARS = 8000  # of quotes, in one prompt
+REQUEST_SECONDS = 0.5  # for the plan's request to leave, which other work would hold up
 
 
 class Loop:
@@ -67,8 +68,10 @@ class Loop:
     async def _plan(self) -> None:
         """It joins the agent's own gaps, and replaces a plan that was cut short while stored."""
         standing = self._standing
-        asking = self._planner.ask(planning.plan(standing))
-        leads, _ = await anyio.gather(asking, anyio.to_thread.run_sync(self._warm_up))
+        async with anyio.create_task_group() as meanwhile:
+            meanwhile.start_soon(_warm_up)
+            leads = await self._planner.ask(planning.plan(standing))
+            meanwhile.cancel_scope.cancel()
         if isinstance(leads, Fallback):
             leads = following.first_leads(standing.log.question, standing.limits.planned)
         old, gaps = [gap for gap in standing.parts if standing.log.entries[gap].state], [0]
@@ -77,12 +80,6 @@ class Loop:
             gaps.append(await self._journal.add(entry, Planned(lead.queries, gaps[lead.after])))
         parts = standing.parts.values()
         await self._begin([_first_lead(part) for part in parts if not part.plan.after])
-
-    def _warm_up(self) -> None:
-        """While a model plans, there is time to load what reads and ranks the first pages."""
-        if self._models.available:
-            convert.warm_up()
-            Ranker(cut_passages("A page.")).closest("a page")
 
     async def _next_pass(self) -> str:
         """Begins one, or says why not."""
@@ -201,6 +198,17 @@ class Loop:
             older = [n for n, each in standing.log.current("conclusion").items() if each.state]
             entry = Entry("conclusion", text, revises=max(older, default=0))
         await self._journal.add(entry, replace(section, evidence=tuple(evidence)))
+
+
+async def _warm_up() -> None:
+    """While a model plans, there is time to load what reads and ranks the first pages."""
+
+    def load() -> None:
+        convert.warm_up()
+        Ranker(cut_passages("A page.")).closest("a page")
+
+    await anyio.sleep(REQUEST_SECONDS)
+    await anyio.to_thread.run_sync(load, abandon_on_cancel=True)
 
 
 def is_done(standing: Standing, models: Models) -> bool:

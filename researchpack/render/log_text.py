@@ -1,6 +1,5 @@
 """A research log as a journal to resume from, and the lines that its other forms share."""
 
-import re
 from collections.abc import Collection
 from textwrap import indent
 
@@ -10,17 +9,12 @@ from researchpack.logs.parts import Span
 from researchpack.text.authored import authored, is_paragraph
 from researchpack.text.counts import counted
 from researchpack.text.escape import blocks, code, defuse, fence, inline, lines, link
-from researchpack.text.markdown import LINK
+from researchpack.text.markdown import without_marks
 from researchpack.text.urls import url_key
 from researchpack.verify.quotes import Quote
 
 REQUEST_CHARS = 300
 LISTED_PARTS = 8
-
-# Code, an escaped mark and a link, each with its text as a group; then bold's marks, but not 2**8.
-_MARKED_UP = re.compile(
-    rf"`([^`]+)`|\\([^\w\s]|_)|{LINK.pattern}|(?<!\w)\*\*(?=\S)|(?<=\S)\*\*(?!\w)"
-)
 
 
 def tally(log: Log) -> str:
@@ -118,10 +112,7 @@ def quotation(quote: Quote, source: str) -> str:
     if quote.is_code:
         text = lines(*(f"  >     {line}" for line in defuse(quote.text).split("\n")))
     else:
-        plain = _MARKED_UP.sub(
-            lambda found: found[1] or found[2] or found["text"] or "", quote.in_sentence
-        )
-        text = f"  > “{inline(plain)}”"
+        text = f"  > “{inline(without_marks(quote.in_sentence))}”"
     place = quote.place and f", {inline(quote.place, 200)}"
     return f"{text}\n  > — {source}{place}"
 

@@ -9,15 +9,10 @@ from researchpack.inquiry.outcome import SourceQuote
 from researchpack.passages.bm25 import WordRanker
 from researchpack.passages.cut import sentences
 from researchpack.text.escape import one_line, printable
-from researchpack.text.markdown import open_ticks
+from researchpack.text.markdown import open_ticks, without_marks
 from researchpack.text.size import head, weigh
 
 ITEM = re.compile(r"(?:[-*+] |\d{1,9}\. )?")  # always matches
-
-# Code, then an escaped mark, and the marks of bold and italic text.
-_MARKED_UP = re.compile(
-    r"(`[^`]+`)|\\([^\w\s]|_)|(?<![\w*])\*{1,3}(?=[\w`])([^*]+)\*{1,3}(?![\w*])"
-)
 
 
 class QuoteBlock(NamedTuple):
@@ -33,7 +28,8 @@ def blocks_of(quote: SourceQuote) -> list[QuoteBlock]:
             blocks.append(QuoteBlock(text.strip("\n"), True))
         else:
             paragraphs = re.split(r"\n\s*\n|\n(?= *(?:[-*+]|\d+\.) )", text)
-            blocks += [QuoteBlock(_plain(each), False) for each in paragraphs]
+            plain = (without_marks(one_line(each), keep_ticks=True) for each in paragraphs)
+            blocks += [QuoteBlock(each, False) for each in plain]
     return [block for block in blocks if block.text.strip()]
 
 
@@ -82,7 +78,3 @@ def _pieces(block: QuoteBlock) -> list[str]:
     text = block.text.removeprefix(marker)
     first, *others = [text[start:end].strip() for start, end in sentences(text)] or [text]
     return [marker + first, *others]
-
-
-def _plain(markdown: str) -> str:
-    return _MARKED_UP.sub(lambda found: found[1] or found[2] or found[3], one_line(markdown))

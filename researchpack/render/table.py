@@ -1,6 +1,5 @@
 """smart-scrape-links as a table: a row a page, a column a facet, and each answer's place."""
 
-import re
 from dataclasses import dataclass
 
 from researchpack.passages.cut import Passage, sentences
@@ -11,14 +10,13 @@ from researchpack.render.reply import cached
 from researchpack.render.scrape import requested
 from researchpack.research.evidence import Evidence, Match, quotable
 from researchpack.text.escape import blocks, fence, inline, lines
+from researchpack.text.markdown import without_marks
 
 # The answers in a cell and the characters of each, from the roomiest form to the tightest.
 CELL_SIZES = ((3, 200), (2, 200), (1, 120))
 UNJUDGED = (
     "> `closest` cells were ranked, not judged, and may not answer. `layout=quotes` shows more."
 )
-
-_BOLD = re.compile(r"(?<!\w)\*\*(\w[^*\n]*)\*\*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,8 +101,7 @@ def _answer(match: Match, chars: int) -> str:
 
 
 def _quoted(text: str, chars: int) -> str:
-    plain = _BOLD.sub(r"\1", text)
-    return f"“{inline(plain, chars)}”"
+    return f"“{inline(without_marks(text, keep_ticks=True), chars)}”"
 
 
 def _place(passage: Passage) -> str:

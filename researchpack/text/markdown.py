@@ -16,6 +16,11 @@ _CODE_OR_LINK = re.compile(
     rf"(?P<code>{CODE})"
     rf"|(?:!?(?<!\\)\[(?P<text>(?:`[^`\n]{{1,200}}+`|[^\[\]\\]|\\.)*+))?\]{LINK_TARGET}"
 )
+_MARKED_UP = re.compile(
+    r"`(?P<code>[^`]+)`|\\(?P<escaped>[^\w\s]|_)"
+    r"|(?<![\w*])\*{1,3}(?=[\w`])(?P<stressed>[^*]+)\*{1,3}(?![\w*])"
+    r"|(?<!\w)\*\*(?=\S)|(?<=\S)\*\*(?!\w)"  # bold that was cut in two, but not 2**8
+)
 _CODE_OPENING = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 
 
@@ -41,6 +46,17 @@ def link_marks(markdown: str) -> Iterator[tuple[int, int]]:
             yield found.end("text"), found.end()
         elif not found["code"]:
             yield found.start() + 1, found.end()
+
+
+def without_marks(markdown: str, *, keep_ticks: bool = False) -> str:
+    """The words that a reader sees: no links' targets, emphasis or escapes."""
+
+    def shown(found: re.Match[str]) -> str:
+        if found["code"]:
+            return found[0] if keep_ticks else found["code"]
+        return found["escaped"] or _MARKED_UP.sub(shown, found["stressed"] or "")
+
+    return _MARKED_UP.sub(shown, without_links(markdown))
 
 
 def targets_in(markdown: str) -> list[str]:
