@@ -1,6 +1,7 @@
 """What Office files mean beyond their plain text. LibreOffice 7.4 wrote the samples."""
 
 import io
+import re
 from zipfile import ZipFile
 
 import pytest
@@ -179,7 +180,7 @@ def test_odp_marks_each_slide_above_its_title():
     assert "[slide 2]\n\n[slide 3]\n\n## Fees" in text
 
 
-def test_epub():
+def epub(body):
     parts = {
         "mimetype": "application/epub+zip",
         "META-INF/container.xml": '<container><rootfiles><rootfile full-path="a.opf"/></rootfiles>'
@@ -188,11 +189,42 @@ def test_epub():
         '</dc:title></metadata><manifest><item id="a" href="a.xhtml"/></manifest>'
         '<spine><itemref idref="a"/></spine></package>',
         "a.css": "p { margin: 0 } span.low, .other { vertical-align: sub }",
-        "a.xhtml": '<html><body>10<sup>6</sup> of CO<span class="low">2</span></body></html>',
+        "a.xhtml": f"<html><body>{body}</body></html>",
     }
-    document = read(zipped(parts))
-    assert document.title == "Tides"
-    assert document.text.endswith("10^6 of CO_2")
+    return read(zipped(parts))
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ('10<sup>6</sup> of CO<span class="low">2</span>', "10^6 of CO_2"),
+        ("<div>12</div><div><span>34</span></div>", "12\n\n34"),
+        ("<dl><dt>neap</dt><dd>least</dd></dl>", "neap\n\nleast"),
+        ("<ruby>港<rp>[</rp><rt>みなと</rt><rp>]</rp></ruby>", "港(みなと)"),
+    ],
+)
+def test_epub(body, text):
+    document = epub(body)
+    assert (document.title, document.text) == ("Tides", f"# Tides\n\n{text}")
+
+
+def test_a_comment_is_counted_and_stays_out_of_its_sentence():
+    comment = b"<office:annotation><text:p>7 at most</text:p></office:annotation>"
+    document = read(edited("water.odt", "content.xml", b"We found", b"We" + comment + b" found"))
+    assert "We found 10^6" in document.text
+    assert document.notes[-1] == "Left out 1 comment."
+    comments = f"<comments {W}><comment/><comment/></comments>"
+    assert (
+        "Left out 2 comments." in read(zipped({"word/comments.xml": comments}, "report.docx")).notes
+    )
+
+
+def test_words_headers_and_footers_come_once_without_page_numbers():
+    header = (
+        f"<hdr {W}><p>{run('Draft')}{run('unseen', '<vanish/>')}</p><p>{run('Page 2')}</p></hdr>"
+    )
+    text = read(zipped({f"word/header{n}.xml": header for n in (1, 2)}, "report.docx")).text
+    assert re.findall("Header or footer.*", text) == ["Header or footer: Draft"]
 
 
 def test_struck_cells_are_marked_or_named():

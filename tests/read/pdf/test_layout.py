@@ -116,6 +116,27 @@ def test_running_heads_leave_the_text_but_a_warning_stays_once():
     assert text.endswith("".join(f"\n\n[page {n}]\n\n{PARAGRAPH}" for n in (2, 3, 4)))
 
 
+def test_footnotes_that_count_up_with_the_pages_are_kept():
+    notes = ["1 Ibid., p. 40", "2 Ibid., p. 17", "3 Ibid., p. 92"]
+    text = read(make_pdf([text_page(*PROSE) + put(50, 60, note, 8) for note in notes])).text
+    assert re.findall(". Ibid.*", text) == notes
+
+
+def test_commands_in_a_shaded_box_are_code_although_some_hold_figures():
+    lines = [
+        "$ touch a b",
+        "$ chmod 644 a",
+        "$ chmod 600 b",
+        "$ ls",
+        "Oct  21:39 a",
+        "Oct  21:35 b",
+    ]
+    shade = "q 0.9 g 45 655 400 95 re f Q "
+    assert page_text(
+        shade, text_page(*lines, top=752, font="M"), text_page(*PROSE * 2, top=600)
+    ).startswith("```")
+
+
 def test_a_line_that_begins_two_pages_by_chance_is_no_running_head():
     starts = ["Usage", "Usage", "Details", "Value", "Notes"]
     pages = [put(50, 740, start) + text_page(*PROSE, top=600) for start in starts]

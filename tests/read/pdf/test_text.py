@@ -33,6 +33,18 @@ def test_raised_and_lowered_text_stays_apart_from_its_neighbours(parts, expected
     assert page_text(with_script(*parts)) == expected
 
 
+def test_a_fonts_own_raised_figures_stay_raised():
+    page = put(50, 700, "10³ boats paid.²³ Pier2 has 103.", font="U")
+    assert page_text(page, letters={"²": "2", "³": "3"}) == "10³ boats paid.²³ Pier2 has 103."
+
+
+def test_cyrillic_that_passes_for_accented_letters_is_read_as_cyrillic():
+    shown = "Плата за стоянку".encode("cp1251").decode("cp1252")
+    page = put(50, 700, shown) + put(50, 600, "café", font="B")
+    assert page_text(page) == "Плата за стоянку\n\ncafé"
+    assert page_text(put(50, 700, "été, créée, þýðið")) == "été, créée, þýðið"
+
+
 LIMIT = put(50, 700, "The limit is nine six knots.")  # "nine" runs from 100 to 119
 
 
@@ -71,6 +83,8 @@ def test_words_that_a_reviewer_struck_out_are_marked():
             ("a breakwater, break water or break-", "water"),
             "a breakwater, break water or breakwater",
         ),
+        (("pre-", "and post-war"), "pre- and post-war"),
+        (("an os-arm64 or os-", "arm64 build"), "an os-arm64 or os-arm64 build"),
         (("ages 18-", "65 only"), "ages 18-65 only"),
         (("after COVID-", "19 came"), "after COVID-19 came"),
         (("the anti-", "TNF drug"), "the anti-TNF drug"),

@@ -16,7 +16,7 @@ from lxml import etree
 
 from researchpack.flow.errors import Final, Rejected, TooLarge
 from researchpack.read.documents.office import epub, legacy, opendocument, sheets, slides, word
-from researchpack.read.documents.office.package import BRACKET, STRIKE, Package
+from researchpack.read.documents.office.package import BRACKET, STRIKE, Package, comments_note
 from researchpack.read.limits import MAX_UNPACKED_BYTES, MAX_XML_DEPTH, MB
 from researchpack.read.types import Document
 
@@ -67,7 +67,8 @@ def _read_package(body: bytes, archive: ZipFile) -> Document:
     _EDITORS[kind](package)
     text = _markdown(package.repacked() or body, kind)
     title, author = package.property("title"), package.property("creator")
-    return Document(text, kind, title, author, notes=tuple(package.notes))
+    notes = *package.notes, *comments_note(package.count_comments())
+    return Document(text, kind, title, author, notes=notes)
 
 
 def _read_legacy(body: bytes) -> Document:

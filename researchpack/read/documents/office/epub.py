@@ -1,4 +1,4 @@
-"""EPUB: raised text, whether it is raised by its tag or by a class in a style sheet."""
+"""EPUB: blocks, ruby, and text that is raised by its tag or by a class in a style sheet."""
 
 import re
 from functools import partial
@@ -14,6 +14,11 @@ _CLASS = re.compile(rb"\.([\w-]+)\s*(?:,|$)")
 _INLINE = re.compile(
     rb"<(su[pb]|span)(\s[^<>]*+)?(?<!/)>((?:[^<]|</?(?:a|b|i|em)\b[^<>]*+>){1,200}+)</\1>"
 )
+# anydoc runs the text of these together, although many books make each paragraph a div.
+_BLOCK = re.compile(
+    rb"(?=</?(?:div|d[td]|section|article|aside|address|center|header|footer|figcaption)[\s/>])"
+)
+_RUBY = re.compile(rb"<rp\b[^<>]*>[^<]*</rp>|<rt\b[^<>]*>([^<]*)</rt>")
 _CLASSES = re.compile(rb"""class=["']([^"']*)""")
 
 
@@ -28,7 +33,9 @@ def edit(package: Package) -> None:
     }
     for name in package.names:
         if name.endswith(("html", ".htm", ".xml")):
-            package.edits[name] = _INLINE.sub(partial(_marked, classes), package.archive.read(name))
+            page = _BLOCK.sub(b"<p/>", package.archive.read(name))
+            page = _RUBY.sub(lambda ruby: b"(%s)" % ruby[1] if ruby[1] else b"", page)
+            package.edits[name] = _INLINE.sub(partial(_marked, classes), page)
 
 
 def _mark_in(declarations: bytes) -> str:

@@ -9,6 +9,7 @@ from lxml import etree
 from researchpack.read.documents.office.package import (
     Package,
     attribute,
+    comments_note,
     hidden_text_note,
     marked,
     slide_marks,
@@ -32,7 +33,8 @@ def edit(package: Package) -> None:
     styles = {attribute(s, "name"): s for root in roots for s in root.iterfind("*/{*}style")}
     hiding = {name for name in styles if _value(styles, name, "display") in ("none", "false")}
     marks = {name: _mark(_value(styles, name, "text-position")) for name in styles}
-    hidden = 0
+    hidden, comments = 0, len(content.findall(".//{*}annotation"))
+    etree.strip_elements(content, "{*}annotation", with_tail=False)  # anydoc writes them in line
     for element in list(content.iter("{*}span", "{*}p", "{*}h", "{*}section", "{*}table")):
         style = attribute(element, "style-name")
         if style in hiding or attribute(element, "display") == "none":
@@ -51,7 +53,7 @@ def edit(package: Package) -> None:
     for slide, mark in zip(slides, slide_marks(len(slides)), strict=True):
         slide.insert(0, etree.fromstring(_FRAME.format(mark)))
     package.save("content.xml", content)
-    package.notes += hidden_text_note(hidden)
+    package.notes += hidden_text_note(hidden) + comments_note(comments)
 
 
 def _mark_struck(content: Any, styles: dict[str, Any]) -> None:

@@ -3,6 +3,7 @@
 import html
 import io
 import posixpath
+import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Any
@@ -17,6 +18,8 @@ from researchpack.text.counts import counted
 BRACKET = "\U0010fffd"  # a private-use character stands in for "[", which anydoc would escape
 STRIKE = "\U0010fffc"  # and another for "~~"
 MARKS = {"superscript": "^", "subscript": "_"}
+
+_COMMENTS = re.compile(r"(word|xl|ppt)/comments(/\w+|\d*)\.xml")
 
 
 class Package:
@@ -53,6 +56,11 @@ class Package:
         except (KeyError, etree.XMLSyntaxError):
             return None
         return " ".join(value.split()) or None
+
+    def count_comments(self) -> int:
+        """Those of a DOCX, an XLSX or a PPTX."""
+        roots = (self.xml(name) for name in self.names if _COMMENTS.fullmatch(name))
+        return sum(1 for root in roots for _ in root.iter("{*}comment", "{*}cm"))
 
     def repacked(self) -> bytes | None:
         if not self.edits:
@@ -104,6 +112,10 @@ def slide_marks(count: int) -> list[str]:
     if count > MAX_PAGES:
         raise Final(f"the presentation has {count:,} slides, over the limit of {MAX_PAGES:,}")
     return [f"{BRACKET}slide {number}]" for number in range(1, count + 1)]
+
+
+def comments_note(count: int) -> list[str]:
+    return [f"Left out {counted(count, 'comment')}."] if count else []
 
 
 def hidden_text_note(characters: int) -> list[str]:

@@ -1,5 +1,6 @@
 """DOCX: symbols, raised text, hidden text and the levels of numbered headings."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,8 @@ from researchpack.read.documents.office.package import (
 )
 from researchpack.read.documents.pdf.characters import in_symbol_font
 
-_TEXT_PARTS = ("word/document", "word/footnotes", "word/endnotes")
+_TEXT_PART = re.compile(r"word/(document|footnotes|endnotes|header|footer)[^/]*\.xml")
+_PAGE_NUMBER = re.compile(r"(?:page|of|[\W\d])*+", re.I)
 _OFF = ("0", "false", "off")
 _NO_FILL = ("", "auto", "ffffff")
 _TINY = ("1", "2")  # half-points
@@ -52,15 +54,30 @@ class _Styles:
 
 def edit(package: Package) -> None:
     styles, hidden = _Styles(package), 0
-    for name in package.names:
-        if name.startswith(_TEXT_PARTS) and name.endswith(".xml"):
-            root = package.xml(name)
-            on_white = _is_on_white(root)
-            for paragraph in list(root.iter("{*}p")):
-                _state_level(paragraph, styles)
-                hidden += _edit_runs(paragraph, styles, on_white)
-            package.save(name, root)
+    roots = {name: package.xml(name) for name in package.names if _TEXT_PART.fullmatch(name)}
+    for root in roots.values():
+        on_white = _is_on_white(root)
+        for paragraph in list(root.iter("{*}p")):
+            _state_level(paragraph, styles)
+            hidden += _edit_runs(paragraph, styles, on_white)
+    margins = [root for root in roots.values() if root.tag.endswith(("}hdr", "}ftr"))]
+    for name, root in roots.items():
+        body = root.find("{*}body")
+        if body is not None and body.find(".//{*}t") is not None:  # or a scan would pass for read
+            _add_running_heads(body, margins)
+        package.save(name, root)
     package.notes += hidden_text_note(hidden)
+
+
+def _add_running_heads(body: Any, margins: list[Any]) -> None:
+    """anydoc leaves them out. Each comes once, at the end, as it may be all that says "Draft"."""
+    paragraphs = (p for root in margins for p in root.iter("{*}p") if p.find(".//{*}p") is None)
+    texts = ("".join(x.text or " " for x in p.iter("{*}t", "{*}tab")).strip() for p in paragraphs)
+    for text in dict.fromkeys(text for text in texts if not _PAGE_NUMBER.fullmatch(text)):
+        element = body
+        for tag in "prt":
+            element = etree.SubElement(element, body.tag.removesuffix("body") + tag)
+        element.text = f"Header or footer: {text}"
 
 
 def _edit_runs(paragraph: Any, styles: _Styles, on_white: bool) -> int:

@@ -5,6 +5,8 @@ doubt is dropped only if a picture of the page is blank where it stands.
 """
 
 import math
+from itertools import groupby
+from operator import attrgetter
 from typing import TypeVar
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
@@ -25,14 +27,17 @@ Shape = TypeVar("Shape", bound=Box)
 
 
 def visible(words: list[Word], drawing: Drawing, page: pdfium.PdfPage, frame: Frame) -> list[Word]:
+    smallest = _TINY * min(1, frame.page.height / _PAGE_HEIGHT)
+    styles = [style for style, _ in groupby(map(attrgetter("style"), words))]
+    pale = {colour for colour in {style.colour for style in styles} if _alike(colour, _WHITE)}
+    if not (drawing.fills or pale) and all(x.painted and x.size >= smallest for x in styles):
+        return words  # the usual case
     images = _largest(drawing.images, _MOST_IMAGES)
     unpainted = [word for word in words if not word.style.painted]
     mostly_unpainted = 2 * len(unpainted) > len(words)
     if mostly_unpainted and _is_pictured(unpainted[len(unpainted) // 2], images):
         return words  # a scan's OCR layer
-    smallest = _TINY * min(1, frame.page.height / _PAGE_HEIGHT)
     fills = sorted(_largest(drawing.fills, _MOST_FILLS), key=lambda fill: -fill.layer)
-    pale = {colour for colour in {word.style.colour for word in words} if _alike(colour, _WHITE)}
     level_with: dict[float, list[Fill]] = {}
     picture: Picture | None = None
     kept = []

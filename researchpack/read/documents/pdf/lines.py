@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise, product
+from operator import attrgetter
 from statistics import median
 
 from researchpack.read.documents.pdf.grouping import grouped
@@ -141,16 +142,16 @@ def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
     """Lines that are level with each other, from the top down and from left to right."""
     rows: list[list[Line]] = []
     anchor = None
-    for line in sorted(lines, key=lambda line: line.baseline):
+    for line in sorted(lines, key=attrgetter("baseline")):
         size = line.style.size
-        if anchor and _is_level(anchor, line):
+        if anchor and (line.baseline == anchor.baseline or _is_level(anchor, line)):
             rows[-1].append(line)
             anchor = line if size > 1.15 * anchor.style.size else anchor
         else:
             rows.append([line])
             anchor = line
     for row in rows:
-        row.sort(key=lambda line: line.left)
+        row.sort(key=attrgetter("left"))
     return rows
 
 
@@ -167,9 +168,10 @@ def mark_struck(words: list[Word], rules: list[Box]) -> None:
         return
     levels = [rule.top for rule in rules]
     crossed: dict[Box, list[Word]] = {}
-    for word in words:
-        first = bisect_left(levels, word.baseline - 0.45 * word.style.size)
-        for rule in rules[first : bisect_right(levels, word.baseline - 0.15 * word.style.size)]:
+    for (baseline, size), level in groupby(words, attrgetter("baseline", "style.size")):
+        first = bisect_left(levels, baseline - 0.45 * size)
+        through = rules[first : bisect_right(levels, baseline - 0.15 * size)]
+        for word, rule in product(level, through) if through else ():
             if rule.overlap(word) > 0.6 * word.width and not word.turned:
                 crossed.setdefault(rule, []).append(word)
     for rule, own in crossed.items():

@@ -6,7 +6,7 @@ pypdfium2's own bindings check and wrap every handle, which takes longer than th
 import ctypes
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, repeat
+from itertools import count, islice, repeat
 from typing import Any, cast
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
@@ -33,6 +33,7 @@ def _bind_unchecked(function: Any) -> Callable[..., Any]:
 
 char_code = _bind_unchecked(raw.FPDFText_GetUnicode)
 _char_box = _bind(raw.FPDFText_GetLooseCharBox)
+_char_ink = _bind(raw.FPDFText_GetCharBox)
 _char_origin = _bind(raw.FPDFText_GetCharOrigin)
 char_matrix = _bind_unchecked(raw.FPDFText_GetMatrix)
 char_object = _bind_unchecked(raw.FPDFText_GetTextObject)
@@ -67,6 +68,16 @@ def boxes(textpage: int, indexes: Sequence[int]) -> list[float]:
     edges = array("f", bytes(16 * len(indexes)))
     list(map(_char_box, repeat(textpage), indexes, _slots(edges, 16)))
     return edges.tolist()
+
+
+def is_aloft(textpage: int, index: int) -> bool:
+    """Whether an upright character's shape lies well above its baseline."""
+    numbers = array("d", bytes(48))
+    at = list(islice(_slots(numbers, 8), 6))
+    _char_ink(textpage, index, *at[:4])
+    _char_origin(textpage, index, *at[4:])
+    _, _, bottom, top, _, baseline = numbers
+    return 0 < 0.4 * (top - bottom) < bottom - baseline
 
 
 def _slots(numbers: "array[float]", size: int) -> Iterator[int]:

@@ -19,13 +19,14 @@ _NO_NEWS = re.compile(rf"\d*|page|{_ROMAN.pattern}")
 def drop_running_heads(pages: Sequence[PdfPage], body: Style, bookmarks: Bookmarks) -> None:
     """One that repeats no heading stays once, as it may be all that says "Draft"."""
     places = [(n, block) for n, page in enumerate(pages) for block in _at_edges(page, body)]
-    running = _outside_the_text(_repeated(places, body, len(pages)), pages)
+    repeated = _repeated(places, body, len(pages))
+    running = _outside_the_text(set(repeated), pages)
     short = (x for page in pages for x in page.blocks if len(x.text) < 200 and x not in running)
     titles = [title for own in bookmarks.values() for title, _ in own]
     said = set(map(title_key, titles + [block.text for block in short])) if running else set()
     for index, block in places:
         if block in running:
-            words = title_key(_EDGE_NUMBER.sub("", block.text).strip())
+            words = title_key(repeated[block].strip())
             if words in said or _NO_NEWS.fullmatch(words):
                 pages[index].blocks.remove(block)
             else:
@@ -48,23 +49,29 @@ def _at_edges(page: PdfPage, body: Style) -> list[PdfBlock]:
     return found
 
 
-def _repeated(places: list[Place], body: Style, pages: int) -> set[PdfBlock]:
-    """Blocks whose words, or whose way of counting pages, recur in the same place nearby."""
-    alike: defaultdict[str | int, list[Place]] = defaultdict(list)
+def _repeated(places: list[Place], body: Style, pages: int) -> dict[PdfBlock, str]:
+    """Blocks whose words, or whose way of counting pages, recur in the same place nearby.
+
+    Each comes with its text less the page's number. Footnotes may count up with the pages too, and
+    differ only in another number.
+    """
+    alike: defaultdict[str | int, list[tuple[int, PdfBlock, str]]] = defaultdict(list)
     for index, block in places:
-        alike["i" if _ROMAN.fullmatch(block.text) else block.text].append((index, block))
-        if block.style.size < 1.1 * body.size or block.text.isdecimal():
-            for number in _EDGE_NUMBER.finditer(block.text):
-                alike[int(number[1] or number[2]) - index].append((index, block))
-    found = set()
+        text = block.text
+        alike["i" if _ROMAN.fullmatch(text) else text].append((index, block, text))
+        if block.style.size < 1.1 * body.size or text.isdecimal():
+            for number in _EDGE_NUMBER.finditer(text):
+                rest = text[: number.start()] + text[number.end() :]
+                alike[int(number[1] or number[2]) - index].append((index, block, rest))
+    found = {}
     for key, own in alike.items():
-        for position, (index, block) in enumerate(own):
+        for position, (index, block, text) in enumerate(own):
             twins = sum(
                 0 < abs(other - index) <= _NEAR and abs(twin.top - block.top) < block.style.size / 2
-                for other, twin in own[max(position - _NEAR, 0) : position + _NEAR + 1]
+                for other, twin, _ in own[max(position - _NEAR, 0) : position + _NEAR + 1]
             )
             if twins >= (1 if isinstance(key, str) or pages < 3 else 2):
-                found.add(block)
+                found[block] = text
     return found
 
 

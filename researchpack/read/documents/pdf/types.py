@@ -1,8 +1,8 @@
 """What stands on a page. Places are in points from its top left corner, with the text upright."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 Colour = tuple[int, int, int]
@@ -11,8 +11,6 @@ Bookmarks = dict[int, list[tuple[str, int]]]  # for each page index, titles and 
 ASCENT, DESCENT = 0.75, 0.2  # of the size: fonts' own figures are often wrong
 BREAK = "\ufffe"  # a hyphen at a line's end, until the whole document says whether it is real
 UNMAPPED = "\ufffd"
-
-_EDGES = attrgetter("left", "top", "right", "bottom")
 
 
 @dataclass(slots=True, eq=False)
@@ -51,8 +49,14 @@ class Box:
 
 
 def bounds(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
-    lefts, tops, rights, bottoms = zip(*map(_EDGES, boxes), strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    left = top = math.inf
+    right = bottom = -math.inf
+    for box in boxes:  # faster than min and max
+        left = box.left if box.left < left else left
+        top = box.top if box.top < top else top
+        right = box.right if box.right > right else right
+        bottom = box.bottom if box.bottom > bottom else bottom
+    return left, top, right, bottom
 
 
 class Style(NamedTuple):
@@ -81,9 +85,8 @@ class Word(Box):
 
 def word_at(text: str, style: Style, order: int, left: float, right: float, y: float) -> Word:
     """A word with its baseline at y."""
-    return Word(
-        left, y - ASCENT * style.size, right, y + DESCENT * style.size, text, y, style, order
-    )
+    top, bottom = y - ASCENT * style.size, y + DESCENT * style.size
+    return Word(left, top, right, bottom, text, y, style, order)
 
 
 @dataclass(slots=True, eq=False)

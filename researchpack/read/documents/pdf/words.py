@@ -10,13 +10,17 @@ from itertools import groupby, repeat
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from researchpack.read.documents.pdf import native
-from researchpack.read.documents.pdf.characters import ACCENTED, accented, letters
+from researchpack.read.documents.pdf.characters import ACCENTED, accented, letters, mend_cyrillic
 from researchpack.read.documents.pdf.direction import RIGHT_TO_LEFT, as_they_stand
 from researchpack.read.documents.pdf.frame import Frame
 from researchpack.read.documents.pdf.types import ASCENT, DESCENT, Box, Style, Word, bounds, word_at
 
 _SPACES = " \t\r\n\xa0\u2002\u2003\u2009\u3000"
 _WORD = re.compile(f"[^{_SPACES}\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
+# The numbers that may be a note's mark or a power: after a word or after 10, or first in a line.
+_ATTACHED_NUMBER = re.compile(
+    r"[0-9](?:(?<=[^\W\d].)|(?<=[a-z][.,].)|(?<=\b10.)|(?<=10[-−].)|(?<=\n.)(?=\d*[A-Z]))[0-9]*"
+)
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|[-.]bd?\b|^(cm|sf|ec)\w*bx|^cmb\d", re.I)
 _ITALIC = re.compile(r"ital|obli|[-.]it?\b|^(cm|sf|ec)(bx)?(ti|sl|mi)", re.I)
@@ -31,8 +35,10 @@ _SLANT = 0.2  # a line that climbs by more than this runs in another direction
 
 def read_words(textpage: pdfium.PdfTextPage, frame: Frame, layers: dict[int, int]) -> list[Word]:
     """The words inside the page's edges, in the order in which they are drawn."""
-    words = _WordReader(textpage, frame).read(layers)
+    reader = _WordReader(textpage, frame)
+    words = reader.read(layers)
     _measure_nameless_fonts(words)
+    mend_cyrillic(words, reader.text)
     width, height = frame.page.right, frame.page.bottom
     return [w for w in words if w.right > 0 and w.bottom > 0 and w.left < width and w.top < height]
 
@@ -48,14 +54,15 @@ class _WordReader:
         self._fonts: dict[int, tuple[str, bool, bool, bool]] = {}
         self._styles: dict[tuple[float, ...], tuple[Style, bool]] = {}
         count = textpage.count_chars()
-        self._text: str = textpage.get_text_range()
-        if len(self._text) != count:  # it leaves some codes out, and we need one for each index
+        self.text: str = textpage.get_text_range()
+        if len(self.text) != count:  # it leaves some codes out, and we need one for each index
             codes = map(native.char_code, repeat(self._page), range(count))
-            self._text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
-        self._has_accents = bool(ACCENTED.search(self._text))
+            self.text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+        self.text = _ATTACHED_NUMBER.sub(self._superiors, self.text)
+        self._has_accents = bool(ACCENTED.search(self.text))
 
     def read(self, layers: dict[int, int]) -> list[Word]:
-        text, words, runs = self._text, list[Word](), list(self._runs())
+        text, words, runs = self.text, list[Word](), list(self._runs())
         has_right_to_left = RIGHT_TO_LEFT.search(text)
         extents = self._extents([run[0] for run in runs], [run[1] - 1 for run in runs])
         current, layer, style, turned = None, 0, Style(0), False
@@ -85,10 +92,22 @@ class _WordReader:
                 _append(words, word)
         return [word for word in words if not word.text.isspace()]
 
+    def _superiors(self, number: re.Match[str]) -> str:
+        """A font's own raised figures pass for plain ones in all but their shape."""
+        native.char_matrix(self._page, number.start(), self._floats.at[0])
+        across, up = self._floats.values[:2]
+        if abs(up) > 0.01 * across:
+            return number[0]  # its baseline is not level
+        digits = enumerate(number[0], number.start())
+        return "".join(
+            "⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit)] if native.is_aloft(self._address, index) else digit
+            for index, digit in digits
+        )
+
     def _runs(self) -> Iterator[tuple[int, int, int]]:
         """The start and end of each word, or of each part of it that is one text object."""
         page, object_at, handle = self._page, native.char_object, None
-        for match in _WORD.finditer(self._text):
+        for match in _WORD.finditer(self.text):
             start, end = match.span()
             before, handle = handle, object_at(page, end - 1)
             if handle == before or end - start == 1 or handle == object_at(page, start):
@@ -136,7 +155,7 @@ class _WordReader:
             (left, right, _), (letter, _, _) = self._extents(indexes, indexes)
             return accented(pair[2], pair[1]) if letter < (left + right) / 2 else pair[0]
 
-        codes = self._text[start:end]
+        codes = self.text[start:end]
         return letters(ACCENTED.sub(combined, codes) if self._has_accents else codes, style.font)
 
     def _measure(self, word: Word, turned: bool) -> None:

@@ -12,10 +12,13 @@ Row = list[Line]
 
 LEADER = re.compile(r"(?: ?[.·…_]){4,} ?")
 _FIGURE = re.compile(r"[(\[<>≤≥~±$€£¥+−–-]* ?[.,]?\d[\d.,:/%±–− ()-]*[)\]*†‡§¶%a-zKMB]{0,3}")
-_CURRENCY = ("$", "€", "£", "¥")
+_CURRENCY = frozenset("$€£¥")
 
 
 def plain(line: Line) -> str:
+    """Its words, less the marks of notes."""
+    if len(line.words) == 1:
+        return line.words[0].text
     return " ".join([word.text for word in line.words if word.style.size > 0.8 * line.style.size])
 
 
@@ -27,30 +30,34 @@ def cells_of(row: Row) -> Row:
     """The row with each bullet or currency sign beside its text, and close figures apart."""
     cells: Row = []
     for line in (part for whole in row for part in _before_currency(whole)):
-        before = cells[-1] if cells and len(cells[-1].words) == 1 else None
-        text = before.words[0].text if before else ""
-        near = before and line.left - before.right < 3 * line.style.size
-        if text in _CURRENCY or (near and MARKER.fullmatch(text) and _is_words(line)):
+        if cells and len(cells[-1].words) == 1 and _belongs_to(cells[-1], line):
             line = merged([cells.pop(), line])
-        wide = 0.4 * line.style.size
-        ends = [
-            index
-            for index, (a, b) in enumerate(pairwise(line.words), 1)
-            if (b.left - a.right > wide and _FIGURE.fullmatch(a.text) and _FIGURE.fullmatch(b.text))
-            or (a.text[-4:] == "...." and b.text[0] != ".")
-        ]
-        cells += split(line, ends)
+        cells += _figures_apart(line) if len(line.words) > 1 else [line]
     return cells
+
+
+def _belongs_to(sign: Line, line: Line) -> bool:
+    text, near = sign.words[0].text, line.left - sign.right < 3 * line.style.size
+    return text in _CURRENCY or bool(near and MARKER.fullmatch(text) and _is_words(line))
+
+
+def _figures_apart(line: Line) -> Row:
+    wide = 0.4 * line.style.size
+    ends = [
+        index
+        for index, (a, b) in enumerate(pairwise(line.words), 1)
+        if (b.left - a.right > wide and _FIGURE.fullmatch(a.text) and _FIGURE.fullmatch(b.text))
+        or (a.text.endswith("....") and b.text[0] != ".")
+    ]
+    return split(line, ends)
 
 
 def _before_currency(line: Line) -> Row:
     """In accounts, the next column's `$` may stand hard against a figure."""
     words = line.words
-    if not 1 < len(words) < 20 or not any(word.text in _CURRENCY for word in words[1:]):
+    if not 1 < len(words) < 20 or _CURRENCY.isdisjoint([word.text for word in words[1:]]):
         return [line]
-    if not all(
-        word.text in (*_CURRENCY, ")", "—") or _FIGURE.fullmatch(word.text) for word in words
-    ):
+    if not all(w.text in {*_CURRENCY, ")", "—"} or _FIGURE.fullmatch(w.text) for w in words):
         return [line]
     if words[0].text not in _CURRENCY and words[-1].text in ("€", "£", "¥"):
         return [line]  # it follows its own figure: 12,50 €
@@ -104,10 +111,12 @@ def parted(row: Row, cuts: list[float], least: float) -> Row:
     """The row's lines, split at each space that lies on a cut and is at least so wide, in ems."""
     lines = []
     for line in row:
-        inside = cuts[bisect_right(cuts, line.left) : bisect_left(cuts, line.right)]
+        if not (inside := cuts[bisect_right(cuts, line.left) : bisect_left(cuts, line.right)]):
+            lines.append(line)
+            continue
         ends = [
             index
-            for index, (a, b) in enumerate(pairwise(line.words if inside else ()), 1)
+            for index, (a, b) in enumerate(pairwise(line.words), 1)
             if b.left - a.right > least * line.style.size and any(a.x < x < b.x for x in inside)
         ]
         lines += split(line, ends)

@@ -46,7 +46,7 @@ class Grid:
 
     @property
     def columns(self) -> list[int]:
-        return sorted({column for record in self.records for column in record})
+        return sorted(set[int]().union(*self.records))
 
     def column(self, index: int) -> list[Line]:
         return [line for record in self.records for line in record.get(index, [])]
@@ -141,7 +141,7 @@ def _bands(lines: list[Line], across: list[Box], down: list[Box]) -> list[list[R
     by_level: dict[int, list[Line]] = {}
     for line in lines:
         y = line.y
-        walls = sorted(rule.left for rule in down if rule.top < y < rule.bottom)
+        walls = sorted([rule.left for rule in down if rule.top < y < rule.bottom])
         by_level.setdefault(bisect_left(levels, y), []).extend(parted([line], walls, 0.1))
     return [
         [row if down else cells_of(row) for row in rows_of(by_level[level])]
@@ -186,6 +186,8 @@ def _merge_across(records: list[Record], edges: list[float], down: list[Box]) ->
     """Move text that is centred in a cell of several columns to the first of them."""
     for record in records:
         for column in sorted(record):
+            if column == 0 or column - 1 in record:
+                continue
             line = record[column][0]
             walls = [rule.left for rule in down if rule.top < line.y < rule.bottom]
             start = max((x for x in walls if x < line.x), default=edges[0])

@@ -33,7 +33,8 @@ def is_table(grid: Grid, drawing: Drawing, *, framed: bool) -> bool:
     if len(grid.columns) == 2:
         if not any(_ALPHANUMERIC.search(plain(line)) for line in grid.column(grid.columns[1])):
             return False  # the corners of a box, drawn as characters
-        if all(line.style.monospaced and not is_figure(line) for line in grid.lines):
+        typed = all(line.style.monospaced for line in grid.lines)
+        if typed and (not _figures(grid.lines) or rows < len(grid.records) / 2):
             return False  # commands in a shaded box
     return framed or _stands_without_rules(grid, rows / len(grid.records))
 
@@ -64,7 +65,8 @@ def _density(grid: Grid) -> float:
 def _is_chart(grid: Grid, drawing: Drawing) -> bool:
     """A chart's labels line up too, but sparsely, among curves or bars of many lengths."""
     lines, density = grid.lines, _density(grid)
-    labelled = sum(grid.columns[0] in record for record in grid.records) > 0.8 * len(grid.records)
+    first = grid.columns[0]
+    labelled = sum(first in record for record in grid.records) > 0.8 * len(grid.records)
     headed = max(map(len, grid.records[:3])) >= max(len(grid.columns) - 1, 3)
     if grid.ruled and (density > 0.6 or (labelled and headed)):
         return False
