@@ -21,7 +21,7 @@ _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text", "unde
 
 def inline_code(element: Element) -> str:
     """Code can hold no Markdown, yet 2³¹ must not read as 231."""
-    text = "".join(x[0] if isinstance(x, tuple) else inline_code(x) for x in element.children)
+    text = "".join([x[0] if isinstance(x, tuple) else inline_code(x) for x in element.children])
     return _scripted(element.tag, text)
 
 

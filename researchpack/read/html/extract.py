@@ -8,7 +8,7 @@ from researchpack.read.html.attached import keep_attached
 from researchpack.read.html.embedded import article_body, embedded_html
 from researchpack.read.html.layout import Layout
 from researchpack.read.html.links import base_url
-from researchpack.read.html.markdown import plain_html, to_markdown
+from researchpack.read.html.markdown import to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model
 from researchpack.read.html.offers import unshown_price
@@ -18,6 +18,7 @@ from researchpack.read.html.selection import main_content
 from researchpack.read.html.tabs import label_tabs
 from researchpack.read.html.tree import assemble, drop_menus
 from researchpack.read.html.walk import MAX_DEPTH, lay_out
+from researchpack.read.html.writer import plain_html
 from researchpack.read.types import Document
 from researchpack.text.escape import blocks, link
 from researchpack.text.markdown import without_links, without_targets

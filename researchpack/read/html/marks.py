@@ -5,7 +5,7 @@ from functools import lru_cache
 from html import unescape
 
 from researchpack.read.html.hidden import NOTE
-from researchpack.read.html.layout import Attributes
+from researchpack.read.html.layout import Attributes, Element
 
 SCRIPT_MARKS = {"sup": "^", "sub": "_"}
 
@@ -54,14 +54,18 @@ def struck(html: str, *, has_blocks: bool) -> str:
     return _LINE.sub(lambda line: f"<del>{line[0]}</del>" if line[0].strip() else line[0], html)
 
 
+def is_note(element: Element) -> bool:
+    """Whether it is a note, or the mark that a script shows one from."""
+    get = element.attributes.get
+    return _names_a_note(element.classes) or "popover" in (
+        get("data-toggle"),
+        get("data-bs-toggle"),
+    )
+
+
 @lru_cache(1024)
-def is_note(classes: str) -> bool:
+def _names_a_note(classes: str) -> bool:
     return bool(NOTE.search(classes))
-
-
-def is_popover(attributes: Attributes) -> bool:
-    """Whether it is the mark that a script shows a popover from."""
-    return "popover" in (attributes.get("data-toggle"), attributes.get("data-bs-toggle"))
 
 
 def carried_note(attributes: Attributes) -> str:

@@ -10,6 +10,7 @@ from researchpack.read.html.layout import Element
 _MAX_SPAN = 100
 _MAX_GROWTH = 8  # merged and missing cells may multiply a table's size only so far
 _MAX_CELL_BLOCKS = 8
+_MAX_REPEATED_CELL = 300
 
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _CURRENCY = frozenset({"$", "€", "£", "¥", "US$"})
@@ -62,7 +63,28 @@ def _in_roles(box: Element, roles: tuple[str, ...]) -> Iterator[Element]:
             yield from [child] if child.attributes.get("role") in roles else _in_roles(child, roles)
 
 
-def grid(rows: list[list[Element]]) -> Grid:
+def table_html(rows: list[list[Element]], cells: dict[Element, str]) -> str:
+    """From each cell's contents, which it changes."""
+    filled = [row for row in _grid(rows) if any(x and cells[x].strip() for x in row)]
+    if not filled or _is_ragged(filled):
+        return "".join(f"<p>{' '.join(map(cells.__getitem__, x))}</p>" for x in rows)
+    filled = _join_signs(filled, cells)
+    filled = _without_empty_columns(filled, {x for x, html in cells.items() if html.strip()})
+    width = max(map(len, filled))
+    lines: list[str] = []
+    for row in filled:
+        is_banner = len(row) == width and row[0] is row[-1]  # one cell across the table
+        tag, line = "td" if lines else "th", []
+        for cell in row + [None] * (width - len(row)):
+            html = cells[cell] if cell else ""
+            if cell and (len(html) > _MAX_REPEATED_CELL or is_banner):
+                cells[cell] = ""  # said once is enough
+            line.append(f"<{tag}>{html}</{tag}>")
+        lines.append(f"<tr>{''.join(line)}</tr>")
+    return f"<table>{''.join(lines)}</table>"
+
+
+def _grid(rows: list[list[Element]]) -> Grid:
     """A merged cell stands in every place that it covers, so that each row reads on its own."""
     room = _MAX_GROWTH * sum(map(len, rows)) + _MAX_SPAN
     places: list[dict[int, Element]] = [{} for _ in rows]
@@ -81,7 +103,7 @@ def grid(rows: list[list[Element]]) -> Grid:
     return [[line.get(column) for column in range(max(line) + 1)] for line in places]
 
 
-def join_signs(rows: Grid, contents: dict[Element, str]) -> Grid:
+def _join_signs(rows: Grid, contents: dict[Element, str]) -> Grid:
     """Accounts give `$` and `)` columns of their own, to line the digits up: (612 | ) is -612."""
 
     def text(cell: Element | None) -> str:
@@ -113,7 +135,7 @@ def _folded(rows: Grid, contents: dict[Element, str]) -> Grid:
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def without_empty_columns(rows: Grid, filled: set[Element]) -> Grid:
+def _without_empty_columns(rows: Grid, filled: set[Element]) -> Grid:
     """A column stays if some cell with content begins in it."""
     used = {
         column
@@ -124,7 +146,7 @@ def without_empty_columns(rows: Grid, filled: set[Element]) -> Grid:
     return [[cell for column, cell in enumerate(row) if column in used] for row in rows]
 
 
-def is_ragged(rows: Grid) -> bool:
+def _is_ragged(rows: Grid) -> bool:
     """Whether padding every row to the widest would swell the table out of all proportion."""
     return max(map(len, rows)) * len(rows) > _MAX_GROWTH * sum(map(len, rows))
 
