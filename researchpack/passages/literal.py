@@ -14,7 +14,7 @@ MOST_EXCERPTS = 1000  # more than a reply can show; the rest are counted
 
 _MARKS = "*`~[]\\"
 _UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")  # beside these, a space means nothing
-_ALIKE = str.maketrans("’‘“”‐‑–—−İ", "''\"\"-----i")
+_ALIKE = str.maketrans("’‘“”‐‑–—−İ⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "''\"\"-----i" + "0123456789" * 2)
 _ODD_MARKS = re.compile(r"[^\x00-\x7f\w]+")
 _LINE_REACH = 2000
 
@@ -63,6 +63,8 @@ def _spans(text: str, literal: str) -> Iterator[tuple[int, int]]:
     marks = re.escape("".join(mark for mark in _MARKS if mark not in literal))
     space = r"\s" if "|" in literal else r"\s|"
     unseen = rf"\]{LINK_TARGET}|\\(?=[^\w\s\\])" + f"|[{marks}{INVISIBLE}]"
+    if not re.search(r"[_^]\d", literal):  # H_2O is H2O to a reader
+        unseen += r"|[_^](?=\d)"
     lone_space = f" (?:(?={_UNSPACED.pattern})|(?<={_UNSPACED.pattern} ))"
     skipped = re.compile(rf"(?:{unseen}|[{space}])++(?<!\w )|{lone_space}")
     wanted = _plain(literal, skipped)[0].strip()

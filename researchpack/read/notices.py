@@ -112,18 +112,24 @@ _NOT_FOUND = _any_of(
     r"no (hemos podido|pudimos|podemos) encontrar|nicht mehr verfügbar|ya no está disponible",
     r"non trouvée|n'existe p\w+|no (se )?(ha )?encontr\w+|n(o|ão) existe|não (foi )?encontrad\w",
     r"non (è stata )?trovat\w|non esiste|niet gevonden|bestaat niet|hittades inte|inte hittas",
-    r"finns inte|ikke f[ua]n\w+|finnes ikke|findes ikke|ei löy\w+|nie (została )?znalezion\w",
+    r"finns inte|ikke f[ua]n\w+|finnes ikke|findes ikke|ei löy\w+|nie (została )?(od)?z?nalezion\w",
     r"nie istnieje|ne(byla )?nalezena|nebyla nalezena|sa nenašla|neexistuje|nem található",
     r"nu a fost găsită|negăsită|bulunamadı|nije pronađena|не найден\w?|не существует|не знайдено",
     r"не е намерена|δεν βρέθηκε|tidak ditemukan|không tìm thấy|không tồn tại|غير موجودة?",
     r"لم يتم العثور على|[یي]افت نشد|پیدا نشد|לא נמצא|नहीं मिला|ไม่พบ|找不到|未找到|不存在",
-    r"見つかりません(でした)?|찾을 수 없\w+",
+    r"見つかりません(でした)?|찾을 수 없\w+|存在しません|존재하지 않\w+|ei ole olemassa|ei leit\w+",
+    r"nerast\w+|nav atrast\w+|δεν υπάρχει|no (s'ha )?troba\w+",
+    r"ni najden\w?|fannst ekki|movid\w o eliminad\w",
+    r"није пронађена|не існує|tidak dijumpai|hindi (na|ma)hanap|পাওয়া যায়নি|नहीं मिल\w*|نہیں ملا",
+    r"(isn't|is not) (here|available)|(has|have) (been )?(removed|deleted|expired|vanished)",
+    r"moved or (deleted|removed)|déplacée ou supprimée|verschoben oder gelöscht",
 )
 _PAGE = _any_of(
     r"404|\b(web ?)?(page|pagina|página|seite|sidan?|siden|sivu\w*|stron\w|stránka|oldal|sayfa)\b",
     r"stranica|страниц\w|сторінк\w|σελίδα|halaman|trang|صفح[ةه]|דף|עמוד|पृष्ठ|पेज|หน้า|页面|頁面",
-    r"网页|網頁|ページ|페이지",
+    r"网页|網頁|ページ|페이지|leh[et]\w*|puslap\w+|\blapa\b|pàgina|\bstran\b|síða\w*|pahina|পৃষ্ঠা\w*",
 )
+_SOUGHT = _any_of(r"you('re| are| were) looking for|you requested")
 _FILLER = _any_of(
     r"\b(sorry|w?h?o+ps|error|erreur|errore?|fehler|ошибка|requested|looking|could|seems?|we're)\b",
     r"\b(diese|wurde|werden|konnte|leider|gesuchte|cette|désolé|demandée|questa|siamo|kunde)\b",
@@ -144,7 +150,7 @@ def mentions_not_found(sentence: str) -> bool:
 
 
 def mentions_missing_page(sentence: str) -> bool:
-    return mentions_not_found(sentence) and bool(_PAGE.search(sentence))
+    return mentions_not_found(sentence) and bool(_PAGE.search(sentence) or _SOUGHT.search(sentence))
 
 
 def says_not_found(heading: str) -> bool:

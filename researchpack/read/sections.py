@@ -18,6 +18,7 @@ _OWN_ANCHOR = re.compile(r"\{ ?#([^\s}]+)[^}]*\}|\[#([^\s\]]+)\]")  # "Title {#n
 _NUMBERING = re.compile(r"(?:[A-Z]?[\d.]*\d\.?|[A-Z]\.) ")
 _REPEAT = re.compile(r"(.+)-(\d{1,3})")  # "usage-1" is the second heading named Usage
 _HIGHLIGHT = re.compile(r"#.*?:~:text=(?:[^,&]*-,)?([^,&]+)")  # after any "prefix-,"
+_SHORT_LINE = re.compile(r"(?<=\n\n).{1,100}(?<![.,])(?=\n\n)")
 _LINES_AROUND = 10  # for a link to a single line
 
 
@@ -53,6 +54,16 @@ def markdown_section(text: str, name: str) -> str | None:
         return None
     ends = (h.offset for h in found if h.offset > start.offset and h.level <= start.level)
     return text[start.offset : next(ends, None)].rstrip()
+
+
+def labelled_part(text: str, name: str) -> str | None:
+    """From a short line that starts with a name, such as a term or a question, to a heading."""
+    wanted = _words(name) + " "
+    lines = (x for x in _SHORT_LINE.finditer(text) if f"{_words(x[0])} ".startswith(wanted))
+    if not (line := min(lines, key=lambda x: _words(x[0]) != wanted[:-1], default=None)):
+        return None
+    ends = (h.offset for h in headings(text) if h.offset > line.start())
+    return text[line.start() : next(ends, None)].rstrip()
 
 
 def pages_named(name: str) -> range | None:

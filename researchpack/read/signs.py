@@ -43,6 +43,7 @@ _WIDGET = (
 # Beside one of these, a captcha guards only its form.
 _FIELD = "textarea, input:is([type=email], [type=search], [type=tel], [name*=mail i])"
 _BUTTON = "button, input:is([type=submit], [type=button]), [role=button], a[class*=btn i]"
+_CONSENT_FORM = "form:is([action*=consent i], [action*=cookie i]):not(:has(input[type=text]))"
 _FURNITURE = "header, nav, aside, footer, [role=navigation], [class*=sidebar i], [id*=sidebar i]"
 _HIDDEN = '[hidden], .hidden, [id^=hidden], [style*="display:none"], [style*="display: none"]'
 _OVERLAY = (
@@ -146,6 +147,8 @@ def _in_main_part(tree: LexborHTMLParser, *, is_bare: bool) -> Iterator[Sign]:
             yield Sign.CONSENT
     if body.css_first("article"):
         return
+    if is_bare and body.css_first(_CONSENT_FORM):
+        yield Sign.CONSENT_FORM
     hints = (COOKIES.search(text), TRACKING.search(text), _accepts(body), unlisted)
     if body.css_first(_BUTTON) and sum(map(bool, hints)) >= (2 if is_bare else 4):
         yield Sign.CONSENT

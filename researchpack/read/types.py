@@ -36,6 +36,7 @@ class Sign(StrEnum):
     GATE = auto()  # a password field or a captcha, anywhere
     LOGIN = auto()  # a password field where the content should be
     CONSENT = auto()  # a request to accept cookies where the content should be
+    CONSENT_FORM = auto()  # there too, on a page without menus, a form that records consent
     MISSING = auto()  # the site marks it as its "not found" page
     UNLISTED = auto()  # it asks search engines to leave it out
     LEAVES = auto()  # it sends its visitor elsewhere
@@ -44,6 +45,7 @@ class Sign(StrEnum):
     ASKS_FOR_SCRIPT = auto()
     APP = auto()  # the element that a script draws the page in
     EMPTY_APP = auto()
+    UNREAD = auto()  # its scripts hold far more prose than it shows
     NO_TEXT = auto()  # apart from menus, dialogues and what is hidden
 
 

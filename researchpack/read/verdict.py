@@ -26,6 +26,7 @@ _AN_APOLOGY = 1000
 _LITTLE = 500
 _NEXT_TO_NOTHING = 200
 _ONE_NOTICE = 80  # such as "The page is loading, please wait", in any script
+_FEW_LINES = 5  # a title, a byline and the like
 _LONGEST_MARKDOWN = 20_000  # a wall's links can be far longer than its text
 
 # In the address that a redirect ended at.
@@ -51,7 +52,7 @@ def judge(
         return Verdict.MISSING
     if fetched.status in _WALL_STATUSES:
         return Verdict.WALL
-    if _was_sent_to_consent(fetched, document, asked or fetched.url):
+    if _is_long_consent(fetched, document, asked or fetched.url):
         return Verdict.WALL
     page = _ShortPage.of(fetched, document, asked or fetched.url)
     brief = page if page and byte_size(*page.sentences) <= _LONGEST_WALL else None  # links too
@@ -174,22 +175,36 @@ def _is_gate(page: _ShortPage) -> bool:
         return True
     if notices.COOKIES.search(page.asked):  # the site's own page about them
         return False
-    # Markdown has no buttons, but a label stands alone.
-    text = " ".join(page.sentences)
-    has_label = any(notices.ACCEPT.search(s) and len(s) < 40 for s in page.sentences)
+    text, has_label = " ".join(page.sentences), _has_accept_label(page.sentences)
     worded = has_label and notices.COOKIES.search(text) and notices.TRACKING.search(text)
-    if not (worded or Sign.CONSENT in page.signs):
+    if not (worded or page.signs & {Sign.CONSENT, Sign.CONSENT_FORM}):
         return False
+    if Sign.CONSENT_FORM in page.signs:
+        return True
     # A notice under a cookie banner is still a page.
     topics = (notices.COOKIES, notices.TRACKING, notices.ACCEPT)
     others = [s for s in page.prose if not any(topic.search(s) for topic in topics)]
     return byte_size(*others) <= (page.size / 2 if Sign.CONSENT in page.signs else _ONE_NOTICE)
 
 
-def _was_sent_to_consent(fetched: Fetched, document: Document, asked: str) -> bool:
+def _is_long_consent(fetched: Fetched, document: Document, asked: str) -> bool:
     """Such a page may list its partners at any length."""
-    was_sent = _CONSENT_ADDRESS.search(_address(fetched.url)) and not _CONSENT_ADDRESS.search(asked)
-    return bool(was_sent and notices.TRACKING.search(document.text[:_LONGEST_WALL]))
+    opening = document.text[:_LONGEST_WALL]
+    if _CONSENT_ADDRESS.search(_address(fetched.url)) and not _CONSENT_ADDRESS.search(asked):
+        return bool(notices.TRACKING.search(opening))
+    if document.format != "html" or "ookie" not in opening or is_short(document):
+        return False
+    topics = notices.COOKIES, notices.TRACKING
+    if any(topic.search(f"{asked} {document.title}") for topic in topics):  # the page's subject
+        return False
+    sentences = _sentences(LINK.sub(r"\g<text>", document.text[:_LONGEST_MARKDOWN]))
+    on_topic = [s for s in sentences if any(topic.search(s) for topic in topics)]
+    return _has_accept_label(sentences) and 3 * byte_size(*on_topic) > 2 * byte_size(*sentences)
+
+
+def _has_accept_label(sentences: list[str]) -> bool:
+    """Markdown has no buttons, but a label stands alone."""
+    return any(len(sentence) < 40 and notices.ACCEPT.search(sentence) for sentence in sentences)
 
 
 def _repeats(page: _ShortPage, wall: Document) -> bool:
@@ -204,6 +219,8 @@ def _repeats(page: _ShortPage, wall: Document) -> bool:
 def _is_shell(page: _ShortPage) -> bool:
     signs = page.signs
     if page.size < _NEXT_TO_NOTHING and page.is_mostly(notices.SHELL_SENTENCE.match):
+        return True
+    if Sign.UNREAD in signs and page.size < _ONE_NOTICE and len(page.sentences) < _FEW_LINES:
         return True
     if byte_size(*page.sentences) >= _LITTLE:
         return False

@@ -11,7 +11,7 @@ import anyio
 
 from researchpack.read.convert import run_on_html
 from researchpack.read.links import markdown_links
-from researchpack.read.sections import markdown_section
+from researchpack.read.sections import labelled_part, markdown_section
 from researchpack.read.source import PackedHtml
 from researchpack.read.types import Page, PageLink
 from researchpack.text.escape import defuse
@@ -54,11 +54,12 @@ async def section_of(page: Page, name: str) -> str | None:
         return text
     if text := await anyio.to_thread.run_sync(markdown_section, page.document.text, name):
         return text
-    if not page.source:
-        return None
-    if not is_anchor and (text := await _at_anchor(page.source, page.url, name)):
+    if page.source and not is_anchor and (text := await _at_anchor(page.source, page.url, name)):
         return text
-    return await anyio.to_thread.run_sync(markdown_section, await full_text(page), name)
+    whole = await full_text(page)
+    if page.source and (text := await anyio.to_thread.run_sync(markdown_section, whole, name)):
+        return text
+    return None if is_anchor else await anyio.to_thread.run_sync(labelled_part, whole, name)
 
 
 async def _at_anchor(source: PackedHtml, url: str, anchor: str) -> str:

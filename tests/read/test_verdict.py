@@ -57,6 +57,9 @@ CHECKS = (
 )
 NOT_FOUND = (
     "Sorry, we can't find that page",
+    "Lehte ei leitud",
+    "Strona nie została odnaleziona",
+    "Pàgina no trobada",
     "Diese Seite wurde leider nicht gefunden",
     "Oups ! Page introuvable",
     "Página no encontrada",
@@ -244,3 +247,19 @@ def test_verdict(fetched, expected):
     document = parse(fetched)
     titled = replace(document, title=fetched.title or document.title)
     assert judge(fetched, titled, fetched.url if expected is Verdict.GOOD else URL) == expected
+
+
+def verdict_of(fetched):
+    return judge(fetched, parse(fetched))
+
+
+def test_a_consent_form_is_a_wall_in_any_language():
+    form = '<form action="/consent/save"><button>Kubali</button></form>'
+    assert verdict_of(page(WAIT + form)) is Verdict.WALL
+    assert verdict_of(framed(NOTICE + form)) is Verdict.GOOD
+
+
+def test_a_long_request_for_consent_is_a_wall_unless_that_is_the_subject():
+    text = f"<p>{COOKIES * 40}</p><p>Accepter et continuer</p>"
+    assert verdict_of(page(text)) is Verdict.WALL
+    assert verdict_of(page(text, "Nos cookies")) is Verdict.GOOD

@@ -231,3 +231,25 @@ async def test_matches_that_do_not_fit_are_continued(read, web):
 async def test_ways_that_exclude_each_other_are_refused(read):
     with pytest.raises(InvalidInput, match="find cannot be combined with focus"):
         await read(["https://example.org"], find="a", focus="b")
+
+
+@pytest.mark.parametrize(
+    ("start", "section"),
+    [
+        ('<div><h2>Oil</h2><a id="user-content-care" href="#care"></a></div>', "#care"),
+        ('<span id="care" hidden></span><h2>Oil</h2>', "#care"),
+        ('<h2>Oil<a id="care" aria-hidden="true" href="#care">#</a></h2>', "#care"),
+        ("<details><summary>Oil or wax?</summary></details>", "oil or wax"),
+        ("<dl><dt>Oil=N</dt></dl>", "oil"),
+    ],
+)
+async def test_a_part_is_found_however_its_start_is_marked(read, web, start, section):
+    url = web.site.add(article(f"{start}<p>Weekly.</p><h2>Later</h2>"))
+    text = (await read([url], section=section)).readings[0].text
+    assert re.fullmatch(r"(## )?Oil.*\n\nWeekly\.", text)
+
+
+async def test_find_sees_raised_and_lowered_digits_as_a_reader_does(read, web):
+    url = web.site.add(article("<p>Each m<sup>3</sup> of H<sub>2</sub>O weighs a tonne.</p>"))
+    for words in ("m³ of H2O", "m^3 of H_2O"):
+        assert (await read([url], find=words)).found[url].count == 1

@@ -115,7 +115,7 @@ def _read_html(html: str, fetched: Fetched) -> Document:
 
     document = extract_document(html, fetched.url)
     if is_short(document):
-        document = replace(document, signs=read_signs(html))
+        document = replace(document, signs=document.signs | read_signs(html))
     if _DOCUMENT_SUFFIX.fullmatch(suffix := sniff.suffix(fetched)):
         note = f"no {suffix.upper()} came back: this is the web page served at its address"
         return replace(document, notes=(*document.notes, note))

@@ -14,6 +14,7 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     if not target:
         return range(0)
     elements = layout.elements
+    target = _heading_before(target, elements[target.parent]) or target
     start = target.start + _ends_its_block(target, elements[target.parent])
     if start >= len(layout.blocks):
         return range(0)
@@ -37,6 +38,13 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     # A bare place in the text, or a title that is no heading: read on to the next heading or rule.
     breaks = (x for x in elements if x.tag in HEADINGS or x.tag == "hr")
     return range(start, min(next((x.start for x in breaks if x.start > start + 1), limit), limit))
+
+
+def _heading_before(target: Element, parent: Element) -> Element | None:
+    """A permalink may follow its heading, in a box that holds just the two."""
+    first, *rest = [x for x in parent.children if isinstance(x, Element)] or [target]
+    is_pair = first.tag in HEADINGS and rest == [target] and len(target.text().strip()) < 2
+    return first if is_pair and target.attributes.get("href") else None
 
 
 def _ends_its_block(target: Element, parent: Element) -> bool:

@@ -6,20 +6,22 @@ from itertools import compress
 from researchpack.read.html.anchors import anchored_blocks
 from researchpack.read.html.attached import keep_attached
 from researchpack.read.html.embedded import article_body, embedded_html
+from researchpack.read.html.frames import frames, inline_frames
 from researchpack.read.html.layout import Layout
 from researchpack.read.html.links import base_url
 from researchpack.read.html.markdown import to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model
 from researchpack.read.html.offers import unshown_price
-from researchpack.read.html.partial import frames, inline_frames, is_teaser, next_page
+from researchpack.read.html.paging import next_page
 from researchpack.read.html.payload import has_unread_prose, payload_html
 from researchpack.read.html.selection import main_content
 from researchpack.read.html.tabs import label_tabs
+from researchpack.read.html.teaser import is_teaser
 from researchpack.read.html.tree import assemble, drop_menus
 from researchpack.read.html.walk import MAX_DEPTH, lay_out
 from researchpack.read.html.writer import plain_html
-from researchpack.read.types import Document
+from researchpack.read.types import Document, Sign
 from researchpack.text.escape import blocks, link
 from researchpack.text.markdown import without_links, without_targets
 from researchpack.text.size import text_size
@@ -108,7 +110,7 @@ def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Docum
         notes.append(_EMBEDDED)
     elif is_teaser(layout, kept, metadata):
         notes.append(_TEASER)
-    elif _size(layout, kept) < 2 * _SHELL_SIZE and has_unread_prose(html):
+    elif _size(layout, kept) < 2 * _SHELL_SIZE and has_unread_prose(html, _titles(page), layout):
         notes.append(_UNREAD)
     if price := unshown_price(layout, metadata, kept):
         notes.append(_PRICED)
@@ -130,6 +132,7 @@ def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Docum
         author=metadata.author,
         published=metadata.published,
         notes=tuple(notes),
+        signs=frozenset([Sign.UNREAD] if _UNREAD in notes else []),
         left_out=left_out,
         html=html,
     )
@@ -156,14 +159,17 @@ def _unshown_body(html: str, page: ParsedPage, kept: list[bool]) -> str:
         return body
     if not _is_short(layout, kept):
         return ""
-    titles = [metadata.title or "", *(x.text() for x in layout.elements if x.tag == "h1")]
     body = _outweighing(article_body(metadata.items), size, page.url)
-    body = body or _outweighing(payload_html(html, titles), size, page.url)
+    body = body or _outweighing(payload_html(html, _titles(page)), size, page.url)
     # It must be prose, and not that which the page shows anyway.
     unshown = sum(x for x in map(text_size, body.split("\n")) if x > _SENTENCE_SIZE)
     prose = [block for block in layout.blocks if block.size > _SENTENCE_SIZE][:_MOST_COMPARED]
     unshown -= sum(block.size for block in prose if block.text[:40] in body)
     return body if 2 * unshown > text_size(body) else ""
+
+
+def _titles(page: ParsedPage) -> list[str]:
+    return [page.metadata.title or "", *(x.text() for x in page.layout.elements if x.tag == "h1")]
 
 
 def _outweighing(html: str, size: int, url: str) -> str:

@@ -48,6 +48,8 @@ class Visibility:
             hiding = self._own_hiding(node, attributes, classes) or hiding
         if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
             return hiding or Hiding.UNSHOWN
+        if hiding and "id" in attributes and _is_only_a_place(node):
+            return None
         if hiding is None or hiding is Hiding.CONCEALED:
             return hiding
         shows = self._opens(node, attributes) if hiding is Hiding.UNSHOWN else _restyles(node)
@@ -124,6 +126,13 @@ class Visibility:
         )
 
 
+def _is_only_a_place(node: LexborNode) -> bool:
+    """Whether it has nothing to hide, and is there for links to lead to."""
+    if node.tag == "a":
+        return node.text(strip=True) in ("", "#", "¶", "§") and not node.css_first("img")
+    return node.tag in ("span", "div") and not node.first_child
+
+
 def _is_for_the_eye(node: LexborNode, classes: str) -> bool:
     """Whether `aria-hidden` marks something plainly on show, rather than a decoy or a copy.
 
@@ -135,7 +144,7 @@ def _is_for_the_eye(node: LexborNode, classes: str) -> bool:
     if "slid" in classes or (node.parent and "aria-label" in node.parent.attributes):
         return True
     if not (text := node.text(strip=True)):
-        return node.tag == "a" and bool(node.id)  # a place that links may lead to
+        return False
     twins = filter(None, (_neighbour(node, "prev"), _neighbour(node, "next")))
     return bool(
         _FIGURE.fullmatch(text)

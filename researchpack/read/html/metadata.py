@@ -38,7 +38,7 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     paper_authors = []
     for node in tree.tags("meta"):
         get = node.attributes.get
-        key = (get("property") or get("name") or "").lower()
+        key = (get("property") or get("name") or get("itemprop") or "").lower()
         if content := get("content"):
             meta.setdefault(key, content)
             if key == "citation_author":
@@ -71,7 +71,9 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         description=_first(meta.get("description"), meta.get("og:description")) or "",
         types=" ".join([meta.get("og:type", "").lower(), *map(_type, items), *marked]),
         items=tuple(items),
-        is_paid=meta.get("article:content_tier") == "locked" or any(map(_is_paid, works)),
+        is_paid=meta.get("article:content_tier") == "locked"
+        or meta.get("isaccessibleforfree", "").lower() == "false"
+        or any(map(_is_paid, works)),
     )
 
 

@@ -6,19 +6,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 from html import escape, unescape
 
+from researchpack.read.html.layout import Layout
 from researchpack.text.size import text_size
 
 _SCRIPT = re.compile(r"<script\b([^<>]*+)>((?:[^<]++|<(?!/script))*+)", re.IGNORECASE)
-_ASSIGNED = re.compile(r"=\s?(?=\{\s*\"|JSON\.parse\(\")(JSON\.parse\()?")
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
-_TITLES = ("title", "headline", "name")
+_ASSIGNED = re.compile(r"=\s?(?=\{\s*\"|JSON\.parse\(\"|JSON\.parse\('\{)(JSON\.parse\('?)?")
+_PARAGRAPH_END = re.compile(r"(?:/|u002[fF])p(?:>|\\+u003)")
+_TITLES = ("title", "headline", "headlines", "name")
 _TITLE_KEY = re.compile(rf'"(?:{"|".join(_TITLES)})\\?"')
 _BODY_KEY = re.compile("body|content|html|text|markdown|blocks|paragraphs|article|story", re.I)
 _TEXT_KEY = re.compile("body|content|html|text|markdown|value|rendered|paragraph|code", re.I)
 _OTHER_KEY = re.compile("related|recommend|next|prev|author|comment|seo|meta|image|promo", re.I)
+_FRAMEWORK = re.compile("__(?:next|nuxt|remix|reactRouter)", re.I)
+_INLINE_MARKUP = re.compile(r"</(?:a|b|i|em|strong|span)>")
+_SITE_NAME = re.compile(r" [|–—-] [^|–—]*$")
 _MARKUP = re.compile(r"</(?:p|div|li|h\d)>")
+# A sentence or more in a script, between quotes or tags.
+_PROSE = re.compile(r"(?<=[\"'`>])(?:[^\"<>{}=`\\]|\\+[un]){60,}+")
 _SHORTEST_BODY = 400
 _MOST_ASSIGNMENTS = 5  # in one script
+_SHORTEST_TITLE = 10
+_MOST_SENTENCES = 2000
 _MOST_DEPTH = 30
 
 
@@ -27,7 +35,7 @@ def payload_html(html: str, titles: list[str]) -> str:
     wanted = {_plain(title) for title in titles if title}
     bodies = (
         max(
-            (_written(value, 0) for key, value in record.items() if _is_body(key)),
+            (_written(value, key, 0) for key, value in record.items() if _is_body(key)),
             key=len,
             default="",
         )
@@ -38,15 +46,30 @@ def payload_html(html: str, titles: list[str]) -> str:
     return body if text_size(body) > _SHORTEST_BODY else ""
 
 
-def has_unread_prose(html: str) -> bool:
-    """Whether scripts hold several paragraphs of HTML, in whatever form."""
-    size = 0
-    for _, script in _SCRIPT.findall(html):
-        strings = (x for x in _STRING.findall(script) if len(x) > _SHORTEST_BODY)
-        size += sum(
-            len(x) for x in strings if len(re.findall(r"(?:/|u002[fF])p(?:>|\\+u003)", x)) > 2
-        )
-    return size > 3 * _SHORTEST_BODY
+def has_unread_prose(html: str, titles: list[str], layout: Layout) -> bool:
+    """Whether its scripts have far more prose than the page shows."""
+    shown = " ".join(block.text for block in layout.blocks)
+    names = [title.strip()[:30] for title in titles if len(title) > _SHORTEST_TITLE]
+    sentences = {
+        text
+        for attributes, script in _SCRIPT.findall(html)
+        if "ld+json" not in attributes and _may_hold_body(attributes, script, names)
+        for text in _PROSE.findall(script)[:_MOST_SENTENCES]
+        if _is_sentence(text) and text[:40] not in shown
+    }
+    return sum(map(text_size, sentences)) > max(_SHORTEST_BODY, 2 * len(shown))
+
+
+def _may_hold_body(attributes: str, script: str, names: list[str]) -> bool:
+    """A framework's data or a chunk of its stream, or what names the page or holds paragraphs."""
+    if _FRAMEWORK.search(attributes + script[:40]) or any(name in script for name in names):
+        return True
+    return len(_PARAGRAPH_END.findall(script)) > 2
+
+
+def _is_sentence(text: str) -> bool:
+    is_worded = text.count(" ") > 8 or not text.isascii()
+    return is_worded and bool(re.search(r"\w[.!?。](?: |$|\\)", text)) and ";" not in text
 
 
 def _data(html: str) -> Iterator[object]:
@@ -74,7 +97,7 @@ def _titled(data: object, titles: set[str]) -> Iterator[dict[str, object]]:
                 *(x for key, x in value.items() if "matter" in key.lower() or key == "meta"),
             )
             names = [x.get(key) for x in near if isinstance(x, dict) for key in _TITLES]
-            names = [x.get("rendered") if isinstance(x, dict) else x for x in names]
+            names = [x.get("rendered", x.get("basic")) if isinstance(x, dict) else x for x in names]
             if any(isinstance(name, str) and _plain(name) in titles for name in names):
                 yield value
             pending += value.values()
@@ -84,39 +107,41 @@ def _is_body(key: str) -> bool:
     return bool(_BODY_KEY.search(key)) and not _OTHER_KEY.search(key)
 
 
-def _written(value: object, depth: int) -> str:
+def _written(value: object, key: str, depth: int) -> str:
     """HTML, plain text or an editor's tree of rich text, as HTML."""
     if isinstance(value, str):
         if _MARKUP.search(value):
             return value
-        is_code = (
-            "=>" in value[:2000] or "function " in value[:2000]
-        )  # compiled for a script to run
+        if _INLINE_MARKUP.search(value):
+            return f"<p>{value}</p>"
+        is_code = "=>" in value[:2000] or "function " in value[:2000]  # compiled for a script
         return "" if is_code or (" " not in value and value.isascii()) else paragraphs(value)
     if depth > _MOST_DEPTH or not isinstance(value, list | dict):
         return ""
     if isinstance(value, list):
-        if line := _line(value, depth):
+        if line := _line(value, key, depth):
             return paragraphs(line)
-        return "".join(_written(part, depth + 1) for part in value)
+        return "".join(_written(part, key, depth + 1) for part in value)
     parts = (
-        _written(part, depth + 1)
-        for key, part in value.items()
-        if not _OTHER_KEY.search(key) and (_TEXT_KEY.search(key) or not isinstance(part, str))
+        _written(part, name, depth + 1)
+        for name, part in value.items()
+        if not _OTHER_KEY.search(name) and (_TEXT_KEY.search(name) or not isinstance(part, str))
     )
     return "".join(dict.fromkeys(parts))
 
 
-def _line(nodes: list[object], depth: int) -> str:
+def _line(nodes: list[object], key: str, depth: int) -> str:
     """The text of a run of inline nodes, or "" if these are blocks."""
     records = [node for node in nodes if isinstance(node, dict)]
-    kinds = [x.get("type") or x.get("nodeType") or x.get("_type") for x in records]
-    if not any(
-        kind == "span" or (kind == "text" and "marks" in x)
-        for kind, x in zip(kinds, records, strict=True)
-    ):
+    is_run = key == "children" and any("text" in record for record in records)
+    if not (is_run or any(map(_is_span, records))):
         return ""
     return "".join(_inline(record, depth) for record in records)
+
+
+def _is_span(node: dict[str, object]) -> bool:
+    kind = node.get("type") or node.get("nodeType") or node.get("_type")
+    return kind == "span" or (kind == "text" and "marks" in node)
 
 
 def _inline(node: object, depth: int) -> str:
@@ -133,4 +158,5 @@ def paragraphs(text: str) -> str:
 
 
 def _plain(title: str) -> str:
-    return "".join(re.findall(r"\w+", unescape(title[:300]).casefold()))
+    title = _SITE_NAME.sub("", unescape(title[:300]))
+    return "".join(re.findall(r"\w+", title.casefold()))

@@ -15,10 +15,11 @@ from researchpack.text.size import text_size
 MAX_DEPTH = 200
 
 _NOT_TEXT = frozenset(
-    """-comment audio canvas datalist embed iframe input link meta noembed noframes object rp rt rtc
-    script select source style svg template textarea title video""".split()  # noqa: SIM905
+    """-comment amp-iframe audio canvas datalist embed iframe input link meta noembed noframes
+    object rp rt rtc script select source style svg template textarea title
+    video""".split()  # noqa: SIM905
 )
-_FRAMES = frozenset({"iframe", "embed", "object"})
+_FRAMES = frozenset({"iframe", "amp-iframe", "embed", "object"})
 _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its lines
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
 _DOXYGEN = "fragment"

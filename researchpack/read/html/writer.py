@@ -265,6 +265,9 @@ class _Writer:
 
 def _wrapped(element: Element, html: str) -> str:
     tag = element.tag
+    if element.attributes.get("role") == "heading" and not _holds_blocks(element):
+        level = f"h{element.attributes.get('aria-level')}"
+        tag = level if level in HEADINGS else tag if tag in HEADINGS else "h2"
     if tag in _STRUCTURE_TAGS:
         return f"<{tag}>{html}</{tag}>"
     if tag in BLOCK_TAGS:

@@ -250,6 +250,7 @@ CASES = {
         '<a href="/a">Tides</a><span>.</span>',
         "[Tides](https://example.com/a).",
     ),
+    "a heading by its role": ('<div role="heading" aria-level="3">Care</div>', "### Care"),
     "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
     "a sample in another language": (
         '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'

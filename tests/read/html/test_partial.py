@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from researchpack.read.documents import parse
 from researchpack.read.html import extract_document
+from researchpack.read.types import Fetched, Verdict
+from researchpack.read.verdict import judge
 from tests.read.html.samples import PARAGRAPHS, URL, article, prose, site
 
 TITLE = "A century of tides"
@@ -27,6 +30,11 @@ def notes(html, url=URL):
         opening("<div><h2>This post is for paid subscribers</h2></div>"),
         opening("<p>La suite est réservée aux abonnés.</p>"),
         opening('<div class="article-paywall"><a href="/abo">Bli abonnent</a></div>'),
+        opening("<p>You have reached your limit of free articles.</p>"),
+        opening("<h3>Läs hela artikeln</h3><p>Bli prenumerant</p>"),
+        opening('<p><a href="/a">Abonneren</a> of <a href="/b">inloggen</a></p>'),
+        opening('<div subscriptions-section="content-not-granted">Want more?</div>'),
+        opening('<meta itemprop="isAccessibleForFree" content="false">'),
     ],
 )
 def test_a_teaser_is_named(html):
@@ -36,6 +44,7 @@ def test_a_teaser_is_named(html):
 def test_a_paid_article_that_came_whole_is_no_teaser():
     assert not notes(article(prose(PARAGRAPHS * 5), head=PAID))
     assert not notes(opening("<p>Subscribe to our newsletter.</p>"))
+    assert not notes(opening("<p>Subscribe to our newsletter. Already a reader?</p>"))
 
 
 @pytest.mark.parametrize(
@@ -46,6 +55,11 @@ def test_a_paid_article_that_came_whole_is_no_teaser():
         ("/tides?page=2", '<a href="?page=1">1</a><a href="?page=3">3</a>', True),
         ("/topic.php?t=9", '<a href="topic.php?t=9&amp;start=25" rel="next"></a>', True),
         ("/tides/page-2", '<a href="/tides/page-3">Next</a>', True),
+        ("/tides", '<a href="/tides/2/">Read on, on page 2</a>', True),
+        ("/tides.html", '<a href="tides2.html">Page 2</a>', True),
+        ("/tides", '<li class="next"><a href="?PAGEN_1=2"></a></li>', True),
+        ("/tides", '<a rel="next" href="?cursor=xyz"></a>', True),
+        ("/tides,2.html", '<a href="tides,3.html">Następna strona</a>', True),
         ("/tides/page/3", '<a href="/tides/page/2">2</a>', False),
         ("/chapter-2.html", '<a rel="next" href="chapter-3.html">Next</a>', False),
         ("/tides", '<a rel="next" href="/winds">Next</a>', False),
@@ -69,6 +83,17 @@ def test_frames_in_the_text_are_linked_and_furniture_is_not():
     )
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '<iframe src="about:blank" data-lazy-src="/share-prices"></iframe>',
+        '<amp-iframe src="/share-prices"></amp-iframe>',
+    ],
+)
+def test_a_frame_that_loads_late_is_linked(frame):
+    assert extract_document(article(frame), URL).text.endswith("example.com/share-prices)")
+
+
 def test_a_frameset_gives_its_frames():
     document = extract_document('<frameset><frame name="main" src="a.htm"></frameset>', URL)
     assert document.text == "[Frame: main](https://example.com/notes/a.htm)"
@@ -76,6 +101,7 @@ def test_a_frameset_gives_its_frames():
 
 
 RICH = [{"_type": "block", "children": [{"_type": "span", "text": x}]} for x in PARAGRAPHS]
+RUNS = [{"children": [{"text": x[:25]}, {"text": x[25:], "bold": True}]} for x in PARAGRAPHS]
 OTHER = {"title": "Winds", "html": "<p>Another story altogether, and a longer one.</p>" * 40}
 
 
@@ -84,6 +110,7 @@ OTHER = {"title": "Winds", "html": "<p>Another story altogether, and a longer on
     [
         ('<script type="application/json">{}</script>', {"title": TITLE, "html": prose()}),
         ("<script>window.STATE = {};</script>", {"headline": TITLE, "body": RICH}),
+        ("<script>s=JSON.parse('{}')</script>", {"title": f"{TITLE} | Pier", "body": RUNS}),
         ("<script>s={}</script>", {"title": {"rendered": TITLE}, "text": "\n".join(PARAGRAPHS)}),
     ],
 )
@@ -101,9 +128,21 @@ def test_a_body_in_linked_data_outweighs_a_lead():
     assert PARAGRAPHS[3] in extract_document(opening(prose(PARAGRAPHS[1:2]), script), URL).text
 
 
-def test_a_body_in_data_that_cannot_be_read_is_named():
-    script = f"<script>chunks.push([1,{json.dumps(prose() * 3)}])</script>"
-    assert "needs a browser" in notes(site(f"<h1>{TITLE}</h1>", script))
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"chunks.push([1,{json.dumps(prose() * 3)}])",
+        f"self.__next_f.push([1,{json.dumps(json.dumps([{'children': x} for x in PARAGRAPHS]))}])",
+        f'start({{title:"{TITLE}",parts:{json.dumps(PARAGRAPHS)}}})',
+    ],
+)
+def test_a_body_in_data_that_cannot_be_read_is_sent_on(script):
+    fetched = Fetched(
+        URL, f"<h1>{TITLE}</h1><p>By Ann Lee</p><script>{script}</script>", "text/html"
+    )
+    document = parse(fetched)
+    assert "needs a browser" in document.notes[0]
+    assert judge(fetched, document) is Verdict.SHELL
 
 
 def test_a_frame_that_the_page_carries_is_read():
