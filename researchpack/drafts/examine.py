@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
 from functools import cached_property
 from itertools import islice
 
@@ -36,6 +36,7 @@ class QuoteMatch:
     cut: Cut = ""
     closest: str = ""  # if it was not found
     is_alike: bool = False
+    parts_at: str = ""  # then the quote's words around the first difference
     is_title: bool = False
     is_hidden: bool = False  # only the page's markup has it
 
@@ -91,7 +92,7 @@ class SourceText:
             examined.passages = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
             examined.closest = self._closest(query, claim)
         near = [*(p.in_context for p in examined.passages), *(q.in_sentence for q in found)]
-        near += [line.text for line in examined.closest]
+        near += [line.text for line in examined.closest[:1]]
         if distant := Figures(without_links("\n".join([self._about, *near]))).lacking(claim):
             examined.missing_figures = self._figures.lacking(claim)
             examined.distant_figures = distant
@@ -111,14 +112,23 @@ class SourceText:
         return Ranker(self._finders[0].passages)
 
     def _closest(self, query: str, claim: str) -> list[Quote]:
-        """The best line, and the next best that has figures which the first lacks."""
+        """The best line, and the best with the claim's figures.
+
+        A sentence of the same passage comes first if it has such a figure, right or wrong. A row
+        does not, as it is about something else.
+        """
         ranked = self._ranker.closest(query).sentences[:CLOSEST_SENTENCES]
         lines = [line for sentence in ranked for line in _lines(sentence, query)]
-        if not (lines and figures_in(claim)):
+        if not (lines and (claimed := figures_in(claim))):
             return lines[:2]
-        lacking = Figures(lines[0].text).lacking(claim)
-        with_more = (x for x in lines[1:] if {*lacking} - {*Figures(x.text).lacking(claim)})
-        return [lines[0], *islice(with_more, bool(lacking))]
+        having = [line for line in lines if Figures(line.text).lacking(claim) != claimed]
+        own = (s for s in ranked if s.passage == ranked[0].passage and not s.text.startswith("|"))
+        telling = (
+            line
+            for line in (_lines(sentence, query)[0] for sentence in own)
+            if line in having or Figures(line.text).in_place_of(claim)
+        )
+        return list(dict.fromkeys([*islice(telling, 1), lines[0], *having[:1]]))
 
     def _match(self, quote: QuotedText, claim: str) -> QuoteMatch:
         is_title = not quote.is_firm and occurs(quote.text, self._title)
@@ -132,7 +142,9 @@ class SourceText:
         ):
             return QuoteMatch(is_hidden=True)
         likeness, closest = max(_most_alike(quote.text, finder) for finder in self._finders)
-        return QuoteMatch(closest=closest, is_alike=likeness >= ALIKE)
+        if likeness < ALIKE:
+            return QuoteMatch(closest=closest)
+        return QuoteMatch(closest=closest, is_alike=True, parts_at=_parting(quote.text, closest))
 
     def _found(self, quote: QuotedText, claim: str) -> QuoteMatch | None:
         """Of its places, the one where it is least out of context."""
@@ -163,7 +175,8 @@ def _lines(sentence: Sentence, query: str) -> list[Quote]:
     if sentence.text.startswith("|"):
         rows = [row for row in sentence.text.splitlines() if row not in sentence.leads]
         texts = [rows[at] for at in WordRanker(rows).ranked(query)] or texts
-    return [Quote("\n".join([*sentence.leads, text]), sentence.place) for text in texts]
+    leads = [lead for lead in sentence.leads if lead not in texts[0]]
+    return [Quote("\n".join([*leads, text]), sentence.place) for text in texts]
 
 
 def _without_insertions(quote: str) -> str:
@@ -174,14 +187,27 @@ def _without_insertions(quote: str) -> str:
 def _most_alike(typed: str, finder: QuoteFinder) -> tuple[float, str]:
     """The share of the quote's words that the closest sentences have, and those sentences."""
     passage = without_links(finder.closest_passage(typed) or "")
-    wanted = [fold(word) for word in _WORD.findall(typed)[:COMPARED_WORDS]]
     spans, best = sentences(passage), (0.0, "")
     reach = len(sentences(typed)) + 1
     for count in range(1, reach + 1):  # the fewest sentences that hold the most
         for (start, _), (_, end) in zip(spans, spans[count - 1 :], strict=False):
-            given = [fold(word) for word in _WORD.findall(passage[start:end])]
-            blocks = SequenceMatcher(None, wanted, given, autojunk=False).get_matching_blocks()
-            share = sum(block.size for block in blocks) / max(len(wanted), 1)
+            blocks = _shared_runs(typed, passage[start:end])
+            share = sum(block.size for block in blocks) / max(blocks[-1].a, 1)
             if share > best[0] + 0.1 * (count > 1):
                 best = share, passage[start:end]
     return best
+
+
+def _parting(typed: str, closest: str) -> str:
+    first, words = _shared_runs(typed, closest)[0], list(_WORD.finditer(typed))
+    at = 0 if first.a else first.size
+    if at >= len(words):  # only marks differ
+        return ""
+    return typed[words[max(at - 2, 0)].start() : words[min(at + 2, len(words) - 1)].end()]
+
+
+def _shared_runs(typed: str, given: str) -> list[Match]:
+    """Of words. The last is empty, and stands at the end of both."""
+    wanted = [fold(word) for word in _WORD.findall(typed)[:COMPARED_WORDS]]
+    others = [fold(word) for word in _WORD.findall(given)]
+    return SequenceMatcher(None, wanted, others, autojunk=False).get_matching_blocks()

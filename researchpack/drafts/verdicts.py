@@ -119,7 +119,8 @@ class _Weighing:
                 continue
             is_meant = match.is_alike or not any(e.quotes[quote].is_alike for e in self._read)
             if is_meant and (match.is_alike or (quote.is_firm and self._is_all_read)):
-                reason = f"The source does not have {_named(quote)}."
+                near = match.parts_at and f" They differ at “{mask_urls(match.parts_at)}”."
+                reason = f"The source does not have {_named(quote)}.{near}"
                 citation = replace(citation, verdict="misquoted", reason=reason)
                 return _showing(citation, Quote(match.closest) if match.closest else None)
         if cut := self._cut("reversed"):
@@ -185,13 +186,13 @@ class _Weighing:
         if not (closest and (figures := figures_in(claim))):
             return ""
         if lacking := Figures(closest[0].text).lacking(claim):
-            return f", and the closest line lacks {_listed(lacking)}"
+            return f". The closest line lacks {_listed(lacking)}{self._instead('it')}"
         return f", but the closest line has {_listed(figures)}"
 
-    def _instead(self) -> str:
+    def _instead(self, line: str = "its closest line") -> str:
         claim, lines = own_words(self._statement), self._own.closest[:1]
-        others = [each for line in lines for each in Figures(line.text).in_place_of(claim)]
-        return f"; its closest line has {', '.join(others[:3])}" if others else ""
+        others = [figure for each in lines for figure in Figures(each.text).in_place_of(claim)]
+        return f"; {line} has {', '.join(others[:3])}" if others else ""
 
     def _cut(self, kind: str) -> QuoteMatch | None:
         return next((match for match in self._found if match.cut == kind), None)

@@ -14,14 +14,13 @@ from researchpack.inquiry.records import Ended, Pass, Planned, Stopped, Task, Wr
 from researchpack.inquiry.sources import Finder
 from researchpack.inquiry.state import Journal, Standing, SubQuestion
 from researchpack.inquiry.tasks import TaskRunner
+from researchpack.inquiry.warming import warm_up
 from researchpack.inquiry.writing import TOKENS_A_WORD, Assignment, write
 from researchpack.llm.ask import NO_MODEL, Asker, Fallback
 from researchpack.llm.budget import FEWEST_CHARS, OVER_BUDGET
 from researchpack.llm.models import Models
 from researchpack.logs.entries import Entry
-from researchpack.passages.cut import cut_passages
-from researchpack.passages.rank import Ranker, Refiner
-from researchpack.read import convert
+from researchpack.passages.rank import Refiner
 from researchpack.text.escape import link
 from researchpack.text.size import weigh
 
@@ -29,7 +28,6 @@ LOOK_CHARS, LEAST_LOOK_CHARS = 9000, 1500  # of passages, in one prompt
 PROMPT_TOKENS = 1200  # that a request holds for its instructions and its answer
 ANSWER_WORDS, SECTION_WORDS, LEAST_WORDS = 100, 350, 40
 WRITING_CHARS = 8000  # of quotes, in one prompt
-REQUEST_SECONDS = 0.5  # for the plan's request to leave, which other work would hold up
 
 
 class Loop:
@@ -69,7 +67,7 @@ class Loop:
         """It joins the agent's own gaps, and replaces a plan that was cut short while stored."""
         standing = self._standing
         async with anyio.create_task_group() as meanwhile:
-            meanwhile.start_soon(_warm_up)
+            meanwhile.start_soon(warm_up)
             leads = await self._planner.ask(planning.plan(standing))
             meanwhile.cancel_scope.cancel()
         if isinstance(leads, Fallback):
@@ -198,17 +196,6 @@ class Loop:
             older = [n for n, each in standing.log.current("conclusion").items() if each.state]
             entry = Entry("conclusion", text, revises=max(older, default=0))
         await self._journal.add(entry, replace(section, evidence=tuple(evidence)))
-
-
-async def _warm_up() -> None:
-    """While a model plans, there is time to load what reads and ranks the first pages."""
-
-    def load() -> None:
-        convert.warm_up()
-        Ranker(cut_passages("A page.")).closest("a page")
-
-    await anyio.sleep(REQUEST_SECONDS)
-    await anyio.to_thread.run_sync(load, abandon_on_cancel=True)
 
 
 def is_done(standing: Standing, models: Models) -> bool:

@@ -51,6 +51,7 @@ _NEGATION = lazy_pattern(r"not?|never|cannot|neither|nor|without|\w+n't")
 _INLINE_MARK = (
     rf"\]{LINK_TARGET}|~~|[`\\\[\]]|(?<!\d)\*|\*(?!\d)|(?<=[^\W\d])_(?=\d)|(?<!\d)\^|\^(?=[a-z])"
     r"|(?<=[a-z])-\s+(?=[a-z])"  # and the hyphen of a word that was wrapped
+    r"|(?<=\w)\(\)"  # and what only marks a name as a function's
 )
 _PICTURE = rf"!\[[^\[\]]*+\](?:{LINK_TARGET.replace('?P<url>', '?:')})?"
 # What a reader sees or not, and leaves out of a quote: notes' numbers, items' and pages'.

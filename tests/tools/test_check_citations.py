@@ -11,6 +11,7 @@ from tests.papers.test_full_text import DOI, PDF, serve  # noqa: F401 (a fixture
 PAGE = """<html><head><title>Quill Storage Notes</title></head><body><main><h1>Storage</h1>
 <p>The journal does not work over a network filesystem. Each plan allows 40 seats in all.</p>
 <p>All <code>Context</code>s share one heap,<sup>3</sup> which is never moved.</p>
+<p>Call <code>flush()</code> to write it.</p>
 <table><tr><th>Item</th><th>Limit</th></tr><tr><td>columns per table</td><td>1,600</td></tr>
 <tr><td>field size</td><td>1 GB</td></tr><tr><td>indexes</td><td>32</td></tr></table></main>
 <footer>Quill is made in Oslo by nine people.</footer>
@@ -39,6 +40,12 @@ def check(connect):
         ('It says "Quill is made in Oslo"', "confirmed", "nine people"),
         ('It says "[e]ach plan allows … seats [sic] in all"', "confirmed", "40 seats"),
         ('It says "Each plan allows 50 seats"', "misquoted", "40 seats"),
+        (
+            'It says "The journal does not run over a network"',
+            "misquoted",
+            "at “does not run over a”",
+        ),
+        ('It says "Call flush to write it"', "confirmed", "flush()"),
         ('It can "work over a network filesystem"', "misquoted", "does not work"),
         ('It cannot "work over a network filesystem"', "confirmed", "does not work"),
         ('Its "generous" plan allows 40 seats', "unconfirmed", "40 seats"),
