@@ -53,7 +53,7 @@ class ProtectedResource(AuthProvider):
 
     def get_middleware(self) -> list[Middleware]:
         return [
-            Middleware(AuthenticationMiddleware, _Tokens(self), _cannot_check),
+            Middleware(AuthenticationMiddleware, _TokenBackend(self), _cannot_check),
             Middleware(AuthContextMiddleware),
         ]
 
@@ -69,7 +69,7 @@ class ProtectedResource(AuthProvider):
         return [Route(METADATA_PATH + path, metadata) for path in paths]
 
 
-class _Tokens(BearerAuthBackend):
+class _TokenBackend(BearerAuthBackend):
     """SearXNG has no tokens, so its clients can send one only as a key or as the URL's password."""
 
     async def authenticate(self, conn: HTTPConnection) -> Any:
