@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from researchpack import tools
 from researchpack.flow.call import CALL, Call, Caller, Progress
 from researchpack.flow.errors import ProviderError, TimedOut
+from researchpack.flow.timeout import with_overtime
 from researchpack.render.reply import Failure, Reply, Report
 from researchpack.text.secrets import mask_urls
 from researchpack.tools.base import Fetching, Tool
@@ -153,7 +154,8 @@ class Pack:
         return Failure(report=Report(seconds, max_chars), tool=tool.name, error=error)
 
     async def _in_time(self, tool: Tool[R], call: Call) -> R:
-        with anyio.move_on_at(call.deadline + OVERTIME), store_errors(tool.name, self.engine):
+        overtime = with_overtime(self.engine.background, call.deadline, OVERTIME)
+        with overtime, store_errors(tool.name, self.engine):
             await call.advance(1, "started")
             if isinstance(tool, Fetching) and tool.log:
                 from researchpack.tools.recording import run_recorded

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from researchpack import __version__
-from researchpack.cli.system import allow_many_sockets, write_utf8
+from researchpack.cli.system import allow_many_sockets, favour_requests, write_utf8
 
 # command: (its module here, which has `main(parser, arguments) -> int`; its summary)
 COMMANDS = {
@@ -48,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Exits with 0, with 1 if the call gave nothing, or with 2 for bad arguments or settings."""
     write_utf8()
     allow_many_sockets()
+    favour_requests()
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser("researchpack", description="Web research for agents.")
     parser.add_argument("--version", action="version", version=f"researchpack {__version__}")

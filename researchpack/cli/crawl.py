@@ -29,7 +29,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     as_json, out = arguments.pop("json"), arguments.pop("out")
     folder = Path(out).expanduser() if out else None
     stop_on_sigterm()
-    sys.setswitchinterval(0.001)  # so that indexing, in a thread, does not hold up requests
     try:
         if folder:  # now, rather than after a long crawl
             folder.mkdir(parents=True, exist_ok=True)

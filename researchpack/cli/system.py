@@ -1,4 +1,4 @@
-"""Defaults of macOS and Windows that do not suit a command or a server."""
+"""Defaults of Python, macOS and Windows that do not suit a command or a server."""
 
 import io
 import sys
@@ -11,6 +11,11 @@ def write_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def favour_requests() -> None:
+    """After each socket or SQLite call, a thread waits this long behind one that is computing."""
+    sys.setswitchinterval(0.001)
 
 
 def allow_many_sockets() -> None:

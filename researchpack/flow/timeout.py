@@ -1,4 +1,4 @@
-"""A request's time limit, which does not run while the request waits its turn."""
+"""Time limits that do not run while the work waits its turn."""
 
 import math
 from collections.abc import Iterator
@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 import anyio
+from anyio.abc import TaskGroup
+
+TICKS = 30  # turns of the event loop that overtime lasts at least
 
 _RUNNING: ContextVar[anyio.CancelScope | None] = ContextVar("timeout", default=None)
 
@@ -19,6 +22,28 @@ def timeout(seconds: float) -> Iterator[None]:
             yield
         finally:
             _RUNNING.reset(token)
+
+
+@contextmanager
+def with_overtime(background: TaskGroup, deadline: float, seconds: float) -> Iterator[None]:
+    """Moves on this long after the deadline, or later if the event loop is lagging.
+
+    Winding up takes several turns of the loop. Where those are slow, a plain timer would throw
+    away a reply that is all but made.
+    """
+    scope = anyio.CancelScope()
+
+    async def watch() -> None:
+        for tick in range(TICKS + 1):
+            await anyio.sleep_until(deadline + seconds * tick / TICKS)
+        scope.cancel()
+
+    watcher = background.create_task(watch())
+    try:
+        with scope:
+            yield
+    finally:
+        watcher.cancel()
 
 
 @contextmanager

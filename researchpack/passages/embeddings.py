@@ -5,9 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 from researchpack.passages.bert import Bert
 from researchpack.text.words import words
@@ -44,6 +42,8 @@ def locate(name: str, *, download: bool = False) -> list[Path]:
 
 
 def _onnx(graph: Path, threads: int) -> Network:
+    import onnxruntime  # type: ignore[import-untyped]
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_cpu_mem_arena = False
@@ -65,6 +65,9 @@ class _Model:
         """Loads from disk, and never downloads. With 0 threads, all cores are used."""
         self.name = name
         tokenizer, *files = locate(name)
+        from tokenizers import Tokenizer, Truncation  # not before, as the model may be missing
+
+        self._truncation = Truncation(max_length=MOST_TOKENS)
         try:
             self._tokenizer = Tokenizer.from_file(tokenizer).compile()
             is_onnx = files[0].suffix == ".onnx"
@@ -87,9 +90,7 @@ class _Model:
 
     def _run(self, text: str | tuple[str, str]) -> Floats:
         """One text at a time: on a CPU a batch gains nothing, and pays for its padding."""
-        tokens = self._tokenizer.encode(
-            text, padding=None, truncation=Truncation(max_length=MOST_TOKENS)
-        )
+        tokens = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
         fields = {
             "input_ids": tokens.ids,
             "attention_mask": tokens.attention_mask,
