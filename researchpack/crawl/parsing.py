@@ -5,7 +5,7 @@ import hashlib
 import io
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from researchpack.flow.errors import ProviderError
 from researchpack.read.documents import parse
@@ -37,14 +37,10 @@ class Sitemap:
 
 
 def convert_page(fetched: Fetched) -> Converted:
-    from researchpack.read.html import html_links
     from researchpack.read.signs import stub_target
 
-    document = parse(fetched)
-    if document.html:
-        links = html_links(document.html, fetched.url)
-    else:
-        links = markdown_links(document.text, fetched.url)
+    document = parse(replace(fetched, with_links=True))
+    links = list(document.links) if document.html else markdown_links(document.text, fetched.url)
     target = stub_target(document.html) if Sign.LEAVES in document.signs else None
     moved_to = target and absolute(target, fetched.url)
     return converted(document, judge(fetched, document), links, moved_to)

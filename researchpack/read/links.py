@@ -12,6 +12,8 @@ from researchpack.text.urls import LONGEST_URL, page_name
 _LONGEST_LABEL = 200
 _ORIGIN = re.compile(r"https?://[\w.:-]+(?=/|$)")
 _FROM_ROOT = re.compile(r"(?:/[\w%~-][\w%~.-]*+)++/?")
+_BESIDE = re.compile(r"[\w.-]++(?!:)")
+_FOLDER = re.compile(r"https?://[^?#]*/")
 _DEFINITION = r"^ {0,3}\[(?P<name>[^\]^][^\]]{0,200})\]: +<?(?P<defined>[^\s>]+)"
 _HREF = r"""<a\s[^<>]{0,300}?href=["'](?P<href>[^"'<>]++)["'][^<>]*+>(?P<label>[^<]*+)"""
 _ANY_LINK = re.compile(
@@ -28,11 +30,13 @@ def absolute(address: str, base_url: str) -> str:
     if _FROM_ROOT.fullmatch(address) and (origin := _ORIGIN.match(base_url)):
         return origin[0] + address  # the commonest kind, spared a slow join
     page, mark, fragment = address.partition("#")
+    if _BESIDE.match(page) and (folder := _FOLDER.match(base_url)):
+        base_url = folder[0]  # so that its pages share what has been joined
     page = _joined(base_url, page) if len(page) < LONGEST_URL else ""
     return page and page + mark + fragment
 
 
-@lru_cache(256)  # a manual links to many places in a few pages
+@lru_cache(1024)  # a manual links to many places in a few pages
 def _joined(base_url: str, address: str) -> str:
     try:
         address = urljoin(base_url.partition("#")[0], address)

@@ -27,6 +27,7 @@ class Fetched:
     private: bool = False  # our key opened it: it is not cached, and needs the scope READER:private
     no_store: bool = False  # the site asks that no copy be stored, so it is cached only in memory
     code_language: str | None = None  # for a source file, which is shown as a code block
+    with_links: bool = False  # list a web page's links too, while it is parsed anyway
 
 
 class Sign(StrEnum):
@@ -62,6 +63,7 @@ class Document:
     signs: frozenset[Sign] = frozenset()
     left_out: int = 0  # characters of visible text, links aside, that were not taken for content
     hurried: float | None = None  # the seconds that its call had left, if they were too few
+    links: tuple["PageLink", ...] = field(default=(), repr=False)  # if `Fetched.with_links`
     html: str = field(default="", repr=False, compare=False)  # until it becomes `Page.source`
 
 

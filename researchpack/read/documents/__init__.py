@@ -113,7 +113,7 @@ def _read_html(html: str, fetched: Fetched) -> Document:
     from researchpack.read.html import extract_document
     from researchpack.read.signs import read_signs
 
-    document = extract_document(html, fetched.url)
+    document = extract_document(html, fetched.url, with_links=fetched.with_links)
     if is_short(document):
         document = replace(document, signs=document.signs | read_signs(html))
     if _DOCUMENT_SUFFIX.fullmatch(suffix := sniff.suffix(fetched)):

@@ -8,7 +8,7 @@ from researchpack.read.html.attached import keep_attached
 from researchpack.read.html.embedded import article_body, embedded_html
 from researchpack.read.html.frames import frames, inline_frames
 from researchpack.read.html.layout import Layout
-from researchpack.read.html.links import base_url
+from researchpack.read.html.links import base_url, tree_links
 from researchpack.read.html.markdown import to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
 from researchpack.read.html.model import Model
@@ -21,7 +21,7 @@ from researchpack.read.html.teaser import is_teaser
 from researchpack.read.html.tree import assemble, drop_menus
 from researchpack.read.html.walk import MAX_DEPTH, lay_out
 from researchpack.read.html.writer import plain_html
-from researchpack.read.types import Document, Sign
+from researchpack.read.types import Document, PageLink, Sign
 from researchpack.text.escape import blocks, link
 from researchpack.text.markdown import without_links, without_targets
 from researchpack.text.size import text_size
@@ -50,14 +50,17 @@ class ParsedPage:
     url: str
     flattened: bool
     next_page: str
+    links: tuple[PageLink, ...]  # if asked for
 
     def written(self, kept: list[bool]) -> str:
         return plain_html(self.layout, kept, self.base_url, self.url)
 
 
-def extract_document(html: str, url: str, *, model: Model | None = None) -> Document:
+def extract_document(
+    html: str, url: str, *, model: Model | None = None, with_links: bool = False
+) -> Document:
     """A page's main content, with the title, author and date that it states."""
-    return _document(html, url, model, whole=False)
+    return _document(html, url, model, with_links=with_links)
 
 
 def extract_markdown(html: str, url: str) -> str:
@@ -86,21 +89,26 @@ def fragment_to_markdown(html: str, url: str) -> str:
     return to_markdown(plain_html(layout, [True] * len(layout.blocks), url.strip()))
 
 
-def read_page(html: str, url: str, *, with_menus: bool = False) -> ParsedPage:
+def read_page(
+    html: str, url: str, *, with_menus: bool = False, with_links: bool = False
+) -> ParsedPage:
     tree, flattened = assemble(html)
     metadata = read_metadata(tree)
     url, base = url.strip(), base_url(tree, url)
     following = next_page(tree, url, base)
+    links = tuple(tree_links(tree, url)) if with_links else ()
     if not with_menus:
         drop_menus(tree)
     label_tabs(tree)
     layout = lay_out(tree)
     flattened |= layout.flattened
-    return ParsedPage(metadata, layout, base, url, flattened, following)
+    return ParsedPage(metadata, layout, base, url, flattened, following, links)
 
 
-def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Document:
-    page = read_page(html, url, with_menus=whole)
+def _document(
+    html: str, url: str, model: Model | None, *, whole: bool = False, with_links: bool = False
+) -> Document:
+    page = read_page(html, url, with_menus=whole, with_links=with_links)
     layout, metadata = page.layout, page.metadata
     kept = [True] * len(layout.blocks) if whole else _main_content(page, model)
     notes = [_FLATTENED] if page.flattened else []
@@ -123,7 +131,7 @@ def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Docum
         onward.append(("Next page", page.next_page))
         notes.append(_CONTINUED)
     framed = _inline_frames(page, kept)
-    left_out = _left_out(layout, kept)
+    left_out, links = _left_out(layout, kept), page.links
     del page, layout  # so that their memory is free for the converter
     return Document(
         blocks(to_markdown(content), unshown, framed, price, *(link(*each) for each in onward)),
@@ -134,6 +142,7 @@ def _document(html: str, url: str, model: Model | None, *, whole: bool) -> Docum
         notes=tuple(notes),
         signs=frozenset([Sign.UNREAD] if _UNREAD in notes else []),
         left_out=left_out,
+        links=links,
         html=html,
     )
 

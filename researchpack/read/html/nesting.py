@@ -22,17 +22,17 @@ _LEFT_OPEN = re.compile(  # a formatting tag that is closed at once does no harm
 _TAG = re.compile("<[a-zA-Z][^>]*+")
 
 
-def _closed_inline(depth: int) -> str:
-    """A pattern for an inline element, after its `<`, that holds only text and more of its kind."""
-    inner = f"(?:[^<]++|<{_closed_inline(depth - 1)})*+" if depth else "[^<]*+"
+def _closed_element(depth: int) -> str:
+    """A pattern for a common element, after its `<`, that holds only text and more of its kind."""
+    inner = f"(?:[^<]++|<{_closed_element(depth - 1)})*+" if depth else "[^<]*+"
     attributes = r"""(?:\ [\w-]++="[^"<>]*+"){0,8}+"""
-    return f"(?P<tag{depth}>span|code|a|em){attributes}>{inner}</(?P=tag{depth})>"
+    return f"(?P<tag{depth}>span|code|a|em|p|li|dt|td){attributes}>{inner}</(?P=tag{depth})>"
 
 
-# Most of a long page's tags are in closed inline elements, which do no harm and are passed over.
+# Most of a long page's tags are in small closed elements, which do no harm and are passed over.
 _TOKEN = re.compile(
     rf"""<(?:
-        {_closed_inline(2)}
+        {_closed_element(3)}
       | !--(?:[^-]++|-(?!-!?>))*+
       | (?P<raw>script|style|textarea|title|xmp)(?=[\s/>])(?:[^<]++|<(?!/(?P=raw)))*+
       | (?P<end>/?)(?P<name>[a-z][^\s/>]*+)(?P<rest>(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)>?
