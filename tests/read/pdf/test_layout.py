@@ -123,18 +123,16 @@ def test_footnotes_that_count_up_with_the_pages_are_kept():
 
 
 def test_commands_in_a_shaded_box_are_code_although_some_hold_figures():
-    lines = [
-        "$ touch a b",
-        "$ chmod 644 a",
-        "$ chmod 600 b",
-        "$ ls",
-        "Oct  21:39 a",
-        "Oct  21:35 b",
-    ]
-    shade = "q 0.9 g 45 655 400 95 re f Q "
-    assert page_text(
-        shade, text_page(*lines, top=752, font="M"), text_page(*PROSE * 2, top=600)
-    ).startswith("```")
+    commands = "$ touch a b", "$ chmod 644 a", "$ chmod 600 b", "$ ls -l"
+    listing = "-rw-r--r-- 1 pat Oct 16 21:39 a", "-rw------- 1 pat Oct 16 21:35 b"
+    box = "q 0.9 g 45 660 400 90 re f Q " + text_page(*commands, *listing, top=752, font="M")
+    text = page_text(box, text_page(*PROSE * 2, top=600))
+    assert text.startswith("\n".join(["```", *commands, *listing, "```"]))
+
+
+def test_an_address_after_a_bullet_is_an_item_and_not_code():
+    item = put(50, 600, "•") + put(60, 600, "https://example.com/tides", font="M")
+    assert page_text(text_page(*PROSE), item).endswith("\n\n- https://example.com/tides")
 
 
 def test_a_line_that_begins_two_pages_by_chance_is_no_running_head():

@@ -165,3 +165,18 @@ def test_a_currency_sign_close_behind_a_figure_belongs_to_the_next_column():
     rows = [["Item", "", "2022", "2021"], ["Tolls", "$", "5,100 $", "4,900"]]
     rows += [[name, "", "2,750", "1,300"] for name in ("Fees", "Shop")]
     assert "| Tolls | $ 5,100 | $ 4,900 |" in page_text(cells(rows, columns=(55, 180, 205, 305)))
+
+
+def test_rules_between_groups_of_rows_do_not_make_each_group_one_row():
+    rows = [
+        ("Boat", "Kind", "Where it lies in winter"),
+        ("Otter", "ketch", "ashore"),
+        ("Heron", "yawl", "afloat"),
+        ("Tern", "sloop", "upriver"),
+        ("Puffin", "cutter", "abroad"),
+        ("Gull", "dinghy", "indoors"),
+    ]
+    page = [rule(45, y, 320, y) for y in (711, 696, 668, 640, 626)]
+    for number, row in enumerate(rows):
+        page += [put(50 + 80 * n, 700 - 14 * number, cell) for n, cell in enumerate(row)]
+    assert page_text(*page).split("\n")[2:] == [f"| {' | '.join(row)} |" for row in rows[1:]]

@@ -155,7 +155,7 @@ def _block(lines: list[Line], right: float) -> PdfBlock:
         *bounds(lines), "text", "", style, min(line.order for line in lines), len(lines)
     )
     typed = sum(count for other, count in lengths.items() if other.monospaced) >= most
-    if typed and not any(_has_marks(line) for line in lines):
+    if typed and lines[0].words[0].text != "•" and not any(_has_marks(line) for line in lines):
         block.kind, block.text = "code", _code(lines, block.left)
         return block
     block.text = _prose(lines, right)

@@ -74,7 +74,7 @@ def in_symbol_font(text: str, font: str) -> str:
 
 def letters(codes: str, font: str) -> str:
     """A character with no known letter becomes U+FFFD, so that the gap shows."""
-    if not _SPECIAL.search(codes):
+    if (codes.isascii() and codes.isprintable()) or not _SPECIAL.search(codes):
         return codes
     text = codes.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     if not font:

@@ -45,7 +45,8 @@ class Box:
 
     def overlap(self, other: "Box") -> float:
         """The width that both share; if they share none, less than 0 by the gap between them."""
-        return min(self.right, other.right) - max(self.left, other.left)
+        right = self.right if self.right < other.right else other.right
+        return right - (self.left if self.left > other.left else other.left)
 
 
 def bounds(boxes: Iterable[Box]) -> tuple[float, float, float, float]:

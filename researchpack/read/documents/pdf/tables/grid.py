@@ -19,6 +19,7 @@ from researchpack.read.documents.pdf.tables.columns import (
 )
 from researchpack.read.documents.pdf.tables.records import (
     Record,
+    are_whole_rows,
     body_records,
     head_records,
     holds_several,
@@ -153,6 +154,8 @@ def _records(bands: list[list[Row]], cuts: list[float], ruled: bool) -> list[Rec
     """A band is one row, unless it has figures under figures or is the body under a ruled head."""
     records: list[Record] = []
     rows = sum(map(len, bands))
+    columns = {} if ruled else record_of([row for band in bands for row in band], cuts)
+    widths = {index: max(line.width for line in lines) for index, lines in columns.items()}
     for index, band in enumerate(bands):
         is_most = len(bands) < 4 and len(band) > max(2, rows / 2)
         is_body = is_most and not ruled and (index > 0 or len(bands) == 1)
@@ -160,6 +163,8 @@ def _records(bands: list[list[Row]], cuts: list[float], ruled: bool) -> list[Rec
             head = 0 if index else _head_length(band, cuts)
             records += head_records(band[:head], cuts) if head else []
             records += body_records(band[head:], cuts)
+        elif index and len(widths) > 2 and are_whole_rows(band, cuts, widths):
+            records += [record_of([row], cuts) for row in band]
         else:
             records += spaced_records(band, cuts) if index else head_records(band, cuts)
     return records

@@ -25,6 +25,21 @@ def holds_several(rows: list[Row], cuts: list[float]) -> bool:
     return stacked > 1 or any(a & b for a, b in pairwise(labelled))
 
 
+def are_whole_rows(rows: list[Row], cuts: list[float], widths: dict[int, float]) -> bool:
+    """Whether each line fills all columns, and did not wrap: in one, the next word had room."""
+    records = [record_of([row], cuts) for row in rows]
+    if len(rows) < 2 or any(len(record) < len(widths) for record in records):
+        return False
+    return all(
+        any(_has_room(above[n][-1], below[n][0], width) for n, width in widths.items())
+        for above, below in pairwise(records)
+    )
+
+
+def _has_room(line: Line, below: Line, width: float) -> bool:
+    return line.width + line.style.size + below.words[0].width < width
+
+
 def head_records(rows: list[Row], cuts: list[float]) -> list[Record]:
     """A heading's lines are one cell, unless the upper stands over several columns."""
 
