@@ -45,6 +45,12 @@ def test_cyrillic_that_passes_for_accented_letters_is_read_as_cyrillic():
     assert page_text(put(50, 700, "été, créée, þýðið")) == "été, créée, þýðið"
 
 
+def test_letters_drawn_later_in_another_font_take_their_places():
+    line = "BT /F 10 Tf 50 700 Td [(the caf) -556 (s take) -1140 (5 a day)] TJ ET "
+    later = put(80.1, 700, "é", font="B") + put(114.8, 700, "±", font="B")
+    assert page_text(line, later) == "the cafés take ± 5 a day"
+
+
 LIMIT = put(50, 700, "The limit is nine six knots.")  # "nine" runs from 100 to 119
 
 

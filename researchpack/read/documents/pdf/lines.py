@@ -80,7 +80,33 @@ def find_lines(words: list[Word]) -> list[Line]:
 
 def _joined(row: list[Line]) -> Iterable[Line]:
     stretched = _stretched(row)
-    return map(merged, grouped(row, lambda runs, run: run in stretched or _touch(runs[-1], run)))
+
+    def joins(runs: list[Line], run: Line) -> bool:
+        before = max(runs, key=attrgetter("right")) if runs[1:] else runs[0]
+        return run in stretched or _touch(before, run) or _fills_gap(before, run)
+
+    return map(_in_place, grouped(row, joins))
+
+
+def _fills_gap(line: Line, run: Line) -> bool:
+    """LibreOffice leaves gaps for the letters that a font lacks, and draws them afterwards."""
+    if run.left > line.right or abs(run.baseline - line.baseline) > 0.5 or run.words[0].turned:
+        return False
+    return all(a.overlap(b) < 0.15 * line.style.size for a, b in product(line.words, run.words))
+
+
+def _in_place(runs: list[Line]) -> Line:
+    """Runs as one line. If they were not drawn in turn, their places give order and spaces."""
+    line = merged(runs)
+    is_level = all(abs(run.baseline - line.baseline) <= 0.5 for run in runs)
+    if len(runs) > 1 and is_level and line.right > 0 and not line.even:
+        words = sorted(line.words, key=attrgetter("left"))
+        if any(a.order > b.order for a, b in pairwise(words)):
+            line.words = words
+            for a, b in pairwise(words):
+                if not 0 < b.order - a.order <= len(a.text) + 1:
+                    b.spaced = b.left - a.right > 0.15 * line.style.size
+    return line
 
 
 def _unspread(line: Line) -> Line:
