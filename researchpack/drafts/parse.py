@@ -78,18 +78,18 @@ class _DraftReader:
     def read_entry(self, entry: ListedSource, cited: set[str]) -> None:
         """A note may quote its source, and what passed for an entry may be a finding."""
         is_used, label = entry.line in self._references.used, entry.label and f"[{entry.label}]"
-        sources = [CitedSource(url, label) for url in entry.urls]
-        if entry.quotes and sources:
+        urls = self._references.urls[entry.line]
+        if entry.quotes and urls:
             text = " ".join(f"“{quote.text}”" for quote in entry.quotes)
-            is_cited = is_used or cited.issuperset(entry.urls)
+            sources = [CitedSource(url, label) for url in urls]
+            is_cited = is_used or cited.issuperset(urls)
             self.draft.statements.append(
                 DraftStatement(text, entry.line, sources, entry.quotes, is_cited)
             )
         elif not is_used:
-            uncited = (source for source in sources if source.url not in cited)
+            uncited = (CitedSource(url, label) for url in entry.urls if url not in cited)
             self.draft.statements += [DraftStatement("", entry.line, [each]) for each in uncited]
-        if not sources:
-            self.draft.uncited_quotes += [quote.text for quote in entry.quotes if quote.is_firm]
+            self.draft.uncited_quotes += [quote.text for quote in entry.quotes]
 
     def _read_paragraph(self, prose: Prose, *, whole: bool = False) -> None:
         text = CitingText(prose, self._references)

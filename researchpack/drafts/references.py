@@ -43,7 +43,7 @@ _NOT_AN_ENTRY = re.compile(r"\s*+(?:>|#{1,6}\s|\[page \d+\]|$)")
 _CITES_BY_NUMBER = re.compile(
     rf"[\[【［][1-9]\d{{0,2}}\b(?!\]+\(h)|(?<![\d\[])(?:\^\(?\d|<sup>|(?<!\b\w)[{RAISED_DIGITS}])"
 )
-_IBID = re.compile(r"\W*(?:ibid(?:em)?|id|idem|ebd|ebenda|同上)\b", re.IGNORECASE)
+_IBID = re.compile(r"\W*(?:(?:ibid(?:em)?|idem|ebd|ebenda|同上)\b|id\.)", re.IGNORECASE)
 _BROKEN_URL = re.compile(r"(?<=[/_=-])\n(?=[^\sA-Z]\S*+$)(?!http)")
 
 
@@ -54,6 +54,11 @@ class ListedSource:
     lines: list[str]
     text_start: int = 0  # in the first line
     is_sure: bool = True  # not a numbered item outside a reference list
+
+    @property
+    def labels(self) -> list[str]:
+        """[1, 5] is one page, quoted twice."""
+        return self.label.split(", ") if re.fullmatch(r"[\d, ]+", self.label) else [self.label]
 
     @cached_property
     def urls(self) -> list[str]:
@@ -67,6 +72,9 @@ class ListedSource:
             return []
         quotes = []
         for prose in self._prose:
+            if prose.block_quote:
+                quotes.append(QuotedText(one_line(prose.text)))
+                continue
             for start, end in quoted_spans(prose.outside_code):
                 before = prose.text[:start].replace(":", "")
                 quote = as_quote(one_line(prose.text[start + 1 : end - 1]), before)
@@ -109,8 +117,7 @@ class References:
         """A label may come again, where each chapter has its own list."""
         found: dict[str, list[ListedSource]] = {}
         for entry in self.entries:
-            is_several = re.fullmatch(r"[\d, ]+", entry.label)  # [1, 5] is one page, quoted twice
-            for label in entry.label.split(", ") if is_several else [entry.label]:
+            for label in entry.labels:
                 found.setdefault(label, []).append(entry)
         return found
 
@@ -143,23 +150,25 @@ class References:
         if not entry:
             return [CitedSource("", label, is_listed=False)]
         self.used.add(entry.line)
-        return [
-            CitedSource(url, label) for url in entry.urls or self._borrowed.get(entry.line, [""])
-        ]
+        return [CitedSource(url, label) for url in self.urls[entry.line] or [""]]
 
     @cached_property
-    def _borrowed(self) -> dict[int, list[str]]:
-        """The addresses of notes that say "Ibid.", or only repeat an earlier one's title."""
-        borrowed, by_title, last = {}, dict[str, list[str]](), list[str]()
+    def urls(self) -> dict[int, list[str]]:
+        """By each entry's line. One with none may point back: by "Ibid.", a number or a title."""
+        urls, by_title = dict[int, list[str]](), dict[str, list[str]]()
+        before: list[str] = []
+        labels: list[str] = []  # of the latest entry with an address of its own
         for entry in self.entries:
             marked = [entry.text[a:b] for a, b in quoted_spans(entry.text)[:1]]
             title = " ".join(words("".join(marked)))
-            last = entry.urls or (last if _IBID.match(entry.text) else by_title.get(title, []))
-            if last:
-                borrowed[entry.line] = last
-            if last and title:
-                by_title[title] = last
-        return borrowed
+            if entry.urls:
+                before, labels = entry.urls, entry.labels
+            elif not (_IBID.match(entry.text) or (entry.label and entry.label in labels)):
+                before = by_title.get(title, [])
+            urls[entry.line] = before
+            if title:
+                by_title[title] = before
+        return urls
 
 
 def split_references(draft: str) -> tuple[str, References]:
@@ -192,6 +201,8 @@ def _entries(lines: list[str]) -> list[ListedSource]:
         was_code, ticks = ticks, open_ticks(line.strip(), ticks)
         if _LIST_HEADING.fullmatch(line):
             in_list, current = True, None
+        elif current and current.label and in_list and re.match(r"\s+>", line):
+            current.lines.append(line)
         elif was_code or ticks or _NOT_AN_ENTRY.match(line):
             in_list, current = in_list and not line.startswith("#"), None
         elif entry := _entry(

@@ -68,3 +68,14 @@ def test_a_shortened_quote_keeps_its_code_and_its_tables_header():
     assert cut(code, "limit")[-1] == ("# off\nlimit = 5", True)
     rows = "| Plan | Seats |\n| --- | --- |\n| Basic | 5 |\n| Team | 40 |\n| Large | 900 |"
     assert cut(rows, "team") == [("| Plan | Seats |\n…\n| Team | 40 |\n…", True)]
+
+
+async def test_check_citations_reads_the_quotes_under_a_reports_sources(connect, web, publish):
+    fact = "The Varde bridge is 412 metres long, from one bank to the other."
+    web.index.set("*", [publish("Facts", fact)])
+    async with connect("serper", "llm") as pack:
+        report = (await pack.research("How long is the Varde bridge?")).document()
+        body, _, sources = report.partition("## Sources")
+        changed = f"{body}## Sources{sources.replace('one bank', 'one shore')}"
+        assert not (await pack.check_citations(report)).problems
+        assert [c.verdict for c in (await pack.check_citations(changed)).problems] == ["misquoted"]

@@ -69,6 +69,7 @@ async def test_code_alone_confirms_only_a_real_quote(check, url, claim, verdict,
     "draft",
     [
         "See [1].\n\n1. Quill, {url}\n2. It has {quote} ({url})",
+        "Seats are few [1].\n\n## Sources\n\n- [1] {url}\n  > Each plan allows 50 seats",
         "[1] The notes have {quote}, at {url}",
         "Seats are few.[^1]\n\n[^1]: {quote}, {url}",
     ],
