@@ -11,16 +11,18 @@ import argparse
 import gzip
 import os
 import random
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack
-from itertools import count
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import anyio
 from mcp import Client, StdioServerParameters
@@ -29,6 +31,7 @@ import researchpack
 from evals.race.contenders import OURS, running
 from evals.soak.world import add_manual
 from researchpack.cli.tools import VARIANTS
+from researchpack.inquiry.limits import LIMITS, Depth
 from researchpack.tools import tool_named
 from researchpack.tools.base import Fetching
 from tests.fakes import FakeWeb, FakeWebProcess
@@ -37,18 +40,21 @@ COMMAND = [sys.executable, "-m", "researchpack"]
 COMMANDS = {tool: command for command, tools in VARIANTS.items() for tool in tools}
 FACT, NEED = "The Team tier allows 47 seats per workspace.", "seats per workspace"
 
-NUMBERS = count()
+REPEATS = 3
+CALLS = 5 * (1 + REPEATS)  # for one row: four interfaces, and the CPU time
 
 
-class Work(NamedTuple):
+@dataclass
+class Work:
     tool: str
     size: str
     arguments: dict[str, Any]
     items: int = 1
+    calls: int = 0
 
     def anew(self) -> dict[str, Any]:
         """The arguments of a call that no earlier one has done the work for."""
-        number = str(next(NUMBERS))
+        number, self.calls = str(self.calls), self.calls + 1
         arguments = {
             name: value.replace("{n}", number) if isinstance(value, str) else value
             for name, value in self.arguments.items()
@@ -83,17 +89,20 @@ def set_up(web: FakeWeb, saved: list[Path]) -> list[Work]:
     for size in (10, 100):
         manual, name = add_manual(web, size, FACT), f"manual-{size}"
         crawl = {"url": manual, "max_pages": size}
-        draft = " ".join(f'It says "{FACT}" ([docs]({manual}{n})).' for n in range(1, size))
+        draft = _draft(f"{manual}{n}" for n in range(1, size))
         work += [
             Work("crawl-site", f"{size} pages", {**crawl, "collection": name + "-{n}"}, size),
             Work("crawl-site", f"{size} pages, again", {**crawl, "collection": name}, size),
             Work("library-search", f"{size} pages", {"query": NEED, "collection": name}),
             Work("check-citations", f"{size - 1} sources", {"draft": draft}, size - 1),
         ]
-    question = "How does cache replica {n} fail over, and what are its limits?"
+    short, long = pages["50 pages"], pages["50 pages, 10x"]
     return [
         *work,
-        *[Work("research", d, {"question": question, "depth": d}) for d in ("quick", "deep")],
+        Work("check-citations", "9 sources, 10x", {"draft": _draft(long[:9])}, 9),
+        _research(web, "12 pages", "quick", short, parts=3),
+        _research(web, "12 pages, 10x", "quick", long, parts=3),
+        _research(web, "deep, 40 pages", "deep", short, parts=8),
         Work("search-and-read", "5 pages", {"question": "cache replica"}, 5),
         Work("paper-search", "1 query", {"query": "cache", "count": 50}),
         Work("patent-search", "1 query", {"query": "cache"}),
@@ -101,6 +110,21 @@ def set_up(web: FakeWeb, saved: list[Path]) -> list[Work]:
         Work("github-search", "50 hits", {"query": "replica failover", "top_k": 50}),
         Work("research-log", "a step", {"action": "step", "log": "wide", "text": "Read on."}),
     ]
+
+
+def _draft(urls: Iterable[str]) -> str:
+    return " ".join(f'It says "{FACT}" ([docs]({url})).' for url in urls)
+
+
+def _research(web: FakeWeb, size: str, depth: Depth, pages: list[str], parts: int) -> Work:
+    """Each call asks about a plan of its own, and finds pages that are not in the cache."""
+    plan, each = re.sub(r"\W", "", size) + "x{n}", LIMITS[depth].pages_at_once
+    queries = [f"How many {NEED} in plan {plan} in region {part}" for part in range(parts)]
+    for number, (part, query) in product(range(CALLS), enumerate(queries)):
+        hits = [f"{url}?plan={plan}" for url in pages[part * each : (part + 1) * each]]
+        web.index.set(query.format(n=number), [hit.format(n=number) for hit in hits])
+    arguments = {"question": "? ".join(queries) + "?", "depth": depth, "log": plan}
+    return Work("research", size, arguments, parts * each)
 
 
 def command_line(tool: str, arguments: dict[str, Any]) -> list[str]:
@@ -119,7 +143,7 @@ def command_line(tool: str, arguments: dict[str, Any]) -> list[str]:
 async def milliseconds(call: Callable[[], Awaitable[object]], clock=time.perf_counter) -> float:
     await call()
     times = []
-    for _ in range(3):
+    for _ in range(REPEATS):
         started = clock()
         await call()
         times.append(clock() - started)
@@ -136,7 +160,7 @@ async def measure(work: list[Work], env: dict[str, str], url: str) -> None:
         await pack.research_log("start", "wide", "How long does it take?")
 
         async def row(work: Work) -> str:
-            tool, size, _, items = work
+            tool, size, items = work.tool, work.size, work.items
 
             async def python() -> None:
                 reply = await pack.reply(tool_named(tool), work.anew())
