@@ -35,6 +35,7 @@ from researchpack.inquiry.limits import LIMITS, Depth
 from researchpack.tools import tool_named
 from researchpack.tools.base import Fetching
 from tests.fakes import FakeWeb, FakeWebProcess
+from tests.fakes.prose import NOUNS
 
 COMMAND = [sys.executable, "-m", "researchpack"]
 COMMANDS = {tool: command for command, tools in VARIANTS.items() for tool in tools}
@@ -117,13 +118,14 @@ def _draft(urls: Iterable[str]) -> str:
 
 
 def _research(web: FakeWeb, size: str, depth: Depth, pages: list[str], parts: int) -> Work:
-    """Each call asks about a plan of its own, and finds pages that are not in the cache."""
-    plan, each = re.sub(r"\W", "", size) + "x{n}", LIMITS[depth].pages_at_once
-    queries = [f"How many {NEED} in plan {plan} in region {part}" for part in range(parts)]
+    """Each call has queries of its own, and finds pages that are not in the cache."""
+    log, each = re.sub(r"\W+", "-", size) + "-{n}", LIMITS[depth].pages_at_once
+    nouns = random.Random(size).sample(NOUNS, parts)
+    queries = [f"Does the {noun} wait for up to {{n}} seconds" for noun in nouns]
     for number, (part, query) in product(range(CALLS), enumerate(queries)):
-        hits = [f"{url}?plan={plan}" for url in pages[part * each : (part + 1) * each]]
+        hits = [f"{url}?log={log}" for url in pages[part * each : (part + 1) * each]]
         web.index.set(query.format(n=number), [hit.format(n=number) for hit in hits])
-    arguments = {"question": "? ".join(queries) + "?", "depth": depth, "log": plan}
+    arguments = {"question": "? ".join(queries) + "?", "depth": depth, "log": log}
     return Work("research", size, arguments, parts * each)
 
 

@@ -22,6 +22,7 @@ from researchpack.verify.quotes import Quote, QuoteFinder
 
 CLOSEST_PASSAGES, CLOSEST_SENTENCES = 4, 12
 SHORTEST_COPY = 6  # words, for a statement with no quotation marks to count as a quote
+LEAD_IN_WORDS = 5  # "As the manual puts it" claims nothing of its own
 PLACES_TRIED = 5  # of a quote that the page has several times
 ALIKE = 0.6  # of a quote's words, in their order, make a sentence the one that was meant
 COMPARED_WORDS = 300
@@ -51,6 +52,12 @@ class Examined:
     passages: list[Passage] = field(default_factory=list)  # for a model to judge by
     judgement: str = ""  # the model's
     pointed_at: list[Passage] = field(default_factory=list)
+
+    @property
+    def is_whole(self) -> bool:
+        """Its quotes are whole sentences, rightly quoted, which leave a model nothing to judge."""
+        matches = [match for quote, match in self.quotes.items() if not quote.is_name]
+        return bool(matches) and all(m.found and not m.found.sentence for m in matches)
 
     @property
     def is_settled(self) -> bool:
@@ -87,7 +94,8 @@ class SourceText:
             copy = self._found(QuotedText(statement.text), statement.text)
             examined.copied = copy.found if copy and not copy.cut else None
         # Ranking costs the most, and a real quote with no figure beside it needs none.
-        needs_passages = self._for_model or not quoted or figures_in(claim)
+        is_judged = self._for_model and not (examined.is_whole and is_bare(statement))
+        needs_passages = is_judged or not quoted or figures_in(claim)
         if needs_passages and (query := statement.text.replace("|", " ").strip()):
             examined.passages = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
             examined.closest = self._closest(query, claim)
@@ -167,6 +175,11 @@ def own_words(statement: DraftStatement) -> str:
     for quote in statement.quotes:
         text = text if quote.is_name else text.replace(quote.text, " ")
     return text
+
+
+def is_bare(statement: DraftStatement) -> bool:
+    """Whether it only leads in to its quotes."""
+    return word_count(own_words(statement)) <= LEAD_IN_WORDS
 
 
 def _lines(sentence: Sentence, query: str) -> list[Quote]:

@@ -5,8 +5,7 @@ from functools import partial
 
 import anyio
 
-from researchpack.drafts.examine import Examined, own_words
-from researchpack.drafts.quotations import word_count
+from researchpack.drafts.examine import Examined, is_bare
 from researchpack.drafts.types import DraftStatement
 from researchpack.llm.ask import Asker, Fallback, Question, fenced, parts_of
 from researchpack.llm.replies import choice_of, fields_of, find_object, integers_of, items_of
@@ -18,7 +17,6 @@ from researchpack.text.markdown import without_links
 JUDGEMENTS = ("supports", "contradicts", "neither")
 CLAIMS_AT_ONCE = 6
 LONGEST_CLAIM = 1500
-LEAD_IN_WORDS = 5  # "As the manual puts it" claims nothing of its own
 
 Case = tuple[DraftStatement, Examined]
 Ruling = tuple[Examined, str, list[Passage]]
@@ -38,13 +36,9 @@ async def judge(cases: Sequence[Case], asker: Asker) -> None:
 
 
 def _is_open(case: Case) -> bool:
-    """Whole sentences, rightly quoted, leave nothing to judge."""
     statement, examined = case
-    matches = [match for quote, match in examined.quotes.items() if not quote.is_name]
-    is_whole = matches and all(match.found and not match.found.sentence for match in matches)
-    is_bare = word_count(own_words(statement)) <= LEAD_IN_WORDS
     is_copy = examined.copied and not examined.copied.sentence
-    return bool(examined.passages) and not (is_copy or (is_whole and is_bare))
+    return bool(examined.passages) and not (is_copy or (examined.is_whole and is_bare(statement)))
 
 
 def _question(cases: Sequence[Case]) -> Question[list[Ruling]]:

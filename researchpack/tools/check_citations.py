@@ -49,7 +49,7 @@ class CheckCitations(Fetching[CitationsReply]):
 
     async def run(self, engine: Engine, call: Call) -> CitationsReply:
         from researchpack.drafts.check import examine_source
-        from researchpack.drafts.examine import Examined
+        from researchpack.drafts.examine import Examined, is_bare
         from researchpack.drafts.verdicts import verdicts
 
         draft = await run_sync(lambda: self._parsed, abandon_on_cancel=True)
@@ -62,8 +62,8 @@ class CheckCitations(Fetching[CitationsReply]):
                 f"draft: it has over {MOST_SOURCES} sources or {MOST_CITATIONS:,} citations; "
                 "check it in parts"
             )
-        if any(each.text and not each.quotes for each in draft.statements):
-            engine.models.warm_up()  # quotes are mostly settled without it
+        if not all(map(is_bare, draft.statements)):
+            engine.models.warm_up()  # bare quotes are mostly settled without it
         asker = Asker(engine.models, "extractor", call.deadline)
         examinations: dict[tuple[DraftStatement, str], Examined] = {}
 
