@@ -25,6 +25,7 @@ from tests.fakes import FakeWeb
 
 PAGES, TRUE_A_PAGE, FAULTS_A_PAGE = 50, 6, 2
 FAULTS = ("changed word", "dropped word", "swapped words", "added not", "dead link")
+EXPECTED = {"true": "confirmed", "dead link": "dead"}  # any other kind is misquoted
 STYLES = (
     "[The page]({url}) says “{quote}”.",
     "It reads: «{quote}» [{n}].",
@@ -65,6 +66,7 @@ def shown_sentences(paths: list[Path]) -> list[tuple[str, list[str]]]:
                 pages.append((html, sentences))
             if len(pages) == PAGES:
                 break
+        tab.unroute_all(behavior="ignoreErrors")
     return pages
 
 
@@ -99,24 +101,17 @@ async def score(drafts: list[list[Case]], web: FakeWeb) -> None:
             for cases in drafts:
                 draft = draft_of(cases)
                 citations = (await pack.check_citations(draft)).citations
-                by_paragraph = {
-                    draft.count("\n\n", 0, _offset(draft, c.line)): c for c in citations
-                }
+                lines = draft.split("\n")
+                by_paragraph = {lines[: c.line - 1].count(""): c for c in citations}
                 for number, case in enumerate(cases):
                     citation = by_paragraph.get(number)
                     got = "dead" if citation and citation.dead else citation and citation.verdict
                     results[case.kind, got or "not seen"] += 1
-                    if got != {"true": "confirmed", "dead link": "dead"}.get(
-                        case.kind, "misquoted"
-                    ):
+                    if got != EXPECTED.get(case.kind, "misquoted"):
                         print(f"{case.kind}, but {got}: {case.quote}")
                         print(f"    {citation and (citation.reason[:60], citation.passage[:400])}")
     for (kind, got), count in sorted(results.items()):
         print(f"{kind}: {count} {got}")
-
-
-def _offset(draft: str, line: int) -> int:
-    return sum(len(each) + 1 for each in draft.split("\n")[: line - 1])
 
 
 def main() -> None:

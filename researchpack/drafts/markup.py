@@ -48,9 +48,9 @@ _OUTSIDE_CODE: dict[str, Rewrite] = {
     r"<(https?://[^<>|\s]++)\|([^<>\n]++)>": r"[\2](<\1>)",
     r"~?\\footnote\{[^{}]*+\}|<ref\b[^<>/]*+>[^<]*+</ref>": _inline_note,
     r"(?:\^|footnote:)\[(?:[^\[\]]|\[[^\[\]]*+\])++\](?!\()": _inline_note,
-    r"^\.\. \[(\w++)\](?=\s)": r"[^\1]:",
-    r"^\.\. \[#([\w-]++)\](?=\s)": r"[^\1]:",
-    r"^\.\. _`?([^:`\n]++)`?:(?= ++\S)": r"[\1]:",
+    r"^\.\. (?:\|[^|\n]++\| )?(?:image|figure):: .*+|<source [^<>]*+>": _blank,
+    r"^\.\. \[#?([\w-]++)\](?=\s)": r"[^\1]:",
+    r"^\.\. _`?([^:`\n]++)`?:(\n?) ++(\S++)": r"[\1]: \3\2",
     r"(?<!\S)\[#?([\w-]++)\]_(?!\w)": r"[^\1]",
     # Marks that lead nowhere once they are copied out of a chat.
     r"\ue200?cite(?:\ue202?turn\d+[a-z]+\d+)++\ue201?": _unlisted_notes,

@@ -134,9 +134,12 @@ class _DraftReader:
             if sources:
                 self._add_quotes(quotes, sources, line)
                 quotes, line = [], prose.line
+        linked = [CitedSource(link.url) for prose in block for link in prose.links if quotes]
         if quotes and self._lead:
             self._lead.quotes += [QuotedText(quote, self._is_announced) for quote in quotes]
-        elif linked := [CitedSource(link.url) for prose in block for link in prose.links if quotes]:
+            if not self._is_announced:  # it may be the author's own aside
+                self.draft.statements += [DraftStatement("", line, [each]) for each in linked]
+        elif linked:
             self._add_quotes(quotes, linked, line)
         else:
             self.draft.uncited_quotes += quotes

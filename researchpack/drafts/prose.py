@@ -68,6 +68,7 @@ def _write(prose: Prose, tokens: list["Token"]) -> None:
             start, target = len(prose.text), str(token.attrs["href"])
         elif token.type == "link_close":
             if url := address_of(target):
+                prose.write("·" * (start == len(prose.text)))  # with no text it would have no place
                 prose.links.append(Linked(start, len(prose.text), url))
             elif (number := prose.text[start:]).isdecimal():  # it leads to the reference list
                 prose.text, prose.outside_code = prose.text[:start], prose.outside_code[:start]

@@ -131,10 +131,12 @@ def test_what_is_left_unchecked_is_named():
         f'It seems "{Q}" [1]_.\n\n.. [1] Berg,\n   {B}',
         f'It seems "{Q}" [#]_.\n\n.. [#] {B}',
         f'`Berg <{B}>`_ says "{Q}".',
-        f'`Ida Berg`_ says "{Q}".\n\n.. _Ida Berg: {B}',
+        f'`Ida Berg`_ says "{Q}".\n\n.. _Ida Berg:\n   {B}',
         f"It seems ``{Q}''~\\footnote{{\\url{{{B}}}}}.",
         f'It seems "{Q}".^[Berg, p. 4, {B}] More follows.',
         f'It seems "{Q}".<ref>{{{{cite web |url={B} |title=Tides}}}}</ref> More follows.',
+        f'It seems "{Q}".[]({B})',
+        f'.. image:: {A}\n\nIt seems "{Q}" ({B}).',
         f'<{B}|Berg> says "{Q}".',
         f'[Berg](https://www.google.com/url?q={B}&sa=D&usg=x) says "{Q}".',
         f'Berg says "the tide rose\n\n"by four metres" ({B}).',
@@ -156,3 +158,7 @@ def test_a_later_note_may_only_point_at_an_earlier_one(note):
 )
 def test_a_chats_mark_that_leads_nowhere_is_a_citation_with_no_address(mark):
     assert cited(f"The tide rose{mark}.") == [([], [""])]
+
+
+def test_a_link_in_an_aside_that_is_set_as_a_block_quote_is_checked_too():
+    assert parse_draft(f"It rose ({A}).\n\n> See also [Dahl]({B}) on this.").urls == [A, B]
