@@ -12,7 +12,9 @@ WHEELS := MACOSX_DEPLOYMENT_TARGET=15.0 $(BIN)/uv pip compile --quiet pyproject.
 run: $(VENV)/.installed
 	@$(BIN)/researchpack serve $(ARGS)
 
+# Compiled first, or with PYTHONDONTWRITEBYTECODE each process that a test starts would do it.
 test: $(VENV)/.installed-$(EXTRAS)
+	@$(BIN)/python -m compileall -q researchpack providers evals tests
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -rfEs $(ARGS)
 
 lint: $(VENV)/.installed-full

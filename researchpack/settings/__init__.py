@@ -53,7 +53,7 @@ class Settings(EngineSettings, ServiceSettings, ServerSettings, BaseSettings):
 
         A malformed value of an `unused` setting is taken for some other program's.
         """
-        values, origins = _stated(EnvSettingsSource(cls)()), {}
+        values, origins = _ours(EnvSettingsSource(cls)), {}
         for file in files:
             for name, value in _read_file(file).items():
                 if name not in values and name not in keywords:
@@ -123,12 +123,15 @@ class Settings(EngineSettings, ServiceSettings, ServerSettings, BaseSettings):
 
 def _read_file(file: Path) -> dict[str, Any]:
     try:
-        values = DotEnvSettingsSource(Settings, env_file=file)()
+        return _ours(DotEnvSettingsSource(Settings, env_file=file))
     except UnicodeDecodeError:
         raise SettingsError(f"{file}: not UTF-8; save it again with that encoding") from None
     except OSError as error:
         raise SettingsError(f"{file}: {error.strerror}") from None
-    return _stated({name: values.get(name) for name in Settings.model_fields})
+
+
+def _ours(source: EnvSettingsSource) -> dict[str, Any]:
+    return _stated({name: source.env_vars.get(name) for name in Settings.model_fields})
 
 
 def _stated(values: dict[str, Any]) -> dict[str, Any]:
