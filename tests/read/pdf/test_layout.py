@@ -130,6 +130,11 @@ def test_commands_in_a_shaded_box_are_code_although_some_hold_figures():
     assert text.startswith("\n".join(["```", *commands, *listing, "```"]))
 
 
+def test_tokens_that_a_listing_sets_a_little_apart_stay_together():
+    code = "BT /M 10 Tf 50 600 Td [(cd) -800 (/) -270 (usr) -270 (/) -270 (share)] TJ ET"
+    assert page_text(text_page(*PROSE), code).endswith("```\ncd /usr/share\n```")
+
+
 def test_an_address_after_a_bullet_is_an_item_and_not_code():
     item = put(50, 600, "•") + put(60, 600, "https://example.com/tides", font="M")
     assert page_text(text_page(*PROSE), item).endswith("\n\n- https://example.com/tides")

@@ -202,10 +202,13 @@ def _code(lines: list[Line], left: float) -> str:
     """Lines with their indents and the spaces that align them."""
     texts = []
     for line in lines:
-        text, end = "", left
+        text, end, was_typed = "", left, False
         for word in line.words:
-            spaces = round((word.left - end) / (word.width / len(word.text) or 1))
-            text += " " * min(max(spaces, word.spaced and bool(text)), 80) + word.text
-            end = word.right
+            widths = (word.left - end) / (word.width / len(word.text) or 1)
+            # LaTeX's listings set each token a little apart, and PDFium takes that for a space.
+            is_apart = was_typed and word.style.monospaced and 0 < widths < 0.5
+            spaced = word.spaced and bool(text) and not is_apart
+            text += " " * min(max(round(widths), spaced), 80) + word.text
+            end, was_typed = word.right, word.style.monospaced
         texts.append(text)
     return "\n".join(texts)
