@@ -29,7 +29,7 @@ def keep_attached(layout: Layout, kept: list[bool]) -> None:
             if is_post[element.classes] and any(kept[max(start - 1, 0) : element.end]):
                 _keep(element, kept, _LONGEST_POST)
     for element in layout.elements if cited else ():
-        if not cited.isdisjoint(map(element.attributes.get, ("id", "name"))):
+        if element.attributes.get("id") in cited or element.attributes.get("name") in cited:
             _keep(_note_at(element, layout), kept, _LONGEST_NOTE)
 
 

@@ -31,7 +31,7 @@ _DRAWN = {
     "data-latex": "[data-latex]:empty",
     "ql-formula": ".ql-formula",
     "mwe-math": ".mwe-math-element",
-    "role": "[role=math]",
+    "role=math": "[role=math]",
     "d-math": "d-math",
     "object": "object[type*=svg]",
 }

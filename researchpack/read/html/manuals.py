@@ -11,8 +11,8 @@ _MAIN_SHARE = 0.7  # of the page's text
 _MANY_ENTRIES = 10
 _WORD_SIZE = 12
 _PAGER_SIZE = 300
-_STEP_MARKS = ("rel", "accesskey")
 _STEPS = frozenset({"prev", "next", "up", "p", "n", "u", "h"})
+_PHRASES = frozenset({"a", "code", "em", "span"})  # most of a manual's elements
 _WRAPPERS = frozenset({"div", "section", "summary"})
 _FURNITURE = frozenset({"nav", "footer", "form", "navigation", "search", "contentinfo"})
 
@@ -27,7 +27,8 @@ def manual_text(layout: Layout, metadata: Metadata) -> list[bool] | None:
     sizes = [block.size for block in layout.blocks]
     if sum(sizes[main.start : main.end]) < max(_LONG, _MAIN_SHARE * sum(sizes)):
         return None
-    inside = [x for x in layout.elements if main.start <= x.start < x.end <= main.end]
+    parts = [x for x in layout.elements if x.tag not in _PHRASES]
+    inside = [x for x in parts if main.start <= x.start < x.end <= main.end]
     is_reference = sum(map(is_entry, inside)) >= _MANY_ENTRIES
     if any(x.tag == "time" for x in inside) or not (is_reference or is_plain(metadata)):
         return None
@@ -59,7 +60,9 @@ def drop_pagers(layout: Layout, kept: list[bool]) -> None:
     elements = layout.elements
     steps: Counter[Element] = Counter()
     for link in elements:
-        if link.tag == "a" and not _STEPS.isdisjoint(map(link.attributes.get, _STEP_MARKS)):
+        if link.tag == "a" and (
+            link.attributes.get("rel") in _STEPS or link.attributes.get("accesskey") in _STEPS
+        ):
             bar = elements[link.parent]
             while bar.tag not in ("table", "p", "div", "ul", "body"):
                 bar = elements[bar.parent]

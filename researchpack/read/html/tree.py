@@ -1,5 +1,7 @@
 """Parse a page into the tree that a browser would have once the page had loaded."""
 
+import re
+
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from researchpack.read.html.components import (
@@ -11,6 +13,10 @@ from researchpack.read.html.components import (
 from researchpack.read.html.nesting import bound_nesting
 from researchpack.read.html.notes import open_notes
 
+# Sphinx wraps each word of code in a span that only stops line breaks: a third of a page's tags.
+_SPHINX_WORD = re.compile('<span class="pre">([^<]*+)</span>')
+_SPHINX_FILES = "_static/"
+_HEAD_SIZE = 4000
 _MENUS = (
     "nav, header, footer, #footer, [role=navigation], [role=menu], [role=banner],"
     "[role=contentinfo], .sub-menu, .dropdown-menu, .mega-menu"
@@ -22,6 +28,8 @@ _SENTENCE_SIZE = 60
 
 def parse(html: str) -> tuple[LexborHTMLParser, bool]:
     """The page's tree, and whether it had to be flattened."""
+    if _SPHINX_FILES in html[:_HEAD_SIZE]:
+        html = "".join(_SPHINX_WORD.split(html))
     html, flattened = bound_nesting(html.lstrip("\ufeff"))
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), flattened
 

@@ -77,7 +77,7 @@ class Typography:
         self._read_rules(_CLUES)
 
     def effect(self, element: Element) -> Effect | None:
-        if attributes := element.attributes:
+        if len(attributes := element.attributes) > bool(element.classes):
             if style := attributes.get("style"):
                 if style not in self._by_style:
                     self._by_style[style] = _declared(style)
@@ -87,9 +87,9 @@ class Typography:
                 return effect
             if attributes.get("data-a-strike") == "true":
                 return "del"
-            # There are too many ways to move text to seek them all, so its own rules are sought.
-            if self._css and element.tag != "div" and _may_be_script(element):
-                self._read_rules(f".{name}" for name in element.classes.split())
+        # There are too many ways to move text to seek them all, so its own rules are sought.
+        if self._css and element.classes and element.tag != "div" and _may_be_script(element):
+            self._read_rules(f".{name}" for name in element.classes.split())
         key = element.tag, element.classes
         if (rules := self._by_names.get(key)) is None:
             rules = self._by_names[key] = self._candidates(*key)
@@ -173,7 +173,7 @@ def _rules_with(clue: str, css: str) -> Iterator[tuple[str, str]]:
 
 def _may_be_script(element: Element) -> bool:
     only = element.children[0] if len(element.children) == 1 else None
-    return isinstance(only, tuple) and bool(_SCRIPT.fullmatch(only[0]))
+    return isinstance(only, tuple) and len(only[0]) < 5 and bool(_SCRIPT.fullmatch(only[0]))
 
 
 def _is_plausible(effect: Effect, element: Element) -> bool:

@@ -24,6 +24,7 @@ _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its li
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
 _DOXYGEN = "fragment"
 _SPECIAL = _NOT_TEXT | {"code", "table", "mml:math", "m:math"}
+_ALWAYS_READ = SWITCHES | {"role"}
 _CODE_TAGS = frozenset({"pre", "code"})
 _START_TAG = re.compile("<[^/<>][^<>]*>")
 _COLOURED = re.compile(r'<span(?: class="([\w -]*)")?>')
@@ -92,7 +93,7 @@ class _Walk:
         # Elements share their tags, and plain attributes: few objects are quick to go through.
         self._tags: dict[int, str] = {}  # by Lexbor's numbers
         self._plain: dict[str, tuple[str, Attributes]] = {"": ("", {})}  # by harmless classes
-        self._keys: set[str] = set()  # of attributes met so far, but for those that may hide
+        self._keys: set[str] = set()  # of attributes met so far, whose values do not matter
         self._colours: set[str] = set()  # tags known to do no more than colour code
         self._mixed: Element | None = None  # the last code that held other tags
         body = tree.body or tree.create_node("body")  # a frameset has none
@@ -103,7 +104,7 @@ class _Walk:
         self.elements[0].end = len(self.blocks)
 
     def names(self) -> str:
-        """The tags, classes and attributes that were met."""
+        """The tags, classes, attributes and roles that were met."""
         return " ".join([*self._tags.values(), *self._visibility.classes, *self._keys])
 
     def _read(
@@ -178,8 +179,8 @@ class _Walk:
         """Whether code holds nothing but a highlighter's spans: half of a manual's tags."""
         if self._mixed and not self._mixed.end:  # inside one that has more: look only once
             return False
-        if first.tag == "code":
-            return False
+        if (first.next is None) if first.is_text_node else first.tag == "code":
+            return False  # its one child is quicker read as it is
         if self._colours.issuperset(tags := _START_TAG.findall(code.inner_html or "")):
             return True
         for tag in set(tags) - self._colours:
@@ -211,11 +212,12 @@ class _Walk:
 
     def _shown_as(self, node: LexborNode, tag: str, attributes: Attributes, classes: str) -> str:
         """The tag that an element's styles make it act as, or none if they hide it."""
-        self._keys.update(attributes)
-        if has_switch := not SWITCHES.isdisjoint(attributes):
-            self._keys -= SWITCHES
+        if not self._keys.issuperset(attributes):
+            self._keys |= attributes.keys() - _ALWAYS_READ
+            if role := attributes.get("role"):
+                self._keys.add(f"role={role}")
         is_styled = self._visibility.is_styled(classes)
-        may_hide = is_styled or has_switch or tag in HIDDEN_TAGS
+        may_hide = is_styled or tag in HIDDEN_TAGS or not SWITCHES.isdisjoint(attributes)
         hiding = self._visibility.hiding(node, tag, attributes) if may_hide else None
         if hiding and not self._shows_anyway(node, hiding):
             return ""
