@@ -35,6 +35,8 @@ from researchpack.store.published import Published
 
 SEARCHES = Kind("search", Results, ttl=1800, worth_keeping=lambda results: results.complete)
 HEAD_START = 0.3  # seconds that the next provider has before a relaxed query runs beside it
+LAST_CHANCE = 2.0  # seconds more that the query as written has once the relaxed one has hits
+OUTRUN = "A provider was too slow with the query as written; engines=NAME asks one alone"
 
 
 class Searchers:
@@ -87,6 +89,7 @@ class Searchers:
         if not (text := query.relaxed()):
             return await self._whole_or_shortened(query)
         doubt, certainty = anyio.Event(), anyio.Event()
+        patience = anyio.CancelScope()
 
         async def ask_relaxed() -> Results:
             await doubt.wait()
@@ -96,11 +99,15 @@ class Searchers:
                 found = await self._whole_or_shortened(replace(query, text=text))
             except ProviderError:
                 return Results(complete=False)
+            if found.hits:
+                patience.deadline = anyio.current_time() + LAST_CHANCE
             return replace(found, relaxed=text)
 
         relaxed = self._background.create_task(ask_relaxed())
+        written = Results(complete=False, notes=(OUTRUN,))
         try:
-            written = await self._whole_or_shortened(query, on_empty=doubt.set)
+            with patience:
+                written = await self._whole_or_shortened(query, on_empty=doubt.set)
             if written.hits:
                 return written
             certainty.set()

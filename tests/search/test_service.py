@@ -4,6 +4,7 @@ import anyio
 import pytest
 
 from researchpack.flow.errors import Rejected
+from researchpack.search import service
 from tests.fakes import Hit, Reply
 
 QUERIES = [f"topic {n}" for n in range(20)]
@@ -38,6 +39,19 @@ async def test_only_an_empty_query_goes_on_and_is_then_relaxed(web, connect):
     assert providers(reply) == ["serper", "jina", "serper"]
     assert sorted(web.jina_search.queries) == ['"no such words"', "rare"]
     assert "relaxed to `no such words`" in str(reply)
+
+
+async def test_relaxed_hits_are_not_lost_to_a_fallback_that_hangs(web, connect, monkeypatch):
+    monkeypatch.setattr(service, "LAST_CHANCE", 0.05)
+    web.serper.set_hits('"rare words"', [])
+    web.jina_search.fail("stall", times=1)
+    async with connect("serper", "jina", call_timeout=5) as pack:
+        reply = await pack.raw_web_search('"rare words"')
+        monkeypatch.setattr(service, "LAST_CHANCE", 5)
+        web.jina_search.delay = 0.6  # longer than the relaxed query takes
+        again = await pack.raw_web_search('"rare words"')
+    assert providers(reply) == ["serper"] and "too slow with the query as written" in str(reply)
+    assert providers(again) == ["jina"] and "relaxed" not in str(again)
 
 
 async def test_a_query_emptied_by_its_scope_is_relaxed(web, connect):
