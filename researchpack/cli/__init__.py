@@ -64,6 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = options.command
     module, summary = (COMMANDS | TOOL_COMMANDS)[command]
 
+    from researchpack.flow.errors import ProviderError
     from researchpack.settings import SettingsError
     from researchpack.store.types import StoreError
 
@@ -75,10 +76,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             run = import_module(f"{__name__}.{module}").main
         status: int = run(own, argv[start:])
         sys.stdout.flush()
+        gc.freeze()  # or exiting would go through all that the command imported meanwhile
     except SettingsError as error:
         print(f"researchpack: {error}", file=sys.stderr)
         return 2
-    except StoreError as error:
+    except (StoreError, ProviderError) as error:
         print(f"researchpack: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -1,15 +1,14 @@
 """`researchpack check-citations FILE`: the draft is any document that we can read."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import anyio
 
 from researchpack.cli.settings import load_settings
+from researchpack.cli.system import typed_path
 from researchpack.cli.terminal import progress_line
 from researchpack.cli.tools import show, stop_on_sigterm
 from researchpack.flow.errors import ProviderError
@@ -49,7 +48,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
 def _read(name: str) -> Fetched:
     if name == "-":
         return Fetched("file:///draft", sys.stdin.buffer.read(MOST_BYTES), content_type="")
-    return read_path(Path(os.path.expanduser(name)))  # noqa: PTH111 (it never raises)
+    return read_path(typed_path(name))
 
 
 async def _run(settings: Settings, file: Fetched, arguments: dict[str, Any], as_json: bool) -> int:

@@ -9,9 +9,9 @@ from typing import Any
 
 import anyio
 
-from researchpack.cli.settings import load_settings
+from researchpack.cli.system import typed_path
 from researchpack.cli.terminal import progress_line
-from researchpack.cli.tools import add_options, private_hosts, show, stop_on_sigterm
+from researchpack.cli.tools import add_options, parse_call, private_hosts, show, stop_on_sigterm
 from researchpack.crawl.export import export
 from researchpack.flow.call import Caller
 from researchpack.render.crawl import CrawlReply
@@ -23,11 +23,9 @@ from researchpack.tools.crawl_site import CrawlSite
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     add_options(parser, [CrawlSite])
     parser.add_argument("--out", metavar="DIR", help="Also write each page as a Markdown file.")
-    options = parser.parse_intermixed_args(argv)
-    settings, arguments = load_settings(options), vars(options)
-    del arguments["command"], arguments["env_file"]
-    as_json, out = arguments.pop("json"), arguments.pop("out")
-    folder = Path(out).expanduser() if out else None
+    settings, arguments, as_json = parse_call(parser, argv)
+    out = arguments.pop("out")
+    folder = typed_path(out) if out else None
     stop_on_sigterm()
     try:
         if folder:  # now, rather than after a long crawl

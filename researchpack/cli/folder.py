@@ -1,17 +1,16 @@
 """`researchpack library-add`."""
 
 import argparse
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import anyio
 
 from researchpack.cli.settings import load_settings
-from researchpack.cli.terminal import progress_line
+from researchpack.cli.system import typed_path
+from researchpack.cli.terminal import progress_line, say
 from researchpack.flow.call import Caller
-from researchpack.flow.errors import ProviderError, Rejected
+from researchpack.flow.errors import Rejected
 from researchpack.library.collections import collection_name
 from researchpack.library.folder import KIND, update_folder
 from researchpack.runtime import connect
@@ -23,18 +22,14 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     parser.add_argument("folder", metavar="FOLDER")
     parser.add_argument("--collection", metavar="NAME", help="Default: the folder's name.")
     options = parser.parse_args(argv)
-    folder = Path(os.path.expanduser(options.folder)).resolve()  # noqa: PTH111 (it never raises)
+    folder = typed_path(options.folder).resolve()
     if not (options.folder and folder.is_dir()):
         parser.error(f"there is no folder {one_line(options.folder)}")
     try:
         name = collection_name(options.collection or folder.name)
     except ValueError as error:
         parser.error(f"--collection: {error}")
-    try:
-        return anyio.run(_run, load_settings(options), folder, name)
-    except ProviderError as error:
-        _say(f"researchpack: {error}")
-        return 1
+    return anyio.run(_run, load_settings(options), folder, name)
 
 
 async def _run(settings: Settings, folder: Path, name: str) -> int:
@@ -43,17 +38,14 @@ async def _run(settings: Settings, folder: Path, name: str) -> int:
         collections = pack.engine.collections
         collection = await collections.create(owner, name, KIND, str(folder))
         if (collection.kind, collection.source) != (KIND, str(folder)):
-            raise Rejected(f'"{name}" holds {collection.source}: choose another with --collection')
+            held = one_line(collection.source)
+            raise Rejected(f'"{name}" holds {held}: choose another with --collection')
         with progress_line() as on_progress:
             update = await update_folder(collections, collection, on_progress)
             await pack.engine.library.refresh(owner, name, on_progress)
     for path, problem in update.problems.items():
-        _say(f"not read: {path}: {problem}")
+        say(one_line(f"not read: {path}: {problem}"))
     if skipped := ", ".join(f"{n:,} {kind}" for kind, n in update.skipped.most_common(10)):
-        _say(f"skipped {update.skipped.total():,} that are not documents: {skipped}")
+        say(one_line(f"skipped {update.skipped.total():,} that are not documents: {skipped}"))
     print(f"{name}: " + ", ".join(f"{n:,} {kind}" for kind, n in update.counts.items()))
     return int(not update.counts.total())
-
-
-def _say(message: str) -> None:
-    print(one_line(message), file=sys.stderr)

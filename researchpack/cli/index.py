@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import anyio
 
 from researchpack.cli.settings import load_settings
-from researchpack.cli.terminal import progress_line
+from researchpack.cli.terminal import progress_line, say
 from researchpack.flow.call import Progress
 from researchpack.flow.errors import BadKey, NotFound, ProviderError, Skipped, Throttled
 from researchpack.github.index import GithubIndex
@@ -42,11 +42,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         parser.error("--remove needs a repository")
     if (options.commits or 0) < 0:
         parser.error("--commits must be 0 or more")
-    try:
-        return anyio.run(_run, options)
-    except ProviderError as error:
-        _say(f"researchpack: {error}")
-        return 1
+    return anyio.run(_run, options)
 
 
 async def _run(options: argparse.Namespace) -> int:
@@ -58,7 +54,7 @@ async def _run(options: argparse.Namespace) -> int:
             return max([await _remove(github, repo) for repo in options.repos])
         indexed = await github.repos()
         if not indexed and (options.list or not options.repos):
-            _say("Nothing is indexed yet. Run: researchpack index OWNER/REPO")
+            say("Nothing is indexed yet. Run: researchpack index OWNER/REPO")
             return 0 if options.list else 2
         if options.list:
             for index in indexed:
@@ -70,16 +66,16 @@ async def _run(options: argparse.Namespace) -> int:
             with _progress() as on_progress:
                 problems = await github.embed(on_progress)
             for problem in problems:
-                _say(f"note: {problem}")
+                say(f"note: {problem}")
         return status
 
 
 async def _fetch_models(models: LocalModels) -> int:
     if not has_extra():
-        _say("The models need an extra: pip install 'researchpack[embeddings]'")
+        say("The models need an extra: pip install 'researchpack[embeddings]'")
         return 2
     problems = await anyio.to_thread.run_sync(models.download)
-    _say("\n".join(problems) or "The models are ready.")
+    say("\n".join(problems) or "The models are ready.")
     return int(bool(problems))
 
 
@@ -91,23 +87,23 @@ async def _update(github: GithubIndex, repo: str, options: argparse.Namespace) -
                 updated = await github.update(repo, on_progress, full=full, commits=options.commits)
             break
         except NotFound as error:
-            _say(f"{repo}: {error}. A private repository needs a GITHUB_TOKEN that can read it.")
+            say(f"{repo}: {error}. A private repository needs a GITHUB_TOKEN that can read it.")
             return 1
         except (BadKey, Skipped) as error:
-            _say(f"{repo}: {error}.")
+            say(f"{repo}: {error}.")
             return 1
         except ProviderError as error:
             if not (options.wait and isinstance(error, Throttled)):
                 advice = ", or add --wait" if isinstance(error, Throttled) else ""
-                _say(f"{repo}: {error}. What was read is kept: run this again to go on{advice}.")
+                say(f"{repo}: {error}. What was read is kept: run this again to go on{advice}.")
                 return 1
-            _say(f"{repo}: {error}. Waiting.")
+            say(f"{repo}: {error}. Waiting.")
             await anyio.sleep(error.retry_after or 60)
             full = False  # what it began goes on by itself
     counts = ", ".join(f"{count:,} {kind}" for kind, count in updated.counts.items())
     print(f"{repo} is up to date: {counts or 'it is empty'}")
     for note in updated.notes:
-        _say(f"note: {note}")
+        say(f"note: {note}")
     return 0
 
 
@@ -115,7 +111,7 @@ async def _remove(github: GithubIndex, repo: str) -> int:
     if await github.remove(repo):
         print(f"{repo} is removed")
         return 0
-    _say(f"{repo} is not indexed")
+    say(f"{repo} is not indexed")
     return 1
 
 
@@ -128,11 +124,7 @@ def _progress() -> Iterator[Progress]:
         stage, now = message.partition(":")[0], time.monotonic()
         if stage not in last_said or now - last_said[stage] >= LOG_INTERVAL:
             last_said[stage] = now
-            _say(message)
+            say(message)
 
     with progress_line() as on_terminal:
         yield on_terminal if sys.stderr.isatty() else log
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)

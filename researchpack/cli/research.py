@@ -8,9 +8,8 @@ from typing import Any
 
 import anyio
 
-from researchpack.cli.settings import load_settings
 from researchpack.cli.terminal import progress_line
-from researchpack.cli.tools import add_options, show, stop_on_sigterm
+from researchpack.cli.tools import add_options, parse_call, show, stop_on_sigterm
 from researchpack.render.reply import Reply
 from researchpack.render.research import ResearchReply
 from researchpack.runtime import start
@@ -23,10 +22,8 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="Write the report to a .md or .html file."
     )
-    options = parser.parse_intermixed_args(argv)
-    settings, arguments = load_settings(options), vars(options)
-    del arguments["command"], arguments["env_file"]
-    as_json, output = arguments.pop("json"), arguments.pop("output")
+    settings, arguments, as_json = parse_call(parser, argv)
+    output = arguments.pop("output")
     if output and (output.is_dir() or not output.parent.is_dir()):
         parser.error(f"--output: cannot make a file at {output}")
     stop_on_sigterm()

@@ -1,7 +1,6 @@
 """A command's settings, which come only from places that the user chose."""
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Collection
@@ -9,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from researchpack.cli.system import typed_path
 from researchpack.settings import FOR_SERVERS, Settings, SettingsError
 from researchpack.settings.files import command_files, user_file
 
@@ -24,7 +24,7 @@ _SCANNED = 100_000  # characters
 def settings_files(options: argparse.Namespace) -> list[Path]:
     if options.env_file is None:
         return command_files()
-    named = Path(os.path.expanduser(options.env_file.strip(" \"'")))  # noqa: PTH111 (never raises)
+    named = typed_path(options.env_file.strip(" \"'"))
     if not named.exists() or named.is_dir():
         raise SettingsError(f"--env-file: there is no file {named}")
     return [named, *command_files()]

@@ -1,9 +1,15 @@
 """Defaults of Python, macOS and Windows that do not suit a command or a server."""
 
 import io
+import os
 import sys
+from pathlib import Path
 
 OPEN_FILES = 10_240  # the most that every macOS grants
+
+
+def typed_path(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for "~$lock.docx")
 
 
 def write_utf8() -> None:

@@ -1,10 +1,14 @@
-"""Progress on a terminal."""
+"""Messages and progress, which go to stderr."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from researchpack.flow.call import Progress
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import os
 import signal
 import sys
 import tempfile
@@ -15,6 +14,7 @@ import anyio
 
 from researchpack.cli import importing_for_good
 from researchpack.cli.settings import load_settings
+from researchpack.cli.system import typed_path
 from researchpack.cli.terminal import progress_line
 from researchpack.flow.errors import Refused
 from researchpack.net.guard import Guard
@@ -45,13 +45,20 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     with importing_for_good():
         tools = [tool_named(name) for name in VARIANTS.get(command, (command,))]
     add_options(parser, tools)
-    options = parser.parse_intermixed_args(argv)
-    settings, arguments = load_settings(options), vars(options)
-    del arguments["command"], arguments["env_file"]
-    as_json = arguments.pop("json")
+    settings, arguments, as_json = parse_call(parser, argv)
     tool = tools[-1] if arguments.get("extract") is not None else tools[0]
     stop_on_sigterm()
     return anyio.run(_run, settings, tool, arguments, as_json)
+
+
+def parse_call(
+    parser: argparse.ArgumentParser, argv: Sequence[str]
+) -> tuple[Settings, dict[str, Any], bool]:
+    """The settings, the other options by name, and whether to print JSON."""
+    options = parser.parse_intermixed_args(argv)
+    settings, arguments = load_settings(options), vars(options)
+    del arguments["command"], arguments["env_file"]
+    return settings, arguments, arguments.pop("json")
 
 
 def stop_on_sigterm() -> None:
@@ -139,7 +146,7 @@ def _as_file(name: str) -> Path | None:
         return Path(url2pathname(name[len("file://") :]))
     if "://" in name:
         return None
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for "~$lock.docx")
+    path = typed_path(name)
     is_rooted = name.startswith((".", "/", "~")) or path.is_absolute()  # with a drive letter
     looks_local = is_rooted or ("/" not in name and path.suffix.lower() in _DOCUMENTS)
     with suppress(OSError):
