@@ -142,6 +142,12 @@ def command_line(tool: str, arguments: dict[str, Any]) -> list[str]:
     return [*COMMAND, *words]
 
 
+def cpu_seconds() -> float:
+    """With the workers that have ended, as a crawl's have by its reply."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 async def milliseconds(call: Callable[[], Awaitable[object]], clock=time.perf_counter) -> float:
     await call()
     times = []
@@ -176,7 +182,7 @@ async def measure(work: list[Work], env: dict[str, str], url: str) -> None:
                 *[await milliseconds(lambda client=client: mcp(client)) for client in clients],
                 await milliseconds(lambda: anyio.run_process(command_line(tool, work.anew()))),
             ]
-            cpu = await milliseconds(python, time.process_time) / items
+            cpu = await milliseconds(python, cpu_seconds) / items
             return f"| {tool} | {size} | {' | '.join(f'{t:,.0f}' for t in times)} | {cpu:.1f} |"
 
         print(

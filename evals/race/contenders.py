@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -64,13 +64,14 @@ class Server:
     start_seconds: float
 
     def cpu_seconds(self) -> float:
-        stats = [(folder / "stat").read_text().rpartition(")")[2] for folder in _family(self.pid)]
+        stats = [_read(folder / "stat").rpartition(")")[2] for folder in _family(self.pid)]
         ticks = sum(int(field) for stat in stats for field in stat.split()[11:15])
         return ticks / os.sysconf("SC_CLK_TCK")
 
-    def megabytes(self) -> float:
+    def megabytes(self, *, workers: bool = True) -> float:
         """PSS, which counts a share of the pages that other processes also use."""
-        rollups = "".join((folder / "smaps_rollup").read_text() for folder in _family(self.pid))
+        folders = _family(self.pid) if workers else [Path(f"/proc/{self.pid}")]
+        rollups = "".join(_read(folder / "smaps_rollup") for folder in folders)
         return sum(map(int, re.findall(r"^Pss: +(\d+)", rollups, re.MULTILINE))) / 1024
 
 
@@ -110,10 +111,20 @@ def _is_up(port: int, *, has_health: bool) -> bool:
         connection.close()
 
 
+def _read(file: Path) -> str:
+    """Workers and threads may end while we look at them."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return file.read_text()
+    return ""
+
+
 def _family(pid: int) -> Iterator[Path]:
     """The /proc folders of a process and of its descendants."""
     folder = Path(f"/proc/{pid}")
     yield folder
-    for children in folder.glob("task/*/children"):
-        for child in children.read_text().split():
+    threads: list[Path] = []
+    with suppress(OSError):
+        threads = list((folder / "task").iterdir())
+    for children in (thread / "children" for thread in threads):
+        for child in _read(children).split():
             yield from _family(int(child))

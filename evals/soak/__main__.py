@@ -40,7 +40,8 @@ class Soak:
     def __init__(self, web: FakeWebProcess, server: Server, calls: int) -> None:
         self.outcomes = Counter[str]()
         self.seconds: list[float] = []
-        self.megabytes: list[float] = []
+        self.megabytes: list[float] = []  # with workers, which come and go with crawls
+        self.own_megabytes: list[float] = []
         self.pages, self._manuals = web.run(world.prepare)
         self._web, self._server, self._calls = web, server, calls
         self._numbers = iter(range(calls))
@@ -52,6 +53,7 @@ class Soak:
                     self._web.run(world.break_services, number > 0)
                 if number % max(self._calls // 100, 1) == 0:
                     self.megabytes.append(self._server.megabytes())
+                    self.own_megabytes.append(self._server.megabytes(workers=False))
                 if number % 1000 == 999:
                     print(f"{number + 1} calls, {self.megabytes[-1]:.0f} MB", flush=True)
                 call = plan(number, self.pages, self._manuals)
@@ -112,11 +114,10 @@ async def prove(web: FakeWebProcess, server: Server, calls: int, clients: int) -
     for gauge, slack in (("researchpack_tasks", 0), ("process_open_fds", KEPT_OPEN)):
         change = f"{before[gauge]:.0f} before, {after[gauge]:.0f} after"
         check(f"{gauge} returns to rest", after[gauge] <= before[gauge] + slack, change)
-    quarter = len(soak.megabytes) // 4
-    warm, last = median(soak.megabytes[quarter : 2 * quarter]), median(soak.megabytes[-quarter:])
-    check(
-        "memory is flat", last <= warm * FLAT, f"second quarter {warm:.0f} MB, last {last:.0f} MB"
-    )
+    own, quarter = soak.own_megabytes, len(soak.own_megabytes) // 4
+    warm, last = median(own[quarter : 2 * quarter]), median(own[-quarter:])
+    growth = f"second quarter {warm:.0f} MB, last {last:.0f} MB"
+    check("the server's own memory is flat", last <= warm * FLAT, growth)
     peak = max(soak.megabytes)
     check(f"memory is under {MOST_MEGABYTES} MB", peak < MOST_MEGABYTES, f"peak {peak:.0f} MB")
     errors = [

@@ -17,9 +17,14 @@ MIX = {
     "library-search": 5,
     "research": 1,
     "check-citations": 4,
+    "image-search": 1,
+    "patent-search": 1,
+    "paper-search": 1,
+    "github-search": 1,
 }
 SIZES = {1: 40, 2: 25, 3: 20, 6: 13, 20: 2}  # items in a call, and their weights
 CANCELLED = 0.05
+REPO = "acme/widgets"
 EXTRACT = "limits | price"
 
 
@@ -71,6 +76,10 @@ def plan(number: int, pages: list[str], manuals: list[str]) -> Planned:
         "library-search": {"query": EXTRACT, "collection": dice.choice([f"manual-{manual}", None])},
         "research": {"question": f"What are the {queries[0]}?"},
         "check-citations": {"draft": draft},
+        "image-search": {"query": queries[0]},
+        "patent-search": {"query": queries[0]},
+        "paper-search": {"query": queries[0]},
+        "github-search": {"query": queries[0], "repo": REPO},
     }
     cancel_after = dice.uniform(0, 0.5) if dice.random() < CANCELLED else None
     return Planned(tool, arguments[tool], cancel_after)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from evals.hosting import most_within
+from evals.soak.calls import REPO
 from tests.fakes import Call, FakeWeb
 
 ACCOUNTS = ("serper", "jina", "scrapedo", "kernel", "llm")
@@ -36,6 +37,7 @@ class Seen:
 def prepare(web: FakeWeb) -> tuple[list[str], list[str]]:
     """Single pages, and manuals to crawl."""
     _watch_hosts(web)
+    web.github.repo(REPO).issue("Plan limits", "The limits of each plan are not documented.")
     pages = [url for kind, n in PAGES.items() for url in web.site.pages(n, kind)]  # type: ignore[arg-type]
     return pages, [add_manual(web, MANUAL_PAGES) for _ in range(MANUALS)]
 
