@@ -30,6 +30,7 @@ _SHELL_SIZE = 300  # with less text than this, a page may be waiting for its scr
 _SHORT_SIZE = 2000  # and with less than this, its body may be elsewhere
 _SENTENCE_SIZE = 60
 _MOST_COMPARED = 500
+_MOST_HEADLINES = 5
 _MOSTLY_LINKS = 0.5
 _EMBEDDED = "The page shows little without its script; text from its embedded data was added."
 _PRICED = "The price at the end is from the page's embedded data; its text does not show it."
@@ -178,7 +179,8 @@ def _unshown_body(html: str, page: ParsedPage, kept: list[bool]) -> str:
 
 
 def _titles(page: ParsedPage) -> list[str]:
-    return [page.metadata.title or "", *(x.text() for x in page.layout.elements if x.tag == "h1")]
+    headlines = [x for x in page.layout.elements if x.tag == "h1"][:_MOST_HEADLINES]
+    return [page.metadata.title or "", *(x.text() for x in headlines)]
 
 
 def _outweighing(html: str, size: int, url: str) -> str:

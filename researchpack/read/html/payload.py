@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html import escape, unescape
+from itertools import islice
 
 from researchpack.read.html.layout import Layout
 from researchpack.text.size import text_size
@@ -19,14 +20,14 @@ _TEXT_KEY = re.compile("body|content|html|text|markdown|value|rendered|paragraph
 _OTHER_KEY = re.compile("related|recommend|next|prev|author|comment|seo|meta|image|promo", re.I)
 _FRAMEWORK = re.compile("__(?:next|nuxt|remix|reactRouter)", re.I)
 _INLINE_MARKUP = re.compile(r"</(?:a|b|i|em|strong|span)>")
-_SITE_NAME = re.compile(r" [|–—-] [^|–—]*$")
+_SITE_NAME = re.compile(r" \| [^|]*$")
 _MARKUP = re.compile(r"</(?:p|div|li|h\d)>")
 # A sentence or more in a script, between quotes or tags.
 _PROSE = re.compile(r"(?<=[\"'`>])(?:[^\"<>{}=`\\]|\\+[un]){60,}+")
 _SHORTEST_BODY = 400
 _MOST_ASSIGNMENTS = 5  # in one script
 _SHORTEST_TITLE = 10
-_MOST_SENTENCES = 2000
+_MOST_SENTENCES = 500
 _MOST_DEPTH = 30
 
 
@@ -50,14 +51,14 @@ def has_unread_prose(html: str, titles: list[str], layout: Layout) -> bool:
     """Whether its scripts have far more prose than the page shows."""
     shown = " ".join(block.text for block in layout.blocks)
     names = [title.strip()[:30] for title in titles if len(title) > _SHORTEST_TITLE]
-    sentences = {
+    texts = (
         text
         for attributes, script in _SCRIPT.findall(html)
         if "ld+json" not in attributes and _may_hold_body(attributes, script, names)
-        for text in _PROSE.findall(script)[:_MOST_SENTENCES]
-        if _is_sentence(text) and text[:40] not in shown
-    }
-    return sum(map(text_size, sentences)) > max(_SHORTEST_BODY, 2 * len(shown))
+        for text in _PROSE.findall(script)
+    )
+    unshown = {x for x in islice(filter(_is_sentence, texts), _MOST_SENTENCES) if x[:40] not in shown}
+    return sum(map(text_size, unshown)) > max(_SHORTEST_BODY, 2 * len(shown))
 
 
 def _may_hold_body(attributes: str, script: str, names: list[str]) -> bool:
