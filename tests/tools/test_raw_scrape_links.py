@@ -249,6 +249,13 @@ async def test_a_part_is_found_however_its_start_is_marked(read, web, start, sec
     assert re.fullmatch(r"(## )?Oil.*\n\nWeekly\.", text)
 
 
+async def test_a_section_of_plain_text_runs_over_its_pages(read, web):
+    marks = ("1", "2", "2.1", "3", "4")
+    pages = "<hr>".join(f'<pre><a id="section-{x}">{x}</a>. Part {x}</pre>' for x in marks)
+    text = (await read([web.site.add(pages) + "#section-2"])).readings[0].text
+    assert re.findall(r"Part (\S+)", text) == ["2", "2.1", "3"]  # it ends on the last of these
+
+
 async def test_find_sees_raised_and_lowered_digits_as_a_reader_does(read, web):
     url = web.site.add(article("<p>Each m<sup>3</sup> of H<sub>2</sub>O weighs a tonne.</p>"))
     for words in ("m³ of H2O", "m^3 of H_2O"):

@@ -1,10 +1,12 @@
 """The blocks that a URL's `#anchor` stands for."""
 
+import re
 from urllib.parse import unquote
 
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, Element, Layout
 
 _SECTIONS = frozenset({"section", "article", "main", "dl", "li", "tr", "table"})
+_NUMBERED = re.compile(r"((?:section|appendix|page)-)[\w.]+")
 _TITLE_SIZE = 100
 
 
@@ -23,6 +25,8 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     limit = content_end if start < content_end else len(layout.blocks)
     headings = [x for x in elements if x.tag in HEADINGS and x.end > start]
 
+    if elements[layout.blocks[start].box].tag == "pre" and (end := _next_like(target, elements)):
+        return range(start, max(end.end, start + 1))
     if is_box and target.tag in _SECTIONS:
         return range(start, target.end)
     if headings and headings[0].start <= start and not (is_box and target.end > headings[0].end):
@@ -38,6 +42,19 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     # A bare place in the text, or a title that is no heading: read on to the next heading or rule.
     breaks = (x for x in elements if x.tag in HEADINGS or x.tag == "hr")
     return range(start, min(next((x.start for x in breaks if x.start > start + 1), limit), limit))
+
+
+def _next_like(target: Element, elements: list[Element]) -> Element | None:
+    """In pages of plain text, as an old RFC has, `section-2` runs on to `section-3` or the end."""
+    name = _name(target)
+    if not (numbered := _NUMBERED.fullmatch(name)):
+        return None
+    later = (x for x in elements[elements.index(target) + 1 :] if _name(x).startswith(numbered[1]))
+    return next((x for x in later if not _name(x).startswith(f"{name}.")), elements[0])
+
+
+def _name(element: Element) -> str:
+    return element.attributes.get("id") or element.attributes.get("name") or ""
 
 
 def _heading_before(target: Element, parent: Element) -> Element | None:

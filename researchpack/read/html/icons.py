@@ -26,4 +26,7 @@ def cell_mark(cell: LexborNode) -> str:
     names = " ".join((icon.get(key) or "")[-100:] for icon in icons for key in _NAMES).lower()
     words = re.findall("[a-z]+", names.replace("lucide-x", "cross"))
     marks = [mark for mark, (_, known) in _MARKS.items() if not known.isdisjoint(words)]
-    return marks[0] if len(marks) == 1 else ""
+    if len(marks) == 1:
+        return marks[0]
+    # A drawing with no name may be a tick or a cross, but the cell is not empty.
+    return "[icon]" if cell.css_first("svg") and not cell.css_first("a, button") else ""

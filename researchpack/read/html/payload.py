@@ -57,7 +57,9 @@ def has_unread_prose(html: str, titles: list[str], layout: Layout) -> bool:
         if "ld+json" not in attributes and _may_hold_body(attributes, script, names)
         for text in _PROSE.findall(script)
     )
-    unshown = {x for x in islice(filter(_is_sentence, texts), _MOST_SENTENCES) if x[:40] not in shown}
+    unshown = {
+        x for x in islice(filter(_is_sentence, texts), _MOST_SENTENCES) if x[:40] not in shown
+    }
     return sum(map(text_size, unshown)) > max(_SHORTEST_BODY, 2 * len(shown))
 
 

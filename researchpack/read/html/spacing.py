@@ -44,7 +44,7 @@ def _is_badge(classes: str) -> bool:
 
 def _stand_apart(before: str, after: str) -> bool:
     """Whether touching elements are separate words that a style sheet spaces out."""
-    if after[0] in ".,;:)(" and not after[1:2].isalnum():
+    if after[0] in ".,;:)([" and not after[1:2].isalnum():
         return False
     if before.endswith(("</a>", "</del>")) or after.startswith(("<a ", "<del>")):
         return True

@@ -5,7 +5,7 @@ import sys
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from researchpack.read.html.formulas import drawn_formulas, restore_formulas
+from researchpack.read.html.drawn import drawn_formulas, restore_formulas
 from researchpack.read.html.hidden import HIDDEN_TAGS, SWITCHES, Visibility
 from researchpack.read.html.icons import cell_mark
 from researchpack.read.html.layout import BLOCK_TAGS, Attributes, Block, Element, Layout

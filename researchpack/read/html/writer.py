@@ -89,6 +89,8 @@ class _Writer:
                 has_fraction = has_fraction or child.tag == "sub"
             elif child.tag in BLOCK_TAGS and not (parts and parts[-1] is _GAP):
                 parts.append(_GAP)
+            elif "sep" in child.classes:  # a separator that a style sheet draws
+                parts.append(" ")
         html = "".join(parts)
         return _FRACTION.sub(r" \1/\2", html) if has_fraction else html
 

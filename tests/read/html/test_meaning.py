@@ -111,6 +111,33 @@ CASES = {
         ),
         r"$x_{i}^{2}=\frac{a}{b}$",
     ),
+    "KaTeX's stroke and limits": (
+        katex(f"a\ue020={stack('op-limits', (-1.9, 'i'), (-3.05, '∑'), (-4.3, 'n'))}b"),
+        "$a≠∑_{i}^{n}b$",
+    ),
+    "KaTeX's table and accent": (
+        katex(
+            f'<span class="mtable">{stack("col", (-3.6, "1"), (-2.4, "3"))}'
+            f"{stack('col', (-3.6, '2'), (-2.4, stack('accent', (-3, 'x'), (-3, '^'))))}</span>"
+        ),
+        r"$1 & 2 \\ 3 & \hat{x}$",
+    ),
+    "MathJax's drawing, with the upper script first": (
+        '<mjx-container><svg><g data-mml-node="msubsup"><g><use data-c="78"/></g>'
+        '<g transform="translate(605,413)"><use data-c="32"/></g>'
+        '<g transform="translate(605,-247)"><use data-c="69"/></g></g></svg></mjx-container>',
+        "$x_{i}^{2}$",
+    ),
+    "MathJax's root": (
+        "<mjx-container><mjx-mroot><mjx-root>3</mjx-root><mjx-sqrt><mjx-surd>√</mjx-surd>"
+        "<mjx-box>x</mjx-box></mjx-sqrt></mjx-mroot></mjx-container>",
+        r"$\sqrt[3]{x}$",
+    ),
+    "a separator that is drawn": ('Gauge<span class="sep"></span>stop', "Gauge stop"),
+    "an icon with no name": (
+        "<table><tr><th>Plan<th>SSO<tr><td>Team<td><svg><path/></svg></table>",
+        "| Plan | SSO |\n| --- | --- |\n| Team | [icon] |",
+    ),
     "MathJax alone": (
         '<mjx-container><mjx-math aria-hidden="true"><mjx-msup><mjx-mi><mjx-c class="mjx-c1D465 '
         'TEX-I"></mjx-c></mjx-mi><mjx-script><mjx-c class="mjx-c32"></mjx-c></mjx-script>'
