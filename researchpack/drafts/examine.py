@@ -48,7 +48,7 @@ class Examined:
     missing_figures: list[str] = field(default_factory=list)  # in all of the source
     distant_figures: list[str] = field(default_factory=list)  # in its closest passages
     copied: Quote | None = None  # the statement itself, though it has no quotation marks
-    closest: list[Quote] = field(default_factory=list)  # a sentence or a row, or two
+    closest: list[Quote] = field(default_factory=list)  # its quotes, or a few sentences or rows
     passages: list[Passage] = field(default_factory=list)  # for a model to judge by
     judgement: str = ""  # the model's
     pointed_at: list[Passage] = field(default_factory=list)
@@ -58,6 +58,11 @@ class Examined:
         """Its quotes are whole sentences, rightly quoted, which leave a model nothing to judge."""
         matches = [match for quote, match in self.quotes.items() if not quote.is_name]
         return bool(matches) and all(m.found and not m.found.sentence for m in matches)
+
+    @property
+    def real_quotes(self) -> dict[QuotedText, QuoteMatch]:
+        """Not terms or titles."""
+        return {q: match for q, match in self.quotes.items() if not (q.is_name or match.is_title)}
 
     @property
     def is_settled(self) -> bool:
@@ -85,26 +90,25 @@ class SourceText:
 
     def examine(self, statement: DraftStatement) -> Examined:
         examined = Examined({q: self._match(q, statement.text) for q in statement.quotes})
-        found = [match.found for match in examined.quotes.values() if match.found]
-        quoted = [
-            q for q, m in examined.quotes.items() if m.found and not (q.is_name or m.is_title)
-        ]
-        claim = own_words(statement)
+        quoted = [match.found for match in examined.real_quotes.values() if match.found]
+        claim, query = own_words(statement), statement.text.replace("|", " ").strip()
         if not quoted and word_count(statement.text) >= SHORTEST_COPY:
             copy = self._found(QuotedText(statement.text), statement.text)
             examined.copied = copy.found if copy and not copy.cut else None
-        # Ranking costs the most, and a real quote with no figure beside it needs none.
-        is_judged = self._for_model and not (examined.is_whole and is_bare(statement))
-        needs_passages = is_judged or not quoted or figures_in(claim)
-        if needs_passages and (query := statement.text.replace("|", " ").strip()):
+        examined.closest = quoted or self._closest(query, claim)
+        found = (match.found for match in examined.quotes.values() if match.found)
+        near = [line.in_sentence for line in (*found, *examined.closest[:1])]
+        distant = self._lacking(claim, near)
+        missing = self._figures.lacking(claim) if distant else []
+        # Ranking costs the most, so it is left out where it could change nothing.
+        if query and (self._for_model or distant != missing):
             examined.passages = self._ranker.best_passages(query)[:CLOSEST_PASSAGES]
-            examined.closest = self._closest(query, claim)
-        near = [*(p.in_context for p in examined.passages), *(q.in_sentence for q in found)]
-        near += [line.text for line in examined.closest[:1]]
-        if distant := Figures(without_links("\n".join([self._about, *near]))).lacking(claim):
-            examined.missing_figures = self._figures.lacking(claim)
-            examined.distant_figures = distant
+            distant = self._lacking(claim, [*near, *(p.in_context for p in examined.passages)])
+        examined.missing_figures, examined.distant_figures = missing, distant
         return examined
+
+    def _lacking(self, claim: str, texts: list[str]) -> list[str]:
+        return Figures(without_links("\n".join([self._about, *texts]))).lacking(claim)
 
     @cached_property
     def _about(self) -> str:
@@ -125,7 +129,7 @@ class SourceText:
         A sentence of the same passage comes first if it has such a figure, right or wrong. A row
         does not, as it is about something else.
         """
-        ranked = self._ranker.closest(query).sentences[:CLOSEST_SENTENCES]
+        ranked = self._ranker.closest(query).sentences[:CLOSEST_SENTENCES] if query else []
         lines = [line for sentence in ranked for line in _lines(sentence, query)]
         if not (lines and (claimed := figures_in(claim))):
             return lines[:2]

@@ -41,17 +41,13 @@ def verdicts(
             citation = _unread(statement, source, reading)
             own = examinations.get((statement, source.url))
             # Where an entry is cited, a dead link is told there. Its title claims nothing.
-            if statement.is_cited_entry and not (own and _real_quotes(own)):
+            if statement.is_cited_entry and not (own and own.real_quotes):
                 continue
             if reading and reading.page and own:
                 others = [examinations.get((statement, s.url)) for s in statement.sources]
                 weighing = _Weighing(statement, reading.page, own, others, placed)
                 citation = weighing.verdict(replace(citation, verdict="unconfirmed"))
             yield citation
-
-
-def _real_quotes(examined: Examined) -> dict[QuotedText, QuoteMatch]:
-    return {q: match for q, match in examined.quotes.items() if not (q.is_name or match.is_title)}
 
 
 def _unread(
@@ -92,7 +88,7 @@ class _Weighing:
         self._statement, self._page, self._own = statement, page, own
         self._read = [examined for examined in sources if examined]
         self._is_all_read = len(self._read) == len(sources) and not page.abstract_only
-        quotes = _real_quotes(own)
+        quotes = own.real_quotes
         self._found = [match for match in quotes.values() if match.found]
         self._lost = {
             quote: match
@@ -140,8 +136,7 @@ class _Weighing:
             reason = f"The source does not have {_named(quote)}. {why}."
             return replace(citation, reason=reason, needs_a_look=True)
         if citation.missing_figures:
-            citation = replace(citation, reason="The quote is real." if self._found else "")
-            return _showing(citation, *(match.found for match in self._found))
+            return replace(citation, reason="The quote is real." if self._found else "")
         return None
 
     def _upheld(self, citation: CheckedCitation) -> CheckedCitation:
@@ -151,8 +146,7 @@ class _Weighing:
             citation = replace(citation, verdict="confirmed", reason=reason, needs_a_look=True)
             return _showing(citation, match.found)
         if self._found:
-            citation = replace(citation, verdict="confirmed", reason="The quote is real.")
-            return _showing(citation, *(match.found for match in self._found))
+            return replace(citation, verdict="confirmed", reason="The quote is real.")
         if own.copied:
             reason = "The source has these very words."
             return _showing(replace(citation, verdict="confirmed", reason=reason), own.copied)
@@ -191,7 +185,9 @@ class _Weighing:
 
     def _instead(self, line: str = "its closest line") -> str:
         claim, lines = own_words(self._statement), self._own.closest[:1]
-        others = [figure for each in lines for figure in Figures(each.text).in_place_of(claim)]
+        others = [
+            figure for each in lines for figure in Figures(each.in_sentence).in_place_of(claim)
+        ]
         return f"; {line} has {', '.join(others[:3])}" if others else ""
 
     def _cut(self, kind: str) -> QuoteMatch | None:

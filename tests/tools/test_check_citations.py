@@ -51,6 +51,7 @@ def check(connect):
         ('Its "generous" plan allows 40 seats', "unconfirmed", "40 seats"),
         ("Each plan allows 75 seats", "unconfirmed", "lacks the figure 75"),
         ("A field can hold up to 4 GB", "unconfirmed", "figure 4 GB; its closest line has 1 GB"),
+        ('It says "Each plan allows", for 75 seats', "unconfirmed", "40 seats in all"),
         ("A table may have 1,600 columns", "unconfirmed", "line has the figure 1,600"),
         ("A table may have 32 columns", "unconfirmed", "line lacks the figure 32"),
         ("The journal does not work over a network filesystem", "confirmed", "very words"),
