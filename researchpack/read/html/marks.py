@@ -56,11 +56,8 @@ def struck(html: str, *, has_blocks: bool) -> str:
 
 def is_note(element: Element) -> bool:
     """Whether it is a note, or the mark that a script shows one from."""
-    get = element.attributes.get
-    return _names_a_note(element.classes) or "popover" in (
-        get("data-toggle"),
-        get("data-bs-toggle"),
-    )
+    toggles = element.attributes.get("data-toggle"), element.attributes.get("data-bs-toggle")
+    return _names_a_note(element.classes) or "popover" in toggles
 
 
 @lru_cache(1024)

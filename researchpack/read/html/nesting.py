@@ -6,6 +6,7 @@ and in the attributes of one tag. A quick pass over the source bounds all three.
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 MAX_OPEN_TAGS = 400
 MAX_ATTRIBUTES = 500
@@ -132,11 +133,21 @@ def _is_small(html: str) -> bool:
     if tags > _FEW_TAGS:
         return False
     risky = {tag[0] for tag in _LEFT_OPEN.finditer(html)}
-    step = _HUGE_TAG // 2  # a huge tag spans a whole step, so most pages need no closer look
-    if any(html.find(">", at, at + step) < 0 for at in range(0, len(html) - step, step)):
-        risky.update(tag for tag in _TAG.findall(html) if len(tag) > _HUGE_TAG)
+    risky.update(_huge_tags(html))
     # At any tag the parser may reopen three copies of each distinct formatting tag.
     return 3 * len(risky) * tags < _FEW_NODES and not any(map(_is_crowded, risky))
+
+
+def _huge_tags(html: str) -> Iterator[str]:
+    """Each spans a whole step with no `>` in it, so most of a page needs no closer look."""
+    step, at = _HUGE_TAG // 2, 0
+    while at + step < len(html):
+        end = html.find(">", at)
+        end = len(html) if end < 0 else end
+        if end >= at + step:
+            tags = _TAG.findall(html, html.rfind(">", 0, at) + 1, end)
+            yield from (tag for tag in tags if len(tag) > _HUGE_TAG)
+        at = max(at + step, end)
 
 
 def _is_crowded(tag: str) -> bool:

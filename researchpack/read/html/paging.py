@@ -13,8 +13,7 @@ _MOST_LINKS = 500
 _NUMBERED = re.compile(r"[^#\d]*+\d")
 _NEXT = re.compile(
     r"next|weiter|nächste|suivant|siguiente|próxim|successiv|volgende|nästa|następn|další|sonraki"
-    r"|далее|следующ|επόμεν|下一[页頁]|次|다음|[›»→]",
-    re.IGNORECASE,
+    r"|далее|следующ|επόμεν|下一[页頁]|次|다음|[›»→]"
 )
 _PAGE_WORDS = "page|paged|pg|pn|pagina|seite|strona|sayfa|pagenum|page_?no|page_?number"
 _SAYS_PAGE = re.compile(rf"\b(?:{_PAGE_WORDS}|página|страница)\b|[页頁]|ページ", re.IGNORECASE)
@@ -64,7 +63,7 @@ def _says_next(link: LexborNode, label: str) -> bool:
     names = [label, *map(link.attrs.get, ("rel", "class", "aria-label", "title"))]
     if link.parent and link.parent.tag == "li":
         names.append(link.parent.attrs.get("class"))
-    return bool(_NEXT.search(" ".join(filter(None, names))) or label.endswith(">"))
+    return bool(_NEXT.search(" ".join(filter(None, names)).lower()) or label.endswith(">"))
 
 
 def _follows(here: _Paged, there: _Paged, label: str) -> bool:
