@@ -114,19 +114,20 @@ def _document(
     kept = [True] * len(layout.blocks) if whole else _main_content(page, model)
     notes = [_FLATTENED] if page.flattened else []
     content = page.written(kept)
-    unshown = _unshown_body(html, page, kept)
+    size = sum(block.size for block in compress(layout.blocks, kept))
+    unshown = _unshown_body(html, page, size)
     if unshown:
         notes.append(_EMBEDDED)
     elif is_teaser(layout, kept, metadata):
         notes.append(_TEASER)
-    elif _size(layout, kept) < 2 * _SHELL_SIZE and has_unread_prose(html, _titles(page), layout):
+    elif size < 2 * _SHELL_SIZE and has_unread_prose(html, _titles(page), layout):
         notes.append(_UNREAD)
     if price := unshown_price(layout, metadata, kept):
         notes.append(_PRICED)
     onward = [
         (f"Frame: {title}".strip(": "), to) for to, title in frames(layout, kept, page.base_url)
     ]
-    if onward and _is_short(layout, kept):
+    if onward and size < _SHORT_SIZE:
         notes.append(_FRAMED)
     if page.next_page and any(kept):
         onward.append(("Next page", page.next_page))
@@ -161,13 +162,12 @@ def _inline_frames(page: ParsedPage, kept: list[bool]) -> str:
     return blocks(*(f"In a frame:\n\n{text}" for text in worded))
 
 
-def _unshown_body(html: str, page: ParsedPage, kept: list[bool]) -> str:
-    """Content that is in the page's data and not on the page, if it outweighs what is."""
+def _unshown_body(html: str, page: ParsedPage, size: int) -> str:
+    """Content that is only in the page's data, if it outweighs the `size` that is shown."""
     layout, metadata = page.layout, page.metadata
-    size = _size(layout, kept)
     if size < _SHELL_SIZE and (body := _outweighing(embedded_html(metadata.items), size, page.url)):
         return body
-    if not _is_short(layout, kept):
+    if size >= _SHORT_SIZE:
         return ""
     body = _outweighing(article_body(metadata.items), size, page.url)
     body = body or _outweighing(payload_html(html, _titles(page)), size, page.url)
@@ -186,14 +186,6 @@ def _titles(page: ParsedPage) -> list[str]:
 def _outweighing(html: str, size: int, url: str) -> str:
     text = fragment_to_markdown(html, url) if html else ""
     return text if text_size(without_targets(text)) > 2 * size else ""
-
-
-def _size(layout: Layout, kept: list[bool]) -> int:
-    return sum(block.size for block in compress(layout.blocks, kept))
-
-
-def _is_short(layout: Layout, kept: list[bool]) -> bool:
-    return _size(layout, kept) < _SHORT_SIZE
 
 
 def _left_out(layout: Layout, kept: list[bool]) -> int:

@@ -27,9 +27,13 @@ _NOTE_ATTRIBUTES = (
 _NOTE_CHARS = 15  # less is only a note's number
 
 
+def without_tags(html: str) -> str:
+    return _TAG.sub("", html)
+
+
 def scripted(html: str, mark: str, *, by_style: bool) -> str:
     """Raised or lowered text, which would otherwise run into its neighbour: 10² as 102."""
-    text = _TAG.sub("", html).strip()
+    text = without_tags(html).strip()
     if not text or len(text) > _LONGEST_SCRIPT or text[0] == mark or _AS_IT_IS.fullmatch(text):
         return html
     if _WORD.search(text) and (by_style or mark == "^" or not text.islower()):
@@ -70,11 +74,11 @@ def carried_note(attributes: Attributes) -> str:
     if len(attributes.get("href") or "") > 1:
         return ""
     words = max((attributes.get(name) or "" for name in _NOTE_ATTRIBUTES), key=len)
-    return unescape(_TAG.sub("", words)) if len(words) > 2 * _NOTE_CHARS else ""
+    return unescape(without_tags(words)) if len(words) > 2 * _NOTE_CHARS else ""
 
 
 def inline_note(html: str) -> str:
     """A note that a browser shows in the margin or on a click must not run into its sentence."""
     if " [note: " in html:
         return re.sub(r"^(?=\d)", "^", html)  # it holds a note, and that note's number
-    return f" [note: {html.strip()}]" if len(_TAG.sub("", html)) > _NOTE_CHARS else html
+    return f" [note: {html.strip()}]" if len(without_tags(html)) > _NOTE_CHARS else html

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 
 from researchpack.read.html.code import is_gutter
 from researchpack.read.html.layout import Element
+from researchpack.read.html.marks import without_tags
 
 _MAX_SPAN = 100
 _MAX_GROWTH = 8  # merged and missing cells may multiply a table's size only so far
@@ -15,7 +16,6 @@ _MAX_REPEATED_CELL = 300
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _CURRENCY = frozenset({"$", "€", "£", "¥", "US$"})
 _CLOSING = frozenset({")", "%", ")%", "%)"})
-_TAG = re.compile("<[^<>]*>")
 _FIGURE = re.compile(r"[-−–—($€£¥]*\d?[\d,.]*\)?")
 
 Grid = list[list[Element | None]]
@@ -107,7 +107,7 @@ def _join_signs(rows: Grid, contents: dict[Element, str]) -> Grid:
     """Accounts give `$` and `)` columns of their own, to line the digits up: (612 | ) is -612."""
 
     def text(cell: Element | None) -> str:
-        return _TAG.sub("", contents[cell]).strip() if cell and len(contents[cell]) < 100 else "?"
+        return without_tags(contents[cell]).strip() if cell and len(contents[cell]) < 100 else "?"
 
     joined = False
     for row in rows:

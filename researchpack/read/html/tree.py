@@ -13,9 +13,11 @@ from researchpack.read.html.components import (
 from researchpack.read.html.nesting import bound_nesting
 from researchpack.read.html.notes import open_notes
 
-# Sphinx wraps each word of code in a span that only stops line breaks: a third of a page's tags.
-_SPHINX_WORD = re.compile('<span class="pre">([^<]*+)</span>')
-_SPHINX_FILES = "_static/"
+# Most of a Sphinx page's tags only keep a word of code unbroken, or colour it: "k", "nf", "s2".
+_SPHINX_SPAN = re.compile(
+    r'<span class="(?:pre|[a-z][a-z\d]?)">(?:<span class="pre">([^<]*+)</span>|([^<]*+))</span>'
+)
+_SPHINX_COLOURS = "_static/pygments.css"
 _HEAD_SIZE = 4000
 _MENUS = (
     "nav, header, footer, #footer, [role=navigation], [role=menu], [role=banner],"
@@ -28,8 +30,8 @@ _SENTENCE_SIZE = 60
 
 def parse(html: str) -> tuple[LexborHTMLParser, bool]:
     """The page's tree, and whether it had to be flattened."""
-    if _SPHINX_FILES in html[:_HEAD_SIZE]:
-        html = "".join(_SPHINX_WORD.split(html))
+    if _SPHINX_COLOURS in html[:_HEAD_SIZE]:
+        html = "".join(filter(None, _SPHINX_SPAN.split(html)))
     html, flattened = bound_nesting(html.lstrip("\ufeff"))
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), flattened
 

@@ -94,6 +94,7 @@ class _Walk:
         self._tags: dict[int, str] = {}  # by Lexbor's numbers
         self._plain: dict[str, tuple[str, Attributes]] = {"": ("", {})}  # by harmless classes
         self._keys: set[str] = set()  # of attributes met so far, whose values do not matter
+        self._roles: set[str] = set()
         self._colours: set[str] = set()  # tags known to do no more than colour code
         self._mixed: Element | None = None  # the last code that held other tags
         body = tree.body or tree.create_node("body")  # a frameset has none
@@ -105,7 +106,9 @@ class _Walk:
 
     def names(self) -> str:
         """The tags, classes, attributes and roles that were met."""
-        return " ".join([*self._tags.values(), *self._visibility.classes, *self._keys])
+        return " ".join(
+            [*self._tags.values(), *self._visibility.classes, *self._keys, *self._roles]
+        )
 
     def _read(
         self, node: LexborNode | None, parent: Element, box: int, depth: int, in_link: bool
@@ -132,8 +135,7 @@ class _Walk:
             if not (tag := self._tags.get(tag_id)):
                 tag = self._tags[tag_id] = sys.intern(child.tag or "-comment")
             if tag in _SPECIAL and not (tag := _read_as(child, tag)):
-                if child.tag in _FRAMES:
-                    self._add_frame(child, index)
+                self._pass_over(child, index)
                 continue
             attributes: Attributes = child.attributes
             classes = attributes.get("class") or ""
@@ -169,9 +171,12 @@ class _Walk:
                     self._end_block(inner_box)
             element.end = len(blocks) + 1 if texts else len(blocks)
 
-    def _add_frame(self, node: LexborNode, parent: int) -> None:
-        tag, attributes = node.tag or "", node.attributes
-        if not self._visibility.hiding(node, tag, attributes):
+    def _pass_over(self, node: LexborNode, parent: int) -> None:
+        """It has no text, but may be a frame or the drawing of a formula."""
+        if (tag := node.tag or "") == "svg":
+            self._roles.add(f"role={node.attrs.get('role')}")
+        elif tag in _FRAMES and not self._visibility.hiding(node, tag, node.attributes):
+            attributes = node.attributes
             classes = attributes.get("class") or ""
             self.frames.append(Element(tag, attributes, classes, parent, len(self.blocks)))
 
@@ -215,7 +220,7 @@ class _Walk:
         if not self._keys.issuperset(attributes):
             self._keys |= attributes.keys() - _ALWAYS_READ
             if role := attributes.get("role"):
-                self._keys.add(f"role={role}")
+                self._roles.add(f"role={role}")
         is_styled = self._visibility.is_styled(classes)
         may_hide = is_styled or tag in HIDDEN_TAGS or not SWITCHES.isdisjoint(attributes)
         hiding = self._visibility.hiding(node, tag, attributes) if may_hide else None

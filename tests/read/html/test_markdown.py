@@ -131,3 +131,20 @@ def test_huge_spans_do_not_swell_a_table():
     text = fragment_to_markdown(html, URL)
     assert text.count("cell") == 200
     assert len(text) < len(html)
+
+
+def test_sphinx_spans_leave_code_and_signatures_as_they_read():
+    html = (
+        '<link rel="stylesheet" href="_static/pygments.css"><p>Takes a <a href="/t">Type</a>'
+        '<span class="p"><span class="pre">*</span></span>, as in <code><span class="pre">a</span> '
+        '<span class="pre">&lt;</span> <span class="pre">b</span></code>.</p>'
+        '<pre><span class="k">if</span> <span class="n">a</span>:\n    <span class="k">pass</span>'
+    )
+    assert extract_markdown(html, "https://example.com/") == (
+        "Takes a [Type](https://example.com/t)*, as in `a < b`.\n\n```\nif a:\n    pass\n```"
+    )
+
+
+def test_a_formula_is_found_by_the_role_of_its_drawing_alone():
+    html = '<p>The sum <svg role="math" aria-label="x^2"><path/></svg> grows.'
+    assert fragment_to_markdown(html, URL) == "The sum $x^2$ grows."
