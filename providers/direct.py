@@ -1,5 +1,6 @@
 """Fetches a page from its own site."""
 
+import re
 from functools import partial
 from urllib.parse import urljoin
 
@@ -21,6 +22,7 @@ AS_A_BROWSER = "text/html, */*;q=0.8"
 LONGEST_STUB = 200_000  # bytes, of which most may be script
 MOST_STUB_TAGS = 500
 MOST_STUBS = 3  # in a row
+MAY_LEAVE = re.compile(rb"refresh|>\s*(?:\w+\.)?location", re.IGNORECASE)
 
 
 class Direct(Provider):
@@ -61,10 +63,11 @@ def _refresh_target(response: httpx2.Response) -> str | None:
     body, is_html = response.content, "html" in response.headers.get("content-type", "")
     if response.status_code != 200 or not is_html or len(body) > LONGEST_STUB:
         return None
-    if b"refresh" not in body.lower() or body.count(b"<") > MOST_STUB_TAGS:
+    refresh = response.headers.get("refresh", "")
+    if body.count(b"<") > MOST_STUB_TAGS or not (refresh or MAY_LEAVE.search(body)):
         return None
     from researchpack.read.signs import stub_target
 
     html = decode(body, response.headers["content-type"])
-    target = urljoin(str(response.url), stub_target(html) or "")
+    target = urljoin(str(response.url), stub_target(html, refresh) or "")
     return target if target.startswith("http") and target != response.url else None

@@ -32,7 +32,7 @@ ERROR_TITLE = _any_of(
     r"(50\d:? )?(internal server error|bad gateway|gateway time-?out)",
     r"(503:? )?service (temporarily )?unavailable",
 )
-FILE_TITLE = _any_of(r".+\.(pdf|docx?|pptx?|xlsx?|od[tsp]|csv|zip)")
+FILE_TITLE = _any_of(r".+\.(pdf|docx?|pptx?|xlsx?|od[tsp]|csv|zip)|pdf\.js viewer")
 
 # Matched at the start of a sentence: a wall addresses its visitor, and an article quotes it.
 _WALL_SENTENCE = _any_of(

@@ -31,6 +31,9 @@ _RELOADS = re.compile(r"location(\.reload\(|(\.href)?\s*=[^=]|\.(replace|assign)
 _SETS_COOKIE = re.compile(r"document\.cookie\s*=[^=]")
 _SUBMITS = re.compile(r"[.t]submit\(\)", re.IGNORECASE)
 _LEAVES = re.compile(r"\s*(?:\w+\.)?location(?:\.href)?(?:\s*=[^=]|\.(?:replace|assign)\()")
+_LEAVES_FOR = re.compile(
+    r"""\s*(?:\w+\.)?location(?:\.href)?(?:\s*=|\.(?:replace|assign)\()\s*(["'])([^"'\\]+)\1\s*(?:[);]|$)"""
+)
 # A short wait and another address: with a long wait or none, a page only refreshes or times out.
 _REFRESH = re.compile(r"\s*(?:10|\d)(?:\.\d*)?\s*[;,]\s*(?:url\s*=)?\s*(\S.*)", re.IGNORECASE)
 _NOT_FOUND = re.compile(r"(^|\s)((error|page|template|is)[-_]*(404|not-?found)|404-page)(\s|$)")
@@ -57,19 +60,22 @@ def read_signs(html: str) -> frozenset[Sign]:
     return frozenset(_signs(LexborHTMLParser(bound_nesting(html)[0])))
 
 
-def stub_target(html: str) -> str | None:
+def stub_target(html: str, refresh_header: str = "") -> str | None:
     """Where a page with next to no text sends its visitors."""
     tree = LexborHTMLParser(html)
+    scripted = (x[2] for script in tree.tags("script") if (x := _LEAVES_FOR.match(script.text())))
+    target = next(scripted, None)
     tree.strip_tags(["script", "style"])
-    target = _refresh_target(tree)
+    target = _refresh_target(tree, refresh_header) or target
     return target if byte_size(_text(tree.body)) < _STUB_TEXT else None
 
 
-def _refresh_target(tree: LexborHTMLParser) -> str | None:
+def _refresh_target(tree: LexborHTMLParser, header: str = "") -> str | None:
     """It removes what is only for visitors without script."""
     tree.strip_tags(["noscript"])
-    for meta in tree.css("meta[http-equiv=refresh i]"):
-        if found := _REFRESH.match(meta.attributes.get("content") or ""):
+    metas = tree.css("meta[http-equiv=refresh i]")
+    for refresh in (header, *(meta.attrs.get("content") or "" for meta in metas)):
+        if found := _REFRESH.match(refresh):
             return found[1].strip("'\" ")
     return None
 

@@ -7,7 +7,7 @@ only if it shows a sign of one and has next to nothing of its own to say.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from researchpack.read import notices
 from researchpack.read.types import Document, Fetched, Sign, Verdict
@@ -39,6 +39,9 @@ _GATE_ADDRESS = re.compile(
 )
 _MISSING_ADDRESS = re.compile(r"\b404\b|not[-_]?found", re.IGNORECASE)
 _HOME_PATH = re.compile(r"/?([a-z]{2}([-_]\w{2,4})?)?/?((index|home|default)(\.\w+)?/?)?", re.I)
+_NAMES_NO_PAGE = re.compile(r"utm_|ref|source|from|redirect|err|404|not_?found|lang", re.IGNORECASE)
+_SECTION_PATH = re.compile(r"(/[a-z]+){1,2}/?")
+_SAME_PAGE = re.compile(r"((index|default|amp|page|print)[\w./]*|\d*/?)", re.IGNORECASE)
 
 _SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?…])\s+(?![.…])|(?<=[。！？])")
 _TITLE_BREAK = re.compile(r" [-|–—·•/»] |[|｜_]")
@@ -79,6 +82,8 @@ def doubts(fetched: Fetched, document: Document, asked: str) -> tuple[str, ...]:
     """Notes for a good copy that may yet not be the page."""
     if _went_home(asked, fetched.url):
         return ("the site redirected this address to its home page, so the page may be gone",)
+    if _went_up(asked, fetched.url):
+        return ("the site redirected this address to the section above it, so it may be gone",)
     page = _ShortPage.of(fetched, document, asked)
     if page and _may_be_missing(page) and not _MISSING_ADDRESS.search(page.asked):
         return ("this may be the site's page for addresses that are not found",)
@@ -89,9 +94,18 @@ def _went_home(asked: str, final: str) -> bool:
     """Whether a deep link ended at its site's home page, as dead ones often do."""
     site = host_of(asked).removeprefix("www.")
     start, end = urlsplit(asked), urlsplit(final)
-    is_home = _HOME_PATH.fullmatch(end.path) and not (end.query or end.fragment.startswith("/"))
+    names_a_page = any(not _NAMES_NO_PAGE.match(key) for key, _ in parse_qsl(end.query, True))
+    is_home = _HOME_PATH.fullmatch(end.path) and not (names_a_page or end.fragment.startswith("/"))
     same_site = site == host_of(final).removeprefix("www.")
     return bool(same_site and is_home and not _HOME_PATH.fullmatch(start.path))
+
+
+def _went_up(asked: str, final: str) -> bool:
+    """As from /blog/2019/a-post to /blog/. A number or an index may name the same page."""
+    above = _address(final).rstrip("/") + "/"
+    below = _address(asked).removeprefix(above)
+    is_section = _SECTION_PATH.fullmatch(urlsplit(final).path) and not urlsplit(final).query
+    return bool(is_section and below != _address(asked) and not _SAME_PAGE.fullmatch(below))
 
 
 @dataclass(frozen=True)

@@ -299,3 +299,14 @@ async def test_a_call_that_joins_a_failing_read_gets_its_best_copy_too(web, conn
         replies = await anyio.amap(pack.raw_scrape_links, [url, url])
     assert all("Best copy seen" in str(reply) for reply in replies)
     assert web.site.visits(url) == 1
+
+
+@pytest.mark.parametrize(
+    ("stub", "headers"),
+    [("<script>location.replace('/new/')</script>", {}), ("<p>…", {"Refresh": "0; url=/new/"})],
+)
+async def test_a_stub_may_send_us_on_by_script_or_header(web, connect, stub, headers):
+    page = web.site.page(path="/new/", host=0)
+    url = web.site.add(stub, headers={"Content-Type": "text/html", **headers}, host=0)
+    async with connect() as pack:
+        assert f"now at {page}" in str(await pack.raw_scrape_links(url))

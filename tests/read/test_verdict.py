@@ -4,7 +4,7 @@ import pytest
 
 from researchpack.read.documents import parse
 from researchpack.read.types import Fetched, Verdict
-from researchpack.read.verdict import judge
+from researchpack.read.verdict import doubts, judge
 
 URL = "https://example.com/x"
 ANALYTICS = '<script async src="/gtag.js"></script><script>gtag("config", "G-1")</script>'
@@ -263,3 +263,18 @@ def test_a_long_request_for_consent_is_a_wall_unless_that_is_the_subject():
     text = f"<p>{COOKIES * 40}</p><p>Accepter et continuer</p>"
     assert verdict_of(page(text)) is Verdict.WALL
     assert verdict_of(page(text, "Nos cookies")) is Verdict.GOOD
+
+
+@pytest.mark.parametrize(
+    ("asked", "final", "gone"),
+    [
+        ("/papers/silt", "/?utm_source=old", True),
+        ("/papers/silt", "/?p=12", False),
+        ("/blog/2019/silt", "/blog/", True),
+        ("/blog/index.html", "/blog/", False),
+        ("/blog", "/blog/", False),
+    ],
+)
+def test_a_redirect_upwards_is_doubted(asked, final, gone):
+    fetched = replace(page(ARTICLE), url=f"https://example.com{final}")
+    assert bool(doubts(fetched, parse(fetched), f"https://example.com{asked}")) is gone

@@ -12,6 +12,7 @@ _GUTTER = re.compile(
 )
 _LINE = re.compile(r"(?:^|[\s-])line(?:\s|$)")
 _PROMPT = re.compile(r"(?:In |Out ?)?\[[\d ]+\]:")
+_STRUCK = ("del", "s", "strike")
 _BLANK_START = re.compile(r"\A\s*\n")
 _LANGUAGE = re.compile(
     r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|brush: ?|sourceCode )([\w+#]+)"
@@ -26,6 +27,8 @@ def inline_code(element: Element) -> str:
 
 
 def _scripted(tag: str, text: str) -> str:
+    if tag in _STRUCK and text.strip() and text[0] != "-":  # a diff has its own mark
+        return f"~~{text}~~"
     if tag not in SCRIPT_MARKS:
         return text
     return unescape(scripted(escape(text), SCRIPT_MARKS[tag], by_style=False))
@@ -59,7 +62,7 @@ def code_text(pre: Element) -> str:
             elif child.tag == "br":
                 parts.append("\n")
                 line_ended = False
-            elif child.tag in SCRIPT_MARKS and parts and not line_ended:
+            elif (child.tag in SCRIPT_MARKS or child.tag in _STRUCK) and parts and not line_ended:
                 parts.append(inline_code(child))
             elif child.tag != "button" and not is_gutter(child):
                 is_line = child.tag in BLOCK_TAGS or _LINE.search(child.classes)

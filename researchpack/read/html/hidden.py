@@ -18,9 +18,12 @@ _SHOWN_WHEN_WIDE = re.compile(
 _STREAMED_ID = re.compile(r"\w*S:\w+")  # React sends late content hidden, then moves it into place
 _FOLDED = re.compile(r"accordi[oa]n|collaps|expand|faq|spoiler|tab-?(?:pane|content)")
 NOTE = re.compile(r"(?:foot|side|margin|end)[-_]?note|\bmfn\b|\brefbody\b", re.I)
+_READ_ON = re.compile(
+    r"\W*(?:(?:read|show) more|continue reading|weiterlesen|lire la suite)\W*", re.I
+)
 _FOR_SCREEN_READERS = re.compile(r"sr-|hidden|screen|a11y", re.I)
 _FIGURE = re.compile(r"\D{0,12}\d.{0,20}")
-_CAPTION_CHARS = 60
+_CAPTION_CHARS = 200
 _MAX_RULES = 20  # for one element
 
 
@@ -46,6 +49,8 @@ class Visibility:
             hiding = self._rule_hiding(node, self._class_rules[classes])
         if not SWITCHES.isdisjoint(attributes):
             hiding = self._own_hiding(node, attributes, classes) or hiding
+        if tag == "noscript" and node.css_first("blockquote"):  # a post, for a script to embed
+            return hiding
         if tag == "noscript" or (tag == "dialog" and "open" not in attributes):
             return hiding or Hiding.UNSHOWN
         if hiding and "id" in attributes and _is_only_a_place(node):
@@ -121,9 +126,10 @@ class Visibility:
         if _FOLDED.search(" ".join(values).lower()):
             return True
         control = _neighbour(node, "prev")
-        return bool(
-            control and any("aria-expanded" in x.attributes for x in (control, *control.iter()))
-        )
+        if control and any("aria-expanded" in x.attributes for x in (control, *control.iter())):
+            return True
+        near = filter(None, (control, _neighbour(node, "next")))
+        return any(x.tag in ("a", "button") and _READ_ON.fullmatch(x.text()) for x in near)
 
 
 def _is_only_a_place(node: LexborNode) -> bool:

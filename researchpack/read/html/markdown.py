@@ -17,7 +17,7 @@ _OPTIONS = ConversionOptions(
 )
 # Page text that Markdown would read as a tag, a link or an image.
 _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
-_TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$(?!\d)[^$\\]{0,80}+\\[^$]{0,200}+\$|\$\\")
+_TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$[^$\\]{0,80}+\\[^$]{0,200}+\$|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
 STOP = "\ufdd1"  # another, for a full stop that it must not escape
 _TAG_CHARACTERS = re.compile("[\U000e0000-\U000e007f]")

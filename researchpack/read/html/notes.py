@@ -16,16 +16,22 @@ _WRAPPERS = 3  # around a mark, such as a link and a span
 
 
 def open_notes(tree: LexborHTMLParser) -> None:
-    by_id: dict[str | None, LexborNode] = {}
-    for mark in [*tree.tags("sup")[:_MOST_MARKS], *tree.tags("button")[:_MOST_MARKS]]:
+    by_id: dict[str | None, LexborNode] | None = None
+    kinds = tree.tags("sup"), tree.tags("button"), tree.css("[role=doc-noteref], span[class*=note]")
+    marks = {mark.mem_id: mark for kind in kinds for mark in kind[:_MOST_MARKS]}
+    for mark in marks.values():
         if not NOTE_MARK.fullmatch(mark.text(strip=True)):
             continue
         note = None
         for node in _in_sentence(mark):
             names = [name.removeprefix("#") for name in map(node.attrs.get, _REFERENCES) if name]
-            if names and not by_id:
-                by_id = {x.id: x for x in tree.css("[id]")} | {None: mark}
-            near = (*map(by_id.get, names), node.next)
+            if names and by_id is None:
+                by_id = {x.id: x for x in tree.css("[id]")}
+            targets = [target for name in names if by_id and (target := by_id.get(name))]
+            for target in targets:
+                if "role" not in target.attrs:
+                    target.attrs["role"] = "doc-footnote"  # in case a style sheet closes it
+            near = (*targets, node.next)
             if note := note or next((x for x in near if x and _is_closed(x)), None):
                 last = node
         if note and len(words := " ".join(note.text().split())) < _LONGEST_NOTE:

@@ -11,6 +11,7 @@ from researchpack.read.html import structure
 from researchpack.read.html.cards import settle_cards
 from researchpack.read.html.columns import totals
 from researchpack.read.html.comments import drop_comments
+from researchpack.read.html.consent import consent_requests
 from researchpack.read.html.layout import HEADINGS, Element, Layout
 from researchpack.read.html.manuals import drop_entry_links, drop_pagers, manual_text
 from researchpack.read.html.metadata import Metadata
@@ -96,6 +97,8 @@ def _without_consent(outline: Outline, chances: bytes) -> bytes:
         start, end = outline.elements[index].start, outline.elements[index].end
         if label in marked and {"h1", "pre"}.isdisjoint(outline.tags[start:end]):
             rest[start:end] = bytes(end - start)
+    for request in consent_requests(outline.elements, outline.blocks):
+        rest[request.start : request.stop] = bytes(len(request))
     return bytes(rest) if any(rest) else chances
 
 

@@ -8,7 +8,7 @@ from researchpack.read.html.marks import exponent
 
 _CENTS = re.compile(r"[$€£]\s*\d[\d,]*\^\d\d$")
 _CONTROLS = ("button", "label", "time")
-_BADGE = re.compile(r"(?<![a-z])(?:badge|pill|chip|required|optional|deprecated)(?![a-z])")
+_BADGE = re.compile(r"(?<![a-z])(?:badge|pill|chip|type|req|required|optional|deprecated)(?![a-z])")
 
 
 def placed(element: Element, html: str, parts: list[str], touches: bool) -> list[str]:
@@ -25,11 +25,9 @@ def placed(element: Element, html: str, parts: list[str], touches: bool) -> list
 
 def _marks_a_note(number: Element, before: str) -> bool:
     """A number to click, hard against another, is raised by a style sheet that we never fetch."""
-    return (
-        before[-1].isalnum()
-        if number.tag == "button"
-        else number.tag == "a" and before[-1].isdecimal()
-    )
+    if number.tag == "button":
+        return before[-1].isalnum()
+    return before[-1].isdecimal() and (number.tag == "a" or bool(number.child_elements("a")))
 
 
 def _is_control(element: Element) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -38,9 +38,12 @@ def label_tabs(tree: LexborHTMLParser) -> None:
         elif tabs := _tabs(strip):
             by_id = by_id or _by_id(tree) | {None: strip}
             has_tabs |= _name(_by_reference(tabs, by_id) or _by_order(strip, tabs, _are_panels))
+        if not title:
+            has_tabs |= _name(_side_by_side(strip, _are_panels))
     for strip in _switches(tree):
         if tabs := _tabs(strip):
             has_tabs |= _name(_by_order(strip, tabs, _are_alternatives))
+        has_tabs |= _name(_side_by_side(strip, _are_alternatives))
     for tab in reversed(tree.css(f"[{_NAMED}]")) if has_tabs else ():
         tab.decompose()  # or the strip would say them all once more
 
@@ -68,6 +71,7 @@ def _by_id(tree: LexborHTMLParser) -> dict[str | None, LexborNode]:
 def _switches(tree: LexborHTMLParser) -> list[LexborNode]:
     """Menus and rows of buttons, which may be tabs though nothing calls them so."""
     seconds = [x for x in tree.tags("button")[:_MOST_STRIPS] if _follows_a_button(x)]
+    seconds += [x for x in tree.tags("input")[:_MOST_STRIPS] if x.attrs.get("type") == "radio"]
     rows = {row.mem_id: row for button in seconds if (row := button.parent)}
     return [*rows.values(), *tree.tags("select")][:_MOST_SWITCHES]
 
@@ -119,6 +123,16 @@ def _by_order(
         if len(panels) == len(tabs) and fit(panels):
             return list(zip(tabs, panels, strict=True))
     return []
+
+
+def _side_by_side(box: LexborNode, fit: Callable[[list[LexborNode]], bool]) -> _Pairs:
+    """Tabs with no strip of their own, in the box that goes on to hold their panels."""
+    parts = (x for x in islice(box.iter(), 4 * _MOST_TABS) if x.is_element_node)
+    parts = (x for x in parts if x.tag != "input")
+    runs = [list(run) for _, run in groupby(parts, lambda x: x.tag in ("button", "label"))]
+    if len(runs) != 2 or not 1 < len(runs[0]) == len(runs[1]) or runs[0][0].tag in _BOXES:
+        return []
+    return list(zip(*runs, strict=True)) if fit(runs[1]) else []
 
 
 def _series_after(strip: LexborNode) -> Iterator[list[LexborNode]]:

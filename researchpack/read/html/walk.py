@@ -290,7 +290,7 @@ def _read_as(node: LexborNode, tag: str) -> str:
         case "mml:math" | "m:math":
             return "math"
         case "script":
-            return tag if (node.attrs.get("type") or "").startswith("math/tex") else ""
+            return tag if (node.attrs.get("type") or "").startswith("math/") else ""
         case "textarea":  # with something to copy
             return "pre" if "readonly" in node.attrs else ""
         case "input":  # of a task list

@@ -278,6 +278,25 @@ CASES = {
         "[Tides](https://example.com/a).",
     ),
     "a heading by its role": ('<div role="heading" aria-level="3">Care</div>', "### Care"),
+    "struck in code": ("<pre>wait = <del>30</del><ins>60</ins></pre>", "```\nwait = ~~30~~60\n```"),
+    "a name and its type": ('<span>queue</span><span class="type">string</span>', "queue string"),
+    "a note's link in a box": ('3<span><a href="#n">2</a></span> hours', "3^2 hours"),
+    "a note that a rule closes": (
+        '<style>.p{display:none}</style><p>Rain<sup><a href="#n">1</a></sup><p id=n class=p>Or so.',
+        "Rain^1\n\nOr so.",
+    ),
+    "a note beside its number": (
+        '<p>Rain.<span class="note-n">1</span><span hidden>Or so the ledger says.</span>',
+        "Rain.1 [note: Or so the ledger says.]",
+    ),
+    "the rest, behind a button": (
+        "<button>Read more</button><p hidden>Rain.",
+        "Read more\n\nRain.",
+    ),
+    "a post for those without script": (
+        f"<p>{PARAGRAPHS[0]}</p><noscript><blockquote>No boats.</blockquote></noscript>",
+        f"{PARAGRAPHS[0]}\n> No boats.",
+    ),
     "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
     "a sample in another language": (
         '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'
@@ -306,6 +325,8 @@ TABS = {
         <div role="tabpanel" aria-labelledby="s" hidden><p>{SPRING}</div>""",
     "by buttons alone": f"""<div><button>Neap</button> <button>Spring</button></div>
         <div><p>{NEAP}</div><div style="display: none"><p>{SPRING}</div>""",
+    "with no strip": f"""<div><input type="radio"><label>Neap</label><input type="radio">
+        <label>Spring</label><div><p>{NEAP}</div><div hidden><p>{SPRING}</div></div>""",
     "by a menu": f"""<select><option>Neap<option>Spring</select>
         <div><p>{NEAP}</div><div class="hidden"><p>{SPRING}</div>""",
     "by the panel's title": f"""<div class="tab" data-title="Neap"><p>{NEAP}</div>
@@ -334,6 +355,13 @@ def test_notes_are_kept_wherever_they_stand():
     page = article(f'<p>{PARAGRAPHS[0]}<sup><a href="#n1">1</a></sup></p>')
     notes = '<footer><p><a id="n1" href="#r1">1</a> <a href="/ledger">Ledger 4.</a></p>'
     assert "Ledger 4." in extract_markdown(page.replace("<footer>", notes), URL)
+
+
+def test_a_long_request_for_consent_does_not_pass_for_a_short_page():
+    words = "We and our advertising partners store information on your device. " * 9
+    request, notice = f"<p>{words}</p><button>OK</button>", "<p>The berth closes on 9 March.</p>"
+    assert "partners" not in extract_markdown(f"<div>{request}</div><h1>Berth</h1>{notice}", URL)
+    assert "partners" in extract_markdown(f"<div><h1>Our partners</h1>{request}</div>", URL)
 
 
 def test_a_quoted_post_is_kept():
