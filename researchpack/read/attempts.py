@@ -1,6 +1,7 @@
 """One URL's way down the reading chain."""
 
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
@@ -10,6 +11,7 @@ from urllib.parse import urlsplit
 from researchpack.flow import errors
 from researchpack.flow.chain import ChainFailed, run_chain
 from researchpack.flow.link import Link, OnStart, Step
+from researchpack.flow.sharing import SharedWork
 from researchpack.net.memory import holding_download
 from researchpack.net.shortcut import Way
 from researchpack.net.slots import held_off
@@ -141,8 +143,12 @@ class Attempts:
         scripted = self._met(Verdict.SHELL) or self._shortcut == Way(link.name, rendered=True)
         if scripted and isinstance(reader, Renderer):
             fetch = reader.render
+        request: Callable[[], Awaitable[Fetched]]
+        request = partial(link.run, lambda _: fetch(url), on_start, key=host_of(url))
+        if reader.solves_challenges:  # if another reader wins, it need not wait for the closing
+            request = SharedWork(self.context.background, request).join
         with holding_download():
-            fetched = await link.run(lambda _: fetch(url), on_start, key=host_of(url))
+            fetched = await request()
             self.allowance.check_unconverted(fetched)
             document = await convert(fetched)
         self._locked |= fetched.status == 401

@@ -2,6 +2,7 @@
 
 import pytest
 
+from researchpack.providers import kernel
 from researchpack.read import attempts
 from tests.fakes import Reply
 
@@ -34,6 +35,18 @@ async def test_after_a_challenge_the_browser_does_not_wait_for_the_proxy(
         assert (reading.error, reading.page.reader) == (None, "kernel")
         await pack.raw_scrape_links(second)
     assert second in web.scrapedo.urls  # the proxy was only outrun, so it keeps its turn
+
+
+async def test_the_proxys_page_does_not_wait_for_a_browser_to_close(
+    web, connect, short_head_starts, monkeypatch
+):
+    monkeypatch.setattr(kernel, "DELETE_SECONDS", 0.5)
+    web.scrapedo.delay, web.kernel.delay = 0.4, 60
+    web.kernel.fail("stall", times=1, when=lambda call: call.method == "DELETE")
+    async with connect(*HOSTED, "kernel") as pack:
+        [reading] = (await pack.raw_scrape_links(web.site.page("needs_proxy"))).readings
+        assert (reading.page.reader, web.kernel.open) == ("scrapedo", 1)
+    assert web.kernel.open == 0
 
 
 async def test_a_plain_refusal_opens_no_browser_beside_the_proxy(web, connect, short_head_starts):
