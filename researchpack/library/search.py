@@ -16,6 +16,7 @@ from anyio.to_thread import run_sync
 
 from researchpack.flow.call import Progress, current_call
 from researchpack.flow.errors import NotFound, ProviderError
+from researchpack.flow.offload import GRACE
 from researchpack.index.keywords import absent_from
 from researchpack.index.terms import MOST_QUERY_TERMS
 from researchpack.library import index, log_pages
@@ -120,7 +121,7 @@ class Library:
         }
         refiner = self._models.refiner(len(asked))
         ranking = await run_sync(rank, found, wanted * 3 // 2, refiner, abandon_on_cancel=True)
-        closest = await self._with_absent(ranking.closest, query, searched)
+        closest = await self._with_absent(ranking.closest, query, searched, deadline)
         return LibraryResults(searched, replace(ranking, closest=closest))
 
     async def find(
@@ -175,32 +176,46 @@ class Library:
         self, scope: Searched, work: Callable[[Connection], T], deadline: float
     ) -> tuple[Searched, list[tuple[Collection, T]]]:
         """Each index's answer. One that is not up to date in time answers with what it has."""
-        now, answers, unindexed = anyio.current_time(), [], list[str]()
+        now, answers, whole = anyio.current_time(), [], list[Collection]()
 
         async def ask(collection: Collection) -> T:
-            with anyio.move_on_at(now + INDEXING_SHARE * (deadline - now)) as waiting:
-                if await self._files.read(collection, index.state) != _state_of(collection):
-                    await self._refresh(collection, current_call().advance)
-            if waiting.cancelled_caught:
-                unindexed.append(collection.name)
-                self._background.start_soon(self._refresh_quietly, collection)
-            return await self._files.read(collection, work)
+            def if_current(db: Connection) -> list[T]:
+                return [work(db)] if index.state(db) == _state_of(collection) else []
 
-        for collection in scope.collections:
-            try:
-                answers.append((collection, await ask(collection)))
-            except BrokenStore:  # the damaged index has been deleted
-                answers.append((collection, await ask(collection)))
+            if found := await self._files.read(collection, if_current):
+                whole.append(collection)
+                return found[0]
+            with anyio.move_on_at(now + INDEXING_SHARE * (deadline - now)) as waiting:
+                await self._refresh(collection, current_call().advance)
+            if waiting.cancelled_caught:
+                self._background.start_soon(self._refresh_quietly, collection)
+            answer = await self._files.read(collection, work)
+            if not waiting.cancelled_caught:
+                whole.append(collection)
+            return answer
+
+        with anyio.move_on_at(deadline + GRACE):  # those not reached are named with the unindexed
+            for collection in scope.collections:
+                try:
+                    answers.append((collection, await ask(collection)))
+                except BrokenStore:  # the damaged index has been deleted
+                    answers.append((collection, await ask(collection)))
+        unindexed = [each.name for each in scope.collections if each not in whole]
         return replace(scope, unindexed=unindexed), answers
 
-    async def _with_absent(self, closest: Closest, query: str, searched: Searched) -> Closest:
+    async def _with_absent(
+        self, closest: Closest, query: str, searched: Searched, deadline: float
+    ) -> Closest:
         """The ranker saw only some passages. Whether a term occurs nowhere, the indexes know."""
         named = {word for term in closest.absent for word in words(term)}
         plain = [word for word in keywords(query) if word.isascii() and word not in named]
         absent = [] if searched.unindexed else closest.absent + plain[:MOST_QUERY_TERMS]
-        for collection in searched.collections:
-            if absent:
-                absent = await self._files.read(collection, partial(absent_from, texts=absent))
+        with anyio.move_on_at(deadline + GRACE) as looking:
+            for collection in searched.collections:
+                if absent:
+                    absent = await self._files.read(collection, partial(absent_from, texts=absent))
+        if looking.cancelled_caught:
+            absent = []
         if set(closest.absent) <= set(absent):
             return replace(closest, absent=absent)
         return replace(closest, absent=absent, missing=[], weak=closest.weak + closest.missing)

@@ -232,6 +232,22 @@ async def test_a_slow_index_answers_in_time_says_so_and_catches_up(connect, monk
         assert (REFUNDS in reply, "Still being indexed" in reply) == (True, False)
 
 
+async def test_an_index_that_cannot_be_read_in_time_costs_only_itself(connect, monkeypatch):
+    read = index_files.IndexFiles.read
+
+    async def stuck_on_one(files, collection, work):
+        await anyio.sleep(60 if collection.name == "older" else 0.001)
+        return await read(files, collection, work)
+
+    async with connect(call_timeout=1) as pack:
+        await keep(pack, "older", billing=article("Billing", REFUNDS))
+        await keep(pack, plans=article("Plans", SEATS))
+        await ask(pack, "seats")
+        monkeypatch.setattr(index_files.IndexFiles, "read", stuck_on_one)
+        reply = await ask(pack, "seats")
+    assert SEATS in reply and "only in part: `older`." in reply
+
+
 @pytest.mark.parametrize("asked", [{"query": "seats"}, {"find": "seats"}, {}])
 async def test_collections_belong_to_their_caller(pack, asked):
     assert "docs" in await ask(pack, **asked)
