@@ -26,9 +26,9 @@ from researchpack.library.types import Collection
 from researchpack.logs.book import LONGEST_NAME
 from researchpack.provider import Context
 from researchpack.read.attempts import DIRECT
+from researchpack.read.convert import WARM_UP_PAGE
 from researchpack.read.pool import WorkerPool
 from researchpack.read.service import Readers
-from researchpack.read.types import Fetched
 from researchpack.registry import Registry
 from researchpack.store.long_work import LongWork
 from researchpack.store.types import StoreError
@@ -193,8 +193,7 @@ class Crawls:
     async def _warm_up(self) -> None:
         """A worker takes longer to start than robots.txt and the first page to arrive."""
         with suppress(ProviderError):
-            page = Fetched("https://example.com/", b"<p>Warm.</p>", "text/html")
-            await self._workers.run(convert_page, page)
+            await self._workers.run(convert_page, WARM_UP_PAGE)
 
     async def _index(self, collection: Collection) -> None:
         try:

@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 # More threads would add no speed, and would starve the event loop of the GIL.
 _THREADS = 2
+# With a charset, or it would load the detector of encodings too.
+WARM_UP_PAGE = Fetched("https://example.com/", b"<p>Warm.</p>", "text/html; charset=utf-8")
 
 
 class _Converter:
@@ -104,7 +106,7 @@ def _shared() -> _Converter:
 
 def warm_up() -> None:
     """Load the HTML converter and its model, so that the first page need not wait for them."""
-    parse(Fetched("https://example.com/", b"<p>Warm.</p>", "text/html; charset=utf-8"))
+    parse(WARM_UP_PAGE)
 
 
 def _parse_if_safe(fetched: Fetched) -> Document | None:

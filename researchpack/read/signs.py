@@ -155,9 +155,10 @@ def _in_main_part(tree: LexborHTMLParser, *, is_bare: bool) -> Iterator[Sign]:
         return
     if is_bare and body.css_first(_CONSENT_FORM):
         yield Sign.CONSENT_FORM
-    hints = (COOKIES.search(text), TRACKING.search(text), _accepts(body), unlisted)
-    if body.css_first(_BUTTON) and sum(map(bool, hints)) >= (2 if is_bare else 4):
-        yield Sign.CONSENT
+    if body.css_first(_BUTTON):
+        hints = (COOKIES.search(text), TRACKING.search(text), _accepts(body), unlisted)
+        if sum(map(bool, hints)) >= (2 if is_bare else 4):
+            yield Sign.CONSENT
     if body.css_first("input[type=password]"):
         yield Sign.LOGIN
     elif body.css_first(_WIDGET) and not body.css_first(_FIELD) and byte_size(text) < _A_NOTICE:

@@ -1,10 +1,12 @@
 """A page's HTML, packed small and kept with it, so that other views are made only when wanted."""
 
 from base64 import b64decode, b64encode
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import brotli  # type: ignore[import-untyped]
-from pydantic_core import CoreSchema, core_schema
+
+if TYPE_CHECKING:
+    from pydantic_core import CoreSchema
 
 
 class PackedHtml:
@@ -21,8 +23,10 @@ class PackedHtml:
         return str(brotli.decompress(self._packed), "utf-8")
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
-        """How the cache stores it."""
+    def __get_pydantic_core_schema__(cls, *_: object) -> "CoreSchema":
+        """How the cache stores it. A worker has no cache, and starts sooner without pydantic."""
+        from pydantic_core import core_schema
+
         return core_schema.no_info_after_validator_function(
             lambda text: cls(b64decode(text)),
             core_schema.str_schema(),

@@ -31,10 +31,10 @@ def main() -> None:
             outcome = error
         except MemoryError:
             outcome = TooLarge(f"needs more than the limit of {MAX_PARSE_MEMORY // MB} MB to parse")
-        faulthandler.cancel_dump_traceback_later()
         reply = pickle.dumps(outcome)
         replies.write(LENGTH.pack(len(reply)) + reply)
         replies.flush()
+        faulthandler.cancel_dump_traceback_later()  # after the reply, as it waits for a thread
         gc.collect(1)
 
 
