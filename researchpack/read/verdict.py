@@ -7,13 +7,12 @@ only if it shows a sign of one and has next to nothing of its own to say.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlsplit
 
 from researchpack.read import notices
+from researchpack.read.redirects import host_and_path, redirect_note
 from researchpack.read.types import Document, Fetched, Sign, Verdict
 from researchpack.text.markdown import LINK
 from researchpack.text.size import byte_size
-from researchpack.text.urls import host_of
 
 _MISSING_STATUSES = {404, 410}
 _WALL_STATUSES = {401, 403, 429, 999}
@@ -38,10 +37,6 @@ _GATE_ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _MISSING_ADDRESS = re.compile(r"\b404\b|not[-_]?found", re.IGNORECASE)
-_HOME_PATH = re.compile(r"/?([a-z]{2}([-_]\w{2,4})?)?/?((index|home|default)(\.\w+)?/?)?", re.I)
-_NAMES_NO_PAGE = re.compile(r"utm_|ref|source|from|redirect|err|404|not_?found|lang", re.IGNORECASE)
-_SECTION_PATH = re.compile(r"(/[a-z]+){1,2}/?")
-_SAME_PAGE = re.compile(r"((index|default|amp|page|print)[\w./]*|\d*/?)", re.IGNORECASE)
 
 _SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?…])\s+(?![.…])|(?<=[。！？])")
 _TITLE_BREAK = re.compile(r" [-|–—·•/»] |[|｜_]")
@@ -80,32 +75,12 @@ def is_short(document: Document) -> bool:
 
 def doubts(fetched: Fetched, document: Document, asked: str) -> tuple[str, ...]:
     """Notes for a good copy that may yet not be the page."""
-    if _went_home(asked, fetched.url):
-        return ("the site redirected this address to its home page, so the page may be gone",)
-    if _went_up(asked, fetched.url):
-        return ("the site redirected this address to the section above it, so it may be gone",)
+    if note := redirect_note(asked, fetched.url):
+        return (note,)
     page = _ShortPage.of(fetched, document, asked)
     if page and _may_be_missing(page) and not _MISSING_ADDRESS.search(page.asked):
         return ("this may be the site's page for addresses that are not found",)
     return ()
-
-
-def _went_home(asked: str, final: str) -> bool:
-    """Whether a deep link ended at its site's home page, as dead ones often do."""
-    site = host_of(asked).removeprefix("www.")
-    start, end = urlsplit(asked), urlsplit(final)
-    names_a_page = any(not _NAMES_NO_PAGE.match(key) for key, _ in parse_qsl(end.query, True))
-    is_home = _HOME_PATH.fullmatch(end.path) and not (names_a_page or end.fragment.startswith("/"))
-    same_site = site == host_of(final).removeprefix("www.")
-    return bool(same_site and is_home and not _HOME_PATH.fullmatch(start.path))
-
-
-def _went_up(asked: str, final: str) -> bool:
-    """As from /blog/2019/a-post to /blog/. A number or an index may name the same page."""
-    above = _address(final).rstrip("/") + "/"
-    below = _address(asked).removeprefix(above)
-    is_section = _SECTION_PATH.fullmatch(urlsplit(final).path) and not urlsplit(final).query
-    return bool(is_section and below != _address(asked) and not _SAME_PAGE.fullmatch(below))
 
 
 @dataclass(frozen=True)
@@ -141,8 +116,8 @@ class _ShortPage:
             ],
             signs=document.signs,
             challenged=fetched.challenged,
-            asked=_address(asked),
-            final=_address(fetched.url),
+            asked=host_and_path(asked),
+            final=host_and_path(fetched.url),
         )
 
     @property
@@ -189,12 +164,12 @@ def _is_gate(page: _ShortPage) -> bool:
         return True
     if notices.COOKIES.search(page.asked):  # the site's own page about them
         return False
-    text, has_label = " ".join(page.sentences), _has_accept_label(page.sentences)
-    worded = has_label and notices.COOKIES.search(text) and notices.TRACKING.search(text)
-    if not (worded or page.signs & {Sign.CONSENT, Sign.CONSENT_FORM}):
-        return False
     if Sign.CONSENT_FORM in page.signs:
         return True
+    text, has_label = " ".join(page.sentences), _has_accept_label(page.sentences)
+    worded = has_label and notices.COOKIES.search(text) and notices.TRACKING.search(text)
+    if not (worded or Sign.CONSENT in page.signs):
+        return False
     # A notice under a cookie banner is still a page.
     topics = (notices.COOKIES, notices.TRACKING, notices.ACCEPT)
     others = [s for s in page.prose if not any(topic.search(s) for topic in topics)]
@@ -204,7 +179,7 @@ def _is_gate(page: _ShortPage) -> bool:
 def _is_long_consent(fetched: Fetched, document: Document, asked: str) -> bool:
     """Such a page may list its partners at any length."""
     opening = document.text[:_LONGEST_WALL]
-    if _CONSENT_ADDRESS.search(_address(fetched.url)) and not _CONSENT_ADDRESS.search(asked):
+    if _CONSENT_ADDRESS.search(host_and_path(fetched.url)) and not _CONSENT_ADDRESS.search(asked):
         return bool(notices.TRACKING.search(opening))
     if document.format != "html" or "ookie" not in opening or is_short(document):
         return False
@@ -275,10 +250,6 @@ def _may_be_missing(page: _ShortPage) -> bool:
         any(map(notices.mentions_not_found, (page.title, page.heading)))
         or any(map(notices.mentions_missing_page, page.sentences[:3]))
     )
-
-
-def _address(url: str) -> str:
-    return host_of(url) + re.sub(r"^[^/]*//[^/]*|[?#].*", "", url)
 
 
 def _sentences(markdown: str) -> list[str]:

@@ -1,8 +1,13 @@
 """Markdown without its link targets, whose places keep the offsets that they have with them."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 from researchpack.text.markdown import link_marks
+
+# A page's notes send the reader to these, which end its text.
+_WAY_ON = re.compile(r"^\[(?:Next page|Frame(?:: .*)?)\]\(\S+\)$", re.MULTILINE)
+_ENDING = 5000  # characters
 
 
 class Unlinked:
@@ -11,7 +16,8 @@ class Unlinked:
         # Where each stretch of the text starts, in the Markdown and here.
         self._offsets, self._indexes = [0], [0]
         parts = []
-        for start, end in link_marks(markdown):
+        way_on = _WAY_ON.search(markdown, max(self.length - _ENDING, 0))
+        for start, end in link_marks(markdown[: way_on.start()] if way_on else markdown):
             parts.append(markdown[self._offsets[-1] : start])
             self._indexes.append(self._indexes[-1] + len(parts[-1]))
             self._offsets.append(end)

@@ -154,6 +154,11 @@ async def test_an_offset_means_the_same_place_without_targets(read, web):
     assert text[offset:].lstrip().startswith(f"See [map {int(last) + 1}]")
 
 
+async def test_the_way_to_the_next_page_outlasts_the_other_targets(read, web):
+    url = web.site.add(article('<nav><a href="?page=2">2</a></nav>'), path="/tides")
+    assert f"[Next page]({url}?page=2)" in str(await read([url], links=False))
+
+
 @settings(derandomize=True, max_examples=100)
 @given(st.lists(st.sampled_from(["[", "](u)", "![", "a", "`", " ", "[a](u)"])).map("".join))
 def test_unlinked_text_keeps_its_places(markdown):

@@ -11,7 +11,6 @@ _GUTTER = re.compile(
     re.I,
 )
 _LINE = re.compile(r"(?:^|[\s-])line(?:\s|$)")
-_PROMPT = re.compile(r"(?:In |Out ?)?\[[\d ]+\]:")
 _STRUCK = ("del", "s", "strike")
 _BLANK_START = re.compile(r"\A\s*\n")
 _LANGUAGE = re.compile(
@@ -37,11 +36,6 @@ def _scripted(tag: str, text: str) -> str:
 def is_gutter(element: Element) -> bool:
     """Whether this is the line numbers beside some code."""
     return bool(_GUTTER.search(element.classes)) and not element.text().strip("0123456789 \n\t")
-
-
-def is_prompt(pre: Element, code: str) -> bool:
-    """Whether it holds only line numbers, or the count of a notebook's cell."""
-    return is_gutter(pre) or bool(_PROMPT.fullmatch(code))
 
 
 def code_text(pre: Element) -> str:

@@ -1,21 +1,18 @@
 """Content that a page carries as JSON-LD, for when its script would have to draw it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from html import escape, unescape
 
 from researchpack.read.html.metadata import Item, author_names, items_in
-from researchpack.read.html.payload import paragraphs
+from researchpack.read.html.payload import as_html, paragraphs
 
 _BODIES = ("articleBody", "text")
 _REPLIES = ("acceptedAnswer", "suggestedAnswer", "comment")
-_MARKUP = re.compile(r"</(?:p|div|li)>|<br\b")
 _MAX_REPLY_DEPTH = 20
 
 
 def article_body(items: Iterable[Item]) -> str:
-    body = max((_field(item, "articleBody") for item in items), key=len, default="")
-    return body if _MARKUP.search(body) else paragraphs(body)
+    return as_html(max((_field(item, "articleBody") for item in items), key=len, default=""))
 
 
 def embedded_html(items: Iterable[Item]) -> str:
@@ -32,10 +29,8 @@ def _parts(item: Item, depth: int) -> Iterator[str]:
         lines = [f"{author_names(item.get('author'), {})} {date}"]
         for offer in items_in(item.get("offers"))[:1]:
             lines.append(f"{_field(offer, 'price', 'lowPrice')} {_field(offer, 'priceCurrency')}")
-        if not _MARKUP.search(body):
-            lines, body = lines + body.splitlines(), ""
         written = "".join(map(paragraphs, lines))
-        yield f"<h1>{escape(unescape(title))}</h1>{written}<div>{body}</div>"
+        yield f"<h1>{escape(unescape(title))}</h1>{written}<div>{as_html(body)}</div>"
     if depth < _MAX_REPLY_DEPTH:
         for key in _REPLIES:
             for reply in items_in(item.get(key)):

@@ -19,9 +19,8 @@ _BODY_KEY = re.compile("body|content|html|text|markdown|blocks|paragraphs|articl
 _TEXT_KEY = re.compile("body|content|html|text|markdown|value|rendered|paragraph|code", re.I)
 _OTHER_KEY = re.compile("related|recommend|next|prev|author|comment|seo|meta|image|promo", re.I)
 _FRAMEWORK = re.compile("__(?:next|nuxt|remix|reactRouter)", re.I)
-_INLINE_MARKUP = re.compile(r"</(?:a|b|i|em|strong|span)>")
 _SITE_NAME = re.compile(r" \| [^|]*$")
-_MARKUP = re.compile(r"</(?:p|div|li|h\d)>")
+_MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|i|em|strong|span)>|<br\b")
 # A sentence or more in a script, between quotes or tags.
 _PROSE = re.compile(r"(?<=[\"'`>])(?:[^\"<>{}=`\\]|\\+[un]){60,}+")
 _SHORTEST_BODY = 400
@@ -113,12 +112,9 @@ def _is_body(key: str) -> bool:
 def _written(value: object, key: str, depth: int) -> str:
     """HTML, plain text or an editor's tree of rich text, as HTML."""
     if isinstance(value, str):
-        if _MARKUP.search(value):
-            return value
-        if _INLINE_MARKUP.search(value):
-            return f"<p>{value}</p>"
         is_code = "=>" in value[:2000] or "function " in value[:2000]  # compiled for a script
-        return "" if is_code or (" " not in value and value.isascii()) else paragraphs(value)
+        is_name = " " not in value and value.isascii()
+        return "" if (is_code or is_name) and not _MARKUP.search(value) else as_html(value)
     if depth > _MOST_DEPTH or not isinstance(value, list | dict):
         return ""
     if isinstance(value, list):
@@ -154,6 +150,11 @@ def _inline(node: object, depth: int) -> str:
         return text
     inner = node.get("content") or node.get("children")
     return "".join(_inline(x, depth + 1) for x in inner) if isinstance(inner, list) else ""
+
+
+def as_html(text: str) -> str:
+    """A body, which may be HTML already."""
+    return f"<div>{text}</div>" if _MARKUP.search(text) else paragraphs(text)
 
 
 def paragraphs(text: str) -> str:

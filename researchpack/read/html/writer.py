@@ -6,7 +6,7 @@ from html import escape
 from itertools import accumulate
 
 from researchpack.read.html.anchors import spells_out
-from researchpack.read.html.code import code_language, code_text, inline_code, is_gutter, is_prompt
+from researchpack.read.html.code import code_language, code_text, inline_code, is_gutter
 from researchpack.read.html.formulas import formula
 from researchpack.read.html.images import image_html
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, Element, Layout
@@ -246,7 +246,7 @@ class _Writer:
         return f"<code>{escape(code, quote=False)}</code>" if code.strip() else ""
 
     def _code_block(self, element: Element) -> str:
-        if not (code := code_text(element)) or is_prompt(element, code):
+        if not (code := code_text(element)) or is_gutter(element):
             return ""
         parent = self._elements[element.parent]
         around = parent, self._elements[parent.parent]

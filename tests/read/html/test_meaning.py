@@ -270,7 +270,7 @@ CASES = {
         "```\na:\n  b\n```",
     ),
     "numbers beside code": (
-        '<pre class="lines">7\n8</pre><pre>In [1]:</pre><pre>go()</pre>',
+        '<pre class="lines">7\n8</pre><pre>go()</pre>',
         "```\ngo()\n```",
     ),
     "a stop after a link": (
