@@ -4,6 +4,7 @@ import re
 
 from researchpack.read.html.layout import Element, Layout
 from researchpack.read.html.notes import NOTE_MARK
+from researchpack.read.html.whole import complete_list, complete_row, complete_section
 
 _POST = re.compile(
     r" (?:tweet|twitter-(?:tweet|embed)|(?:instagram|text-post)-media|fb-(?:post|xfbml)\S*"
@@ -23,6 +24,12 @@ def keep_attached(layout: Layout, kept: list[bool]) -> None:
         if element.tag == "a" and element.end > start and kept[start]:
             if _cites_a_note(element, layout):
                 cited.add((element.attributes["href"] or "")[1:])
+        elif element.tag in ("ul", "ol"):
+            complete_list(element, layout, kept)
+        elif element.tag == "tr" and element.end > start and kept[start]:
+            complete_row(element, kept)
+        elif element.tag == "section":
+            complete_section(element, layout, kept)
         elif element.tag in ("blockquote", "div", "figure"):
             if element.classes not in is_post:
                 is_post[element.classes] = bool(_POST.search(f" {element.classes}"))
