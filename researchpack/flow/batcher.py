@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import anyio
 from anyio.abc import TaskGroup
 
+from researchpack.flow.call import current_call
 from researchpack.flow.errors import ProviderError, Rejected
 from researchpack.flow.link import Link, OnStart
 from researchpack.flow.sharing import SharedWork
@@ -75,8 +76,9 @@ class Batcher(Generic[P, Item, T]):
         """Take in items for as long as they keep coming, or could not leave anyway."""
         with anyio.move_on_after(LONGEST_GATHERING):
             await anyio.sleep(self._link.gate.delay())
-            count = 0
-            while count < len(self._waiting):
+            # The store answers one by one. A batch that left in pieces would use up the rate.
+            call, count = current_call(), 0
+            while count < len(self._waiting) or call.lookups:
                 count = len(self._waiting)
                 await anyio.sleep(LULL)
         tickets, self._waiting = self._waiting, []

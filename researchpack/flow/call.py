@@ -38,6 +38,7 @@ class Call:
     credits: Counter[str] = field(default_factory=Counter)  # by provider
     troubles: dict[str, ProviderError] = field(default_factory=dict)  # each provider's first fault
     moved: float = -math.inf  # when an item last finished, or went on to a fallback
+    lookups: int = 0  # its items that are still being sought in the store
     _percent: float = 0
     _reported: float = -math.inf
 

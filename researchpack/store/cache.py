@@ -17,6 +17,7 @@ from anyio.abc import TaskGroup
 from cachetools import LRUCache
 from pydantic import TypeAdapter
 
+from researchpack.flow.call import current_call
 from researchpack.flow.sharing import SharedWork
 from researchpack.store.types import CacheStore, StoreError
 
@@ -123,7 +124,7 @@ class Cache:
     async def _load(
         self, kind: Kind[T], key: str, work: Callable[[], Awaitable[T]], fresh: bool
     ) -> tuple[T, float | None]:
-        entry = None if fresh else await self._tolerate(self._store.get(key))
+        entry = None if fresh else await self._look_up(key)
         if entry and (found := _decode(kind, entry)):
             self.events["hits"] += 1
             self._remember(key, entry)
@@ -136,6 +137,14 @@ class Cache:
             if kind.may_store(value):
                 self._background.start_soon(self._save, key, entry, kind.ttl)
         return value, None
+
+    async def _look_up(self, key: str) -> bytes | None:
+        call = current_call()
+        call.lookups += 1
+        try:
+            return await self._tolerate(self._store.get(key))
+        finally:
+            call.lookups -= 1
 
     def _encode(self, kind: Kind[T], value: T) -> tuple[T, bytes]:
         """The value and its JSON, both without any key that a service echoed."""

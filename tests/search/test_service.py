@@ -5,6 +5,7 @@ import pytest
 
 from researchpack.flow.errors import Rejected
 from researchpack.search import service
+from researchpack.store.sqlite import SqliteCache
 from tests.fakes import Hit, Reply
 
 QUERIES = [f"topic {n}" for n in range(20)]
@@ -52,6 +53,18 @@ async def test_relaxed_hits_are_not_lost_to_a_fallback_that_hangs(web, connect, 
         again = await pack.raw_web_search('"rare words"')
     assert providers(reply) == ["serper"] and "too slow with the query as written" in str(reply)
     assert providers(again) == ["jina"] and "relaxed" not in str(again)
+
+
+async def test_a_slow_store_does_not_split_a_batch(web, connect, monkeypatch):
+    delays = iter([0, 0.15, 0.3])
+
+    async def miss(store, key):
+        await anyio.sleep(next(delays, 0))
+
+    monkeypatch.setattr(SqliteCache, "get", miss)
+    async with connect("serper") as pack:
+        await pack.raw_web_search(QUERIES[:3])
+    assert [len(call.json) for call in web.serper.requests] == [3]
 
 
 async def test_a_query_emptied_by_its_scope_is_relaxed(web, connect):
