@@ -23,7 +23,7 @@ from .labels import Question, load, shingles, words
 
 # How much each set counts, whatever its size. The papers that are scored are not among them.
 SETS = {"train/qasper": 1.0, "privacy": 0.9, "nq": 0.5, "manuals": 0.6, "aws": 0.2, "xquad-en": 0.2}
-SHRINKAGE, STEPS = 0.01, 12
+SHRINKAGE, STEPS = 0.02, 12
 
 
 Example = tuple[dict[str, Floats], Floats]  # the signals, and each sentence's share of the evidence

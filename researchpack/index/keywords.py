@@ -12,8 +12,13 @@ SCORED = 5000  # about how many passages are scored, if the query's rarer terms 
 
 
 def by_keywords(db: Connection, query: str, scope: Scope, limit: int) -> list[int]:
-    counts = {term: _count(db, term) for term in query_terms(query)}
-    return list(keyword_scores(db, counts, scope, limit))
+    return list(keyword_scores(db, term_counts(db, query), scope, limit))
+
+
+def term_counts(db: Connection, query: str) -> dict[str, int]:
+    """How many passages have each of the query's terms."""
+    count = "SELECT count(*) FROM passages WHERE passages MATCH ?"
+    return {term: db.execute(count, (term,)).fetchone()[0] for term in query_terms(query)}
 
 
 def keyword_scores(
@@ -49,11 +54,6 @@ def absent_from(db: Connection, texts: list[str]) -> list[str]:
     # A number has too many spellings to tell. A prefix is slow to look up, so it is tried last.
     worded = [text for text in texts if any(map(str.isalpha, text))]
     return [text for text in worded if not (matches(phrase(text)) or matches(f"{phrase(text)}*"))]
-
-
-def _count(db: Connection, term: str) -> int:
-    query = "SELECT count(*) FROM passages WHERE passages MATCH ?"
-    return int(db.execute(query, (term,)).fetchone()[0])
 
 
 def _scores(db: Connection, expression: str, scope: Scope | None, limit: int) -> dict[int, float]:

@@ -1,32 +1,32 @@
 """One index's passages that are worth ranking for a facet: found by words, sifted by meaning."""
 
 import json
-from collections.abc import Iterable
+import math
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from researchpack.index.keywords import keyword_scores
+from researchpack.index.keywords import keyword_scores, term_counts
 from researchpack.index.store import PASSAGE_BITS
-from researchpack.index.terms import query_terms
 from researchpack.library import index, wording
 from researchpack.library.ranking import Candidate
 from researchpack.text.markdown import LINK
 
 POOL = 300  # passages by BM25, which alone favours short ones that repeat one of the words
 COMMON = 15_000  # passages
+EVERYWHERE = 0.25  # of all passages; a common term that is in more tells too little to look up
 SIFTED = 4  # passages that are compared by meaning, for each that is wanted
-SIFTING, MEANING = 1.2, 3.0  # the weight of likeness in choosing passages, and in their scores
-LEAST_UNMATCHED = 0.1  # of the question; below it, words alone do better
+BM25, OWN_TERMS, PAGE_TERMS = 2.5, 6.0, 3.0  # weights, each of a share from 0 to 1
+OPENING = 1.0  # for a page's first passage, which mostly sums it up
 WITH_NEIGHBOURS = 10  # of the best, since an answer often follows the passage that names it
-LINK_LIST = 0.1  # taken from the score of a passage that is mostly links, as in a site's index
+LINK_LIST = 1.5  # taken from the score of a passage that is mostly links, as in a site's index
 MOST_COPIES = 500  # of a repeated passage, among which the one to cite is chosen
 
 _PAGE_SIZES = "SELECT group_concat(id), group_concat(passages) FROM pages"
 _HAVING = "SELECT group_concat(rowid) FROM passages WHERE passages MATCH ?"
-_TERMS = "SELECT heading || ' ' || terms FROM passages WHERE rowid = ?"
+_TERMS = "SELECT heading, terms FROM passages WHERE rowid = ?"
 
 Ids = NDArray[np.int64]
 Shares = NDArray[np.float64]
@@ -37,32 +37,27 @@ class _Coverage(NamedTuple):
 
     of_passages: Shares
     of_pages: Shares  # by id
+    rarities: dict[str, float]  # by term
 
 
 def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
-    """Scores run from 0 to about 1, and can be compared between indexes."""
-    having = {t: _numbers(*db.execute(_HAVING, (t,)).fetchone()) for t in query_terms(facet)}
-    counts = {term: len(ids) for term, ids in having.items() if len(ids)}
+    """Scores are logs of odds, as the ranker's are, and can be compared between indexes."""
+    counts = term_counts(db, facet)
     # BM25 walks every passage of every term. The commonest are left to `_coverage`.
     rarer = {term: count for term, count in counts.items() if count < COMMON}
     by_bm25 = keyword_scores(db, rarer if sum(rarer.values()) >= POOL else counts, None, POOL)
     if not by_bm25:
         return []
     ids, bm25 = np.array(list(by_bm25)), np.array(list(by_bm25.values()))
-    of_passages, of_pages = _coverage(db, having.values(), ids)
+    of_passages, of_pages, rarities = _coverage(db, counts, ids)
     own, around = of_passages.sum(axis=0), of_pages[:, ids >> PASSAGE_BITS].sum(axis=0)
-    totals = (bm25 / bm25[0] * own.max() + own + around) / 3
-    order = np.argsort(-totals, kind="stable")
-    # The more of the question that no passage has, the likelier it is not in the site's words.
-    if (unmatched := 1 - own.max()) > LEAST_UNMATCHED and wording.is_english(facet):
-        order = order[: SIFTED * wanted]
-        texts = [db.execute(_TERMS, (at,)).fetchone()[0] for at in ids[order].tolist()]
-        likeness = wording.likeness(facet, texts)
-        likeness -= likeness.mean()
-        sifted = order[np.argsort(-totals[order] - SIFTING * likeness, kind="stable")]
-        totals[order] += MEANING * unmatched * likeness
-        # The best by words stay, whatever the vectors make of them.
-        order = np.array(list(dict.fromkeys([*order[: wanted // 4], *sifted])))
+    totals = BM25 * bm25 / bm25[0] * own.max() + OWN_TERMS * own + PAGE_TERMS * around
+    totals += OPENING * (ids % (1 << PASSAGE_BITS) == 0)
+    order = np.argsort(-totals, kind="stable")[: SIFTED * wanted]
+    if wording.is_english(facet):
+        texts = [db.execute(_TERMS, (at,)).fetchone() for at in ids[order].tolist()]
+        totals[order] += wording.fitness(texts, rarities, totals[order])
+        order = order[np.argsort(-totals[order], kind="stable")]
     scores = {
         _copy_to_cite(db, int(ids[at]), of_pages, of_passages[:, at] == 0): float(totals[at])
         for at in order[:wanted]
@@ -84,18 +79,20 @@ def candidates(db: Connection, facet: str, wanted: int) -> list[Candidate]:
     ]
 
 
-def _coverage(db: Connection, terms: Iterable[Ids], ids: Ids) -> _Coverage:
-    pages, counts = map(_numbers, db.execute(_PAGE_SIZES).fetchone())
-    sizes = np.bincount(pages, counts)
-    damping = 0.6 + 0.9 * sizes / counts.mean()  # as in BM25, a long page needs more mentions
-    of_passages, of_pages, whole = [], [], 0.0
-    for having in terms:  # its passages, in order
-        rarity = np.log(1 + (counts.sum() - len(having) + 0.5) / (len(having) + 0.5))
+def _coverage(db: Connection, counts: dict[str, int], ids: Ids) -> _Coverage:
+    pages, passages = map(_numbers, db.execute(_PAGE_SIZES).fetchone())
+    sizes, total = np.bincount(pages, passages), passages.sum()
+    damping = 0.6 + 0.9 * sizes / passages.mean()  # as in BM25, a long page needs more mentions
+    rarities = {term: math.log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in counts.items()}
+    of_passages, of_pages = [], []
+    for term, rarity in rarities.items():
+        is_telling = counts[term] < max(COMMON, EVERYWHERE * total)
+        having = _numbers(db.execute(_HAVING, (term,)).fetchone()[0] if is_telling else None)
         mentions = np.bincount(having >> PASSAGE_BITS, minlength=len(sizes))
         of_passages.append(rarity * (having.searchsorted(ids, "right") - having.searchsorted(ids)))
         of_pages.append(rarity * mentions / (mentions + damping))
-        whole += rarity
-    return _Coverage(np.array(of_passages) / whole, np.array(of_pages) / whole)
+    whole = sum(rarities.values())
+    return _Coverage(np.array(of_passages) / whole, np.array(of_pages) / whole, rarities)
 
 
 def _numbers(listed: str | None) -> Ids:

@@ -9,10 +9,6 @@ from researchpack.library.index import IndexedPage
 from researchpack.passages.cut import Passage, cut_passages
 from researchpack.passages.rank import Closest, Ranker, Refiner
 
-# What the index's best passage gains over one that it scores 0. The ranker sees only the
-# candidates, so it cannot tell which words are rare in the collection.
-INDEX_WEIGHT = 8.0
-
 
 class Candidate(NamedTuple):
     page: IndexedPage
@@ -83,5 +79,6 @@ def _ranking(ranker: Ranker, query: str, considered: list[LibraryHit]) -> Rankin
 
 
 def _priors(scores: dict[int, float], keys: list[int]) -> list[float]:
-    least, best = min(scores.values()), max(*scores.values(), 1e-6)
-    return [INDEX_WEIGHT * scores.get(key, least) / best for key in keys]
+    """The ranker sees only the candidates, so it cannot tell which words are rare on the site."""
+    least = min(scores.values())
+    return [scores.get(key, least) for key in keys]

@@ -103,8 +103,15 @@ class _Layout:
         return defuse(f"{mark}\n{_opening(above, sentence)}")
 
     def _label(self, above: Sentence | None, sentence: Sentence) -> str:
-        place = "" if above and above.place == sentence.place else one_line(sentence.place, 200)
-        parts = (f"offset={sentence.start}", place, self._notes.get(sentence.passage))
+        place = sentence.place
+        if above:  # the label above has said as much
+            parent = above.place.partition(" › ")[0]
+            place = "" if place == above.place else place.removeprefix(f"{parent} › ")
+        parts = (
+            f"offset={sentence.start}",
+            one_line(place, 200),
+            self._notes.get(sentence.passage),
+        )
         return f"[{', '.join(filter(None, parts))}]"
 
 

@@ -109,7 +109,7 @@ class Ranker:
 
 
 def _repeats_last(sentences: Iterable[Sentence]) -> list[Sentence]:
-    """A reference page says the same of several functions. Once will do while room is short."""
+    """A manual says the same of several functions. Once will do while room is short."""
     firsts: dict[tuple[int, str], Sentence] = {}
     new, repeats = list[Sentence](), list[Sentence]()
     for each in sentences:

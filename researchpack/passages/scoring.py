@@ -18,33 +18,30 @@ from researchpack.text.markdown import LINK, without_links
 
 # A score is the log of the odds that a sentence is evidence. `evals.evidence.fit` gives these.
 WEIGHTS = {
-    "words": 0.2,
-    "heading words": 0.09,
-    "pairs": 0.2,
-    "several pairs": 0.08,
-    "opening": 0.92,
-    "figure asked for": 0.99,
-    "name asked for": 0.65,
-    "length": 0.57,
-    "first": 0.06,
-    "defining": 0.38,
-    "complete": 0.35,
-    "code": -0.34,
-    "figure": 0.33,
-    "names": 0.22,
-    "meaning": 0.08,
+    "words": 0.18,
+    "passage words": 0.01,
+    "nearby words": 0.03,
+    "heading words": 0.11,
+    "meaning": 0.09,
     "next meaning": 0.15,
-    "nearby meaning": 0.24,
-    "whole meaning": 0.11,
-    "heading meaning": 0.31,
-    "nearest words": 0.06,
-    "heading's nearest words": 0.23,
-    "passage's nearest words": -0.17,
-    "section's nearest words": 0.16,
-    "near every word": 0.13,
-    "related words": 0.27,
-    "nearby related words": 0.09,
-    "unsectioned": 0.46,
+    "nearby meaning": 0.25,
+    "whole meaning": 0.13,
+    "unsectioned": 0.31,
+    "name asked for": 0.4,
+    "heading meaning": 0.29,
+    "nearest words": 0.16,
+    "heading's nearest words": 0.19,
+    "related words": 0.13,
+    "nearby related words": 0.22,
+    "figure asked for": 0.69,
+    "opening": 0.65,
+    "length": 0.5,
+    "first": 0.16,
+    "code": -0.26,
+    "figure": 0.33,
+    "names": 0.23,
+    "pairs": 0.17,
+    "several pairs": 0.11,
     "like the best": 0.07,
 }
 # Where the word vectors do not apply. Chosen on XQuAD; the weights below, by judgement.
@@ -56,7 +53,8 @@ TABLE_SHARE = 0.5  # of the way to the best row
 
 MARGIN = 6.0  # a sentence that scores this far below the best is padding
 RUNNERS_UP = 80
-LEAD, FEWEST_CONTENDERS = 5.0, 5  # stopping this far below the best loses one answer in a hundred
+# A brief reply has no runners-up, except near ones on the one page that was asked about.
+LEAD_ON_ONE_PAGE, FEWEST_CONTENDERS = 7.0, 5
 # Shares of the question that a passage touches on.
 LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.57
 LEAST_REACH = 0.87  # and that all of them together do, if they are long and on its subject
@@ -131,7 +129,8 @@ class Scorer:
         if english <= 0.5 or (self.features.is_figures | is_lifted)[contenders].any():
             contenders = ranking
         else:
-            contenders += [at for at in ranking[FEWEST_CONTENDERS:] if worth[at] >= best - LEAD]
+            lead = MARGIN if self.features.source.any() else LEAD_ON_ONE_PAGE
+            contenders += [at for at in ranking[FEWEST_CONTENDERS:] if worth[at] >= best - lead]
         return Scores(
             self._with_sequels(ranking),
             self._with_sequels(contenders),

@@ -78,7 +78,8 @@ class Features:
         for own, head in zip(parts, heads, strict=True):
             own.append(self._count + distinct[head])
         self._parts = Groups(parts)
-        self._passage_texts = (" ".join(texts[at] for at in own) for own in parts)
+        joined = [" ".join(texts[at] for at in own) for own in parts]
+        self._by_passage = WordRanker(joined, normalised=True)
         self._by_sentence = WordRanker(texts[: self._count], normalised=True)
         self._by_heading = WordRanker(texts[self._count :], normalised=True)
 
@@ -92,7 +93,6 @@ class Features:
         self._english = _ramp(float(known.sum() / (lettered.sum() + 1e-6)), 0.65, 0.8)
         self._nearness = _nearness(passages)
         self._priors = _priors(passages, sentences)
-        self._priors["complete"] = np.maximum(self._priors["complete"], self.is_figures)
         self.cost = np.log(np.array([len(s.text) + 40 for s in sentences], np.float32))
         self._opening = np.exp(-np.array([sentence.start for sentence in sentences]) / 6000)
 
@@ -110,12 +110,14 @@ class Features:
                 scores += (1 - SUBJECT) * (np.array(ranker.scores(rest), np.float32) - scores)
             return scores
 
-        own, above = by_words(self._by_sentence), by_words(self._by_heading)
+        own, around, above = map(by_words, (self._by_sentence, self._by_passage, self._by_heading))
         pairs = np.minimum(self._pairs(question, subject), 4)
         shares = [len(title.intersection(asked)) / len(asked) for title in self._titles]
         title = np.array(shares, np.float32).take(self.source)
         found = {
             "words": _standard(own),
+            "passage words": _standard(around)[owner],
+            "nearby words": self._nearby(_standard(around))[owner],
             "heading words": _standard(above[self._head_of])[owner],
             "pairs": pairs,
             "several pairs": pairs**2,
@@ -130,15 +132,7 @@ class Features:
         if english:
             by_meaning, coverage, reach = self._by_meaning(question, asked, subject)
             found |= by_meaning
-        if english < 1:  # beside the vectors, these add nothing
-            around = _standard(by_words(self._by_passage))
-            found |= {"passage words": around[owner], "nearby words": self._nearby(around)[owner]}
-        shares_a_word = self._parts.reduce(np.maximum, np.append(own, above))[owner]
-        return Signals(found, title, english, coverage, reach, shares_a_word)
-
-    @cached_property
-    def _by_passage(self) -> WordRanker:
-        return WordRanker(list(self._passage_texts), normalised=True)
+        return Signals(found, title, english, coverage, reach, around[owner])
 
     @cached_property
     def _vectors(self) -> _Vectors:
@@ -166,13 +160,9 @@ class Features:
         count, owner, head = self._count, self.owner, self._head_of[self.owner]
         cosine = dot(self._vectors.rows, gist)
         own, around = _standard(cosine[:count]), _standard(dot(self._vectors.passages, gist))
-        evenly = emphasis * telling**0.5
-        by_word = list(map(self._related, likeness, evenly))
+        by_word = list(map(self._related, likeness, emphasis * telling**0.5))
         related = _standard(np.sum(by_word, axis=0))
         is_flat = len(cosine) - count < 4
-        with_heading = np.maximum(nearest[:, :count], nearest[:, count:][:, head])
-        in_section = np.full(len(cosine) - count, -np.inf, np.float32)
-        np.maximum.at(in_section, head, _standard(dot(with_heading.T, weights)))
         found = {
             "meaning": own,
             "next meaning": np.append(own[1:], 0),
@@ -181,10 +171,6 @@ class Features:
             "heading meaning": 4 * cosine[count:][head],
             "nearest words": _standard(dot(nearest[:, :count].T, weights)),
             "heading's nearest words": 4 * dot(nearest[:, count:].T ** 2, weights)[head],
-            "passage's nearest words": _standard(dot(in_passage.T, weights))[owner],
-            "section's nearest words": in_section[head],
-            # A paraphrase comes near each of the question's words, and equals none.
-            "near every word": _standard(dot(np.minimum(with_heading, ALIKE).T, evenly)),
             "related words": related[owner],
             "nearby related words": self._nearby(related)[owner],
             # Headings would tell where a subject ends. Without them, its neighbours must.
@@ -266,22 +252,14 @@ def _nearness(passages: Sequence[Passage]) -> list[Floats]:
 
 def _priors(passages: Sequence[Passage], sentences: Sequence[Sentence]) -> dict[str, Floats]:
     """Whatever is asked, some sentences are likelier than others to state a fact."""
-    pairs = list(pairwise(sentences))
     priors = {
         "length": [math.log(len(s.text) + 20) - 5 for s in sentences],
-        "first": [True, *(a.passage != b.passage for a, b in pairs)],
-        "defining": [True, *(_opens_a_subject(a, b) for a, b in pairs)],
-        "complete": [s.text.rstrip('*`)"').endswith((".", "|")) for s in sentences],
+        "first": [True, *(a.passage != b.passage for a, b in pairwise(sentences))],
         "code": [passages[s.passage].kind == "code" for s in sentences],
         "figure": [_FIGURE.search(s.text) is not None for s in sentences],
         "names": [min(len(_NAME.findall(s.text)), 4) / 4 for s in sentences],
     }
     return {name: np.array(values, np.float32) for name, values in priors.items()}
-
-
-def _opens_a_subject(above: Sentence, sentence: Sentence) -> bool:
-    """What a heading or a term stands for is mostly said in the first sentence beneath it."""
-    return above.place != sentence.place or above.leads[:1] != sentence.leads[:1]
 
 
 def _forms(word: str) -> tuple[str, str]:

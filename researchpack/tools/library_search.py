@@ -29,7 +29,7 @@ FIND_CHARS = 10_000
 @dataclass(frozen=True)
 class LibrarySearch(Tool[LibraryReply]):
     """Search stored pages offline, for cited passages: your crawls, research logs and folders.
-    With no arguments, lists these collections."""
+    Ask in their own terms. With no arguments, lists them."""
 
     name = "library-search"
     title = "Library Search"

@@ -134,6 +134,15 @@ async def test_an_answer_in_other_words_is_not_crowded_out_by_passages_that_shar
     assert answer in await ask(pack, "get my money back if I cancel", collection="club")
 
 
+async def test_near_copies_of_one_page_do_not_crowd_out_another(pack):
+    about = "Members may cancel a membership at the desk, by letter or by telephone, on any day"
+    versions = {f"v{n}": f"{about} (edition {n})." for n in range(70)}
+    answer = "If you cancel your membership late, twenty pounds are owed to the treasurer."
+    await keep(pack, "club", **versions, fees=answer)
+    reply = await pack.library_search("cancel a membership", collection="club")
+    assert answer in [hit.passage.text for hit in reply.hits]
+
+
 async def test_find_is_literal_and_goes_through_every_page(pack):
     await keep(pack, **{f"p{n}": f"Set **[max_seats](/a)** to {n}." for n in range(7)})
     await keep(pack, near="The max seats are many.")

@@ -43,6 +43,11 @@ def test_the_last_room_does_not_go_to_a_term_without_its_definition():
     assert shown(page, "Ash", "Birch", "Cedar", "Elm", budget=220) == shown(page, "Ash")
 
 
+def test_a_label_does_not_repeat_the_heading_of_the_label_above():
+    page = f"# Trees\n\n## A\n\n{prose('Ash')}\n\n## B\n\n{prose('Birch')}"
+    assert re.findall(r"\[offset=\d+, (.*)]", shown(page, "Ash", "Birch")) == ["Trees › A", "B"]
+
+
 def test_the_best_sentence_is_cut_short_sooner_than_left_out():
     assert re.fullmatch(r"\[offset=0]\nAsh and .* …", shown(f"Ash {PAD * 4}.", "Ash", budget=120))
 

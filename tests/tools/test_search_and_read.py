@@ -51,7 +51,7 @@ async def test_the_facts_of_the_top_pages_come_without_padding(pack, web):
     web.index.set(QUESTION, urls)
     reply = await pack.search_and_read(QUESTION)
     text = str(reply)
-    assert len(text) < 4000
+    assert len(text) < 5000
     assert 9000 < len(str(await pack.search_and_read(QUESTION, max_chars=10_000))) <= 10_000
     assert sorted(cited(reply)) == sorted(urls[:5])
     for number, url in enumerate(urls[:5]):

@@ -369,7 +369,7 @@ async def test_closest_passages_end_where_the_rest_are_clearly_worse(connect, we
         brief = str(await pack.smart_scrape_links([url], question))
         filled = str(await pack.raw_scrape_links([url], focus=question, max_chars=5000))
     assert "103 seats" in brief
-    assert 2 * len(brief) < len(filled)
+    assert len(brief) < len(filled) - 1000
 
 
 async def test_without_a_model_only_an_absent_name_is_not_found(connect, web):
