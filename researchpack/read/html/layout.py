@@ -34,6 +34,11 @@ class Element:
                     yield child
                     pending.append(child)
 
+    def bare_text(self) -> str:
+        """Its text if it holds nothing else, as most inline elements do."""
+        only = self.children[0] if len(self.children) == 1 else None
+        return only[0] if isinstance(only, tuple) else ""
+
     def text(self) -> str:
         if len(self.children) == 1:  # as most have
             only = self.children[0]

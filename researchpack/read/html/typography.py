@@ -172,8 +172,7 @@ def _rules_with(clue: str, css: str) -> Iterator[tuple[str, str]]:
 
 
 def _may_be_script(element: Element) -> bool:
-    only = element.children[0] if len(element.children) == 1 else None
-    return isinstance(only, tuple) and len(only[0]) < 5 and bool(_SCRIPT.fullmatch(only[0]))
+    return len(text := element.bare_text()) < 5 and bool(_SCRIPT.fullmatch(text))
 
 
 def _is_plausible(effect: Effect, element: Element) -> bool:

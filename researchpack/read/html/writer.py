@@ -108,12 +108,14 @@ class _Writer:
                 return self._table(element, rows)
             case "div" | "span" | "p" | "li":  # the commonest, so spared the tests below
                 pass
+            case "a":
+                return self._link(element)
+            case "code" | "kbd" | "samp" | "tt" if not _holds_blocks(element):
+                return self._code(element)
             case "br" | "hr":
                 return f"<{tag}>"
             case "input":
                 return "[x] " if "checked" in element.attributes else "[ ] "
-            case "a":
-                return self._link(element)
             case "img":
                 return image_html(element, self._elements, self._base_url)
             case "ol":
@@ -134,8 +136,6 @@ class _Writer:
                 return ""
             case "button" if element.text().strip().lower().startswith("copy"):
                 return ""
-            case "code" | "kbd" | "samp" | "tt" if not _holds_blocks(element):
-                return self._code(element)
         link = ""
         if self._card_link and (tag in HEADINGS or tag == "p"):
             link, self._card_link = self._card_link, ""
@@ -196,8 +196,10 @@ class _Writer:
         return f"<ul>{self.contents(element)}</ul>"
 
     def _lettering(self, element: Element) -> str | None:
-        styles = self._typography.effect(element), element.attributes.get("type")
-        return next((x for x in styles if x in ("1", "a", "A", "i", "I")), None)
+        for style in self._typography.effect(element), element.attributes.get("type"):
+            if style in ("1", "a", "A", "i", "I"):
+                return style
+        return None
 
     def _link(self, element: Element) -> str:
         href = element.attributes.get("href") or ""
@@ -230,7 +232,7 @@ class _Writer:
         # A manual links each name in code to its definition. A link each to the first few pages
         # is enough, and need not spell the name out again as an anchor.
         anchor, pages = address[len(page) + 1 :], self._defining_pages
-        if anchor and len(link.children) == 1 and link.child_elements("code"):
+        if anchor and _holds_only(link, "code"):
             in_sentence = link.end > link.start and self._blocks[link.start].linked < 1
             if in_sentence and (page in pages or len(pages) >= _MOST_DEFINING_PAGES):
                 return ""
@@ -240,9 +242,10 @@ class _Writer:
         return escape(address)
 
     def _code(self, element: Element) -> str:
-        if not _is_one_line(element) and "\n" in code_text(element):
-            return self._code_block(element)
-        code = inline_code(element)
+        if not (code := element.bare_text()):
+            if not _is_one_line(element) and "\n" in code_text(element):
+                return self._code_block(element)
+            code = inline_code(element)
         return f"<code>{escape(code, quote=False)}</code>" if code.strip() else ""
 
     def _code_block(self, element: Element) -> str:
@@ -273,7 +276,7 @@ def _wrapped(element: Element, html: str) -> str:
     if tag in _STRUCTURE_TAGS:
         return f"<{tag}>{html}</{tag}>"
     if tag in BLOCK_TAGS:
-        return html if _is_one_division(element) else f"<div>{html}</div>"
+        return html if _holds_only(element, "div") else f"<div>{html}</div>"
     if _INLINE_TAGS.get(tag) == "del":
         return struck(html, has_blocks=_holds_blocks(element))
     if tag in _INLINE_TAGS and "*" not in html and not _holds_blocks(element):
@@ -289,9 +292,9 @@ def _is_one_line(code: Element) -> bool:
     )
 
 
-def _is_one_division(element: Element) -> bool:
-    only = element.children[0]
-    return len(element.children) == 1 and isinstance(only, Element) and only.tag == "div"
+def _holds_only(element: Element, tag: str) -> bool:
+    only = element.children[0] if len(element.children) == 1 else None
+    return isinstance(only, Element) and only.tag == tag
 
 
 def _holds_blocks(element: Element) -> bool:
