@@ -126,7 +126,7 @@ class _Features:
         weights, zeros = self._lexicon.text.get, repeat(0)
         wording, titled, topical = (bytearray(len(texts)) for _ in range(3))
         subject = title | topic
-        for number, words in enumerate(outline.words):
+        for number, words in enumerate(map(leading_words, texts)):
             wording[number] = signed(sum(map(weights, words, zeros)) / math.sqrt(len(words) or 1))
             if shared := subject.intersection(words):
                 titled[number] = 255 * len(shared & title) // len(words)
@@ -183,7 +183,7 @@ class _Features:
         outline, titled, title = self._outline, self._own["titled"], self._title
 
         def likeness(block: int) -> float:
-            words = outline.words[block]
+            words = outline.heading_words.get(block) or leading_words(outline.blocks[block].text)
             shared = len(title.intersection(words)) / (len(title.union(words)) or 1)
             tag = outline.tags[block]
             return shared * (1 if tag in HEADINGS else 0.6) + 0.5 * (tag == "h1")
@@ -236,7 +236,7 @@ class _Features:
         in_force: dict[int, int] = {}  # the scores of the headings above, by rank
         for start, end in outline.sections:
             rank = _HEADING_RANKS.get(outline.tags[start], 0)
-            score = signed(sum(map(weights.get, outline.words[start], repeat(0))))
+            score = signed(sum(map(weights.get, outline.heading_words[start], repeat(0))))
             in_force = {above: x for above, x in in_force.items() if above > rank} | {rank: score}
             linked = int(255 * outline.blocks[start].linked)
             row = bytes((*self._span_row(start, end), rank, score, min(in_force.values()), linked))

@@ -86,8 +86,7 @@ class Outline:
 
         starts = [i for i, tag in enumerate(self.tags) if tag in HEADINGS or i == 0]
         self.sections: list[Span] = list(pairwise([*starts, len(blocks)]))
-        self.words = [leading_words(block.text) for block in blocks]
-        self.heading_words = {start: self.words[start] for start in starts}
+        self.heading_words = {start: leading_words(blocks[start].text) for start in starts}
 
     def _place(self, holders: list[int]) -> None:
         """Give each its label, path, template and group."""
