@@ -24,7 +24,7 @@ _IN_CODE = -1  # in place of a box: code is one block, whatever tags hold its li
 _EDITORS = ("cm-content", "CodeMirror-code", "view-lines")
 _DOXYGEN = "fragment"
 _SPECIAL = _NOT_TEXT | {"code", "table", "mml:math", "m:math"}
-_ALWAYS_READ = SWITCHES | {"role"}
+_TELLING = SWITCHES | {"role"}  # attributes whose values the walk must read
 _CODE_TAGS = frozenset({"pre", "code"})
 _START_TAG = re.compile("<[^/<>][^<>]*>")
 _COLOURED = re.compile(r'<span(?: class="([\w -]*)")?>')
@@ -93,8 +93,7 @@ class _Walk:
         # Elements share their tags, and plain attributes: few objects are quick to go through.
         self._tags: dict[int, str] = {}  # by Lexbor's numbers
         self._plain: dict[str, tuple[str, Attributes]] = {"": ("", {})}  # by harmless classes
-        self._keys: set[str] = set()  # of attributes met so far, whose values do not matter
-        self._roles: set[str] = set()
+        self._names: set[str] = set()  # of attributes and roles
         self._colours: set[str] = set()  # tags known to do no more than colour code
         self._mixed: Element | None = None  # the last code that held other tags
         body = tree.body or tree.create_node("body")  # a frameset has none
@@ -106,9 +105,7 @@ class _Walk:
 
     def names(self) -> str:
         """The tags, classes, attributes and roles that were met."""
-        return " ".join(
-            [*self._tags.values(), *self._visibility.classes, *self._keys, *self._roles]
-        )
+        return " ".join([*self._tags.values(), *self._visibility.classes, *self._names])
 
     def _read(
         self, node: LexborNode | None, parent: Element, box: int, depth: int, in_link: bool
@@ -142,10 +139,12 @@ class _Walk:
             plain = None if tag in HIDDEN_TAGS else self._plain.get(classes)
             if plain and len(attributes) == len(plain[1]):
                 classes, attributes = plain
-            elif not (plain and self._keys.issuperset(attributes)) and not (
-                tag := self._shown_as(child, tag, attributes, classes)
-            ):
-                continue
+            else:
+                self._names.update(attributes)
+                if not (plain and _TELLING.isdisjoint(attributes)):
+                    tag = self._shown_as(child, tag, attributes, classes)
+                if not tag:
+                    continue
             inner_box = box
             if breaks := tag in BLOCK_TAGS and box != _IN_CODE:
                 inner_box = len(elements)
@@ -174,7 +173,7 @@ class _Walk:
     def _pass_over(self, node: LexborNode, parent: int) -> None:
         """It has no text, but may be a frame or the drawing of a formula."""
         if (tag := node.tag or "") == "svg":
-            self._roles.add(f"role={node.attrs.get('role')}")
+            self._names.add(f"role={node.attrs.get('role')}")
         elif tag in _FRAMES and not self._visibility.hiding(node, tag, node.attributes):
             attributes = node.attributes
             classes = attributes.get("class") or ""
@@ -217,10 +216,8 @@ class _Walk:
 
     def _shown_as(self, node: LexborNode, tag: str, attributes: Attributes, classes: str) -> str:
         """The tag that an element's styles make it act as, or none if they hide it."""
-        if not self._keys.issuperset(attributes):
-            self._keys |= attributes.keys() - _ALWAYS_READ
-            if role := attributes.get("role"):
-                self._roles.add(f"role={role}")
+        if role := attributes.get("role"):
+            self._names.add(f"role={role}")
         is_styled = self._visibility.is_styled(classes)
         may_hide = is_styled or tag in HIDDEN_TAGS or not SWITCHES.isdisjoint(attributes)
         hiding = self._visibility.hiding(node, tag, attributes) if may_hide else None
