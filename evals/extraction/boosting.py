@@ -1,12 +1,13 @@
 """Train boosted trees with LightGBM, and repack them for the product's own evaluator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import lightgbm
 import numpy as np
 
-from evals.extraction.examples import Example
+from evals.extraction.pages import FOLDS
 from researchpack.read.html.columns import Columns
 from researchpack.read.html.forest import LEAF_ZERO, MAX_LIMITS, Forest
 
@@ -16,8 +17,6 @@ _SETTINGS = {
     "num_leaves": 9,  # eight questions, whose answers fill a byte
     "learning_rate": 0.15,
     "feature_fraction": 0.2,
-    "min_data_in_leaf": 300,
-    "lambda_l2": 100,
     "max_bin": MAX_LIMITS,
     "num_threads": 1,
     "deterministic": True,
@@ -28,34 +27,42 @@ _SETTINGS = {
 Node = dict[str, Any]
 
 
-def fit_forests(
-    examples: list[Example],
-    columns: list[Columns],
-    folds: Sequence[int | None],
-    *,
-    trees: int,
-    loss_cost: float,
-) -> dict[int | None, Forest]:
-    """For each fold, a forest that has not seen it.
+@dataclass(frozen=True)
+class Rows:
+    """What one page teaches."""
 
-    To lose a block of content costs `loss_cost` times as much as to keep one of boilerplate.
+    fold: int
+    columns: Columns
+    labels: Sequence[float]
+    weights: Mapping[int, float]  # of the rows to learn from
+
+
+def fit_forests(
+    pages: list[Rows], *, trees: int, leaf_size: int, loss_cost: float = 1
+) -> dict[int | None, Forest]:
+    """For each fold, a forest that has not seen it and, under None, one that has seen all.
+
+    To miss a row labelled 1 costs `loss_cost` times as much as to pass one labelled 0.
     """
+    names = list(pages[0].columns)
+    tables = (np.frombuffer(b"".join(page.columns.values()), np.uint8) for page in pages)
     rows = np.vstack(
         [
-            np.frombuffer(b"".join(page.values()), np.uint8).reshape(len(page), -1).T[[*x.sample]]
-            for x, page in zip(examples, columns, strict=True)
+            x.reshape(len(names), -1).T[[*page.weights]]
+            for x, page in zip(tables, pages, strict=True)
         ]
     )
-    labels = np.array([x.labels[block] for x in examples for block in x.sample])
-    weights = np.array([weight for x in examples for weight in x.sample.values()])
+    labels = np.array([page.labels[row] for page in pages for row in page.weights])
+    weights = np.array([weight for page in pages for weight in page.weights.values()])
     costs = loss_cost * labels + 1 - labels
     labels, weights = loss_cost * labels / costs, weights * costs
-    row_folds = np.array([x.fold for x in examples for _ in x.sample])
-    data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean(), params=_SETTINGS)
+    row_folds = np.array([page.fold for page in pages for _ in page.weights])
+    settings = _SETTINGS | {"min_data_in_leaf": leaf_size, "lambda_l2": leaf_size / 3}
+    data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean(), params=settings)
     forests = {}
-    for fold in folds:
+    for fold in (*range(FOLDS), None):
         used = data.subset(np.flatnonzero(row_folds != fold).tolist())
-        forests[fold] = repack(lightgbm.train(_SETTINGS, used, trees), list(columns[0]))
+        forests[fold] = repack(lightgbm.train(settings, used, trees), names)
     return forests
 
 

@@ -1,26 +1,36 @@
 """A labelled page, made ready for training."""
 
 import random
+import re
+from collections import Counter
+from dataclasses import replace
 from itertools import accumulate
 
 from evals.extraction.labels import block_labels, snippet_labels
 from evals.extraction.pages import LabelledPage
 from researchpack.read.html.extract import ParsedPage, read_page
+from researchpack.read.html.model import Kind
 from researchpack.read.html.outline import Outline
 
 ROWS_PER_PAGE = 120
 _SMALL_SET = 1.7  # the weight of a page of the sets that hold the manuals and the other languages
+_KINDS = {"": Kind.STORY, "article": Kind.STORY, "forum": Kind.THREAD}  # by the set's own word
+_NEW_TAGS = re.compile(r"(</?)(?:article|main|section|aside|header|footer|nav|fig\w+)(?=[\s>])")
+_NEW_DATA = re.compile(r"ld\+json|\b(?:item\w+|role|aria-label|data-testid|property)(?==)")
 
 
 class Example:
     def __init__(self, page: LabelledPage, parsed: ParsedPage) -> None:
         self.site, self.fold, self.metadata = page.site, page.fold, parsed.metadata
+        self.kind, self.is_wcxb = _KINDS.get(page.kind, Kind.OTHER), page.is_wcxb
         self.outline = outline = Outline(parsed.layout)
         if "present" in page.label:
             known = snippet_labels(outline, page.label["present"], page.label["absent"])
         else:
             texts = [block.text for block in outline.blocks]
             known = dict(enumerate(block_labels(texts, page.label["text"])))
+            if self.kind is not Kind.OTHER:
+                known = _without_cut_text(outline, known)
         # Sets differ on whether the headline is content. We keep it, so it is never taught against.
         known = {n: x for n, x in known.items() if x > 0.5 or outline.tags[n] != "h1"}
         self.labels = [known.get(block, 0.0) for block in range(len(outline.blocks))]
@@ -36,6 +46,8 @@ class Example:
             weights = dict.fromkeys(known, 1 / max(len(known), 6))
         if not page.is_wcxb:
             weights = {block: _SMALL_SET * weight for block, weight in weights.items()}
+        if self.kind is Kind.THREAD:  # they are few, and a lost reply is dear
+            weights = {x: weight * (1 + self.labels[x]) for x, weight in weights.items()}
         least = sum(weights.values()) / ROWS_PER_PAGE
         chance = random.Random(page.id).random
         self.sample = {
@@ -53,7 +65,27 @@ class Example:
         return content / (self._known_before[end] - self._known_before[start] or 1)
 
 
-def make_examples(pages: list[LabelledPage]) -> list[Example]:
-    parsed = ((page, read_page(page.html, page.url)) for page in pages)
+def make_examples(pages: list[LabelledPage], *, aged: bool = False) -> list[Example]:
+    parsed = ((x, _read_aged(x) if aged else read_page(x.html, x.url)) for x in pages)
     examples = (Example(page, read) for page, read in parsed if read.layout.blocks)
     return [example for example in examples if any(example.labels)]
+
+
+def _read_aged(page: LabelledPage) -> ParsedPage:
+    """As if it were written before HTML5's tags and structured data."""
+    parsed = read_page(_NEW_DATA.sub("x", _NEW_TAGS.sub(r"\1div", page.html)), page.url)
+    description = random.Random(page.id).choice([parsed.metadata.description, ""])
+    metadata = replace(parsed.metadata, published=None, types="", description=description)
+    return replace(parsed, metadata=metadata)
+
+
+def _without_cut_text(outline: Outline, known: dict[int, float]) -> dict[int, float]:
+    """Some references stop partway through a long text or thread. The rest is not boilerplate."""
+    content: Counter[int] = Counter()
+    for block, label in known.items():
+        content[outline.template_of[block]] += round(label * outline.sizes[block])
+    [(chief, size)] = content.most_common(1)
+    cut = {x for x in outline.templates[chief] if known[x] < 0.5}
+    if not size or 3 * sum(outline.sizes[x] for x in cut) < max(size, 3000):
+        return known
+    return {block: label for block, label in known.items() if block not in cut}

@@ -3,14 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from evals.extraction.examples import Example
-from researchpack.read.html.features import Lexicon
+from researchpack.read.html.features import Lexicon, page_words
 from researchpack.read.html.layout import HEADINGS
+from researchpack.read.html.model import Kind
 from researchpack.read.html.outline import label_words, leading_words
 
 MIN_SITES = 5  # a word used by fewer says more about a site than about pages
@@ -55,8 +57,13 @@ def _heading_rows(example: Example) -> Iterator[Row]:
             yield Counter(outline.heading_words[start]), example.content_share(start, end), weight
 
 
+def _kind_rows(kind: Kind, example: Example) -> Iterator[Row]:
+    # A page has hundreds of words, so each is scaled down to keep the steps of its weight fine.
+    yield dict.fromkeys(page_words(example.outline), 1 / 16), example.kind is kind, 1.0
+
+
 class _Regression:
-    """One of the lexicon's four tables, as rows that can be fitted without any one fold."""
+    """One of the lexicon's tables, as rows that can be fitted without any one fold."""
 
     def __init__(self, rows: Iterable[tuple[Example, Row]], looseness: float) -> None:
         examples, parts = zip(*rows, strict=True)
@@ -82,7 +89,7 @@ class _Regression:
         return {word: step for word, weight in pairs if (step := round(16 * weight))}
 
 
-def fit_lexicons(examples: list[Example], folds: list[int | None]) -> dict[int | None, Lexicon]:
+def fit_lexicons(examples: list[Example], folds: Iterable[int | None]) -> dict[int | None, Lexicon]:
     """For each fold, a lexicon that has not seen it."""
     tables = [
         _Regression(((example, row) for example in examples for row in rows(example)), looseness)
@@ -91,6 +98,8 @@ def fit_lexicons(examples: list[Example], folds: list[int | None]) -> dict[int |
             (_label_rows, 1.5),
             (_text_rows, 6.0),
             (_heading_rows, 2.0),
+            (partial(_kind_rows, Kind.STORY), 25.0),
+            (partial(_kind_rows, Kind.THREAD), 60.0),
         )
     ]
     return {fold: Lexicon(*(table.fit(fold) for table in tables)) for fold in folds}

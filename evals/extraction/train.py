@@ -8,14 +8,24 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from evals.extraction.boosting import fit_forests
+from evals.extraction.boosting import Rows, fit_forests
 from evals.extraction.examples import Example, make_examples
 from evals.extraction.lexicon import fit_lexicons
-from evals.extraction.pages import FOLDS, load_pages
+from evals.extraction.pages import FOLDS, LabelledPage, load_pages
 from researchpack.read.html.columns import Columns
 from researchpack.read.html.context import describe_context
 from researchpack.read.html.features import Lexicon, describe
-from researchpack.read.html.model import LOSS_COST, MODEL_PATH, Model
+from researchpack.read.html.forest import Forest
+from researchpack.read.html.model import (
+    LOSS_COST,
+    MODEL_PATH,
+    Kind,
+    Model,
+    kind_column,
+    kind_of,
+    page_row,
+    stated_kind,
+)
 
 CREDIT = (
     "Trained on the development split of WCXB v1.0, the Web Content Extraction Benchmark, "
@@ -27,40 +37,73 @@ CREDIT = (
 )
 
 
-def train(examples: list[Example]) -> dict[int | None, Model]:
+def train(pages: list[LabelledPage]) -> dict[int | None, Model]:
     """A model for each fold that has not seen its sites and, under None, one that has seen all.
 
     Each stage learns from the output of earlier ones that had not seen the page's site, because
     that is the output that it will get in use.
     """
-    folds = [*range(FOLDS), None]
-    lexicons = fit_lexicons(examples, folds)
-    columns = [describe(x.outline, x.metadata, lexicons[x.fold]) for x in examples]
-    # Most of the pages are in English. Some come again as another language would look, and some
-    # as an old site would, so that the trees also learn to go by structure alone.
-    foreign, old = examples[::4], examples[1::4]
-    columns += [describe(x.outline, x.metadata, _wordless(lexicons[x.fold])) for x in foreign]
-    columns += [_describe_bare(x, lexicons[x.fold]) for x in old]
-    examples = examples + foreign + old
-    first = fit_forests(examples, columns, folds, trees=60, loss_cost=1)
-    for example, own in zip(examples, columns, strict=True):
-        own |= describe_context(example.outline, first[example.fold].predict(own))
-    second = fit_forests(examples, columns, folds, trees=100, loss_cost=LOSS_COST)
-    return {fold: Model(lexicons[fold], first[fold], second[fold]) for fold in folds}
+    examples = make_examples(pages)
+    lexicons = fit_lexicons(examples, [*range(FOLDS), None])
+    # Most of the pages are new and in English. Some come again as another language would look, and
+    # some as an old site would, so that the trees also learn to go by structure alone.
+    old = make_examples([x for n, x in enumerate(pages) if _ages(x, n)], aged=True)
+    views = [(x, lexicons[x.fold]) for x in examples]
+    views += [(x, _wordless(lexicons[x.fold])) for x in examples[::6] + old[::2]]
+    views += [(x, _nameless(lexicons[x.fold])) for x in old[1::2]]
+    taught = [
+        Rows(x.fold, describe(x.outline, x.metadata, lexicon), x.labels, x.sample)
+        for x, lexicon in views
+    ]
+    first = fit_forests(taught, trees=50, leaf_size=300)
+    summaries = []
+    for (x, lexicon), rows in zip(views, taught, strict=True):
+        chances = first[x.fold].predict(rows.columns)
+        rows.columns.update(describe_context(x.outline, rows.columns, chances))
+        summaries.append((x, page_row(x.outline, rows.columns, lexicon)))
+    kinds, stories = _fit_kinds(summaries), []
+    for (x, summary), rows in zip(summaries, taught, strict=True):
+        kind = stated_kind(x.metadata) or kind_of(kinds[x.fold], summary)
+        rows.columns.update(kind_column(kind, len(x.labels)))
+        if Kind.STORY in (x.kind, kind):
+            stories.append(_as_story(x, rows))
+    second = fit_forests(taught, trees=100, leaf_size=300, loss_cost=LOSS_COST)
+    in_story = fit_forests(stories, trees=90, leaf_size=100, loss_cost=LOSS_COST)
+    return {n: Model(lexicons[n], first[n], kinds[n], second[n], in_story[n]) for n in lexicons}
+
+
+def _ages(page: LabelledPage, number: int) -> bool:
+    """All the pages of the small sets of stories and threads, and a third of the rest."""
+    return number % 3 == 0 or not (page.is_wcxb or "code" in page.label)
 
 
 def _wordless(lexicon: Lexicon) -> Lexicon:
     return replace(lexicon, text={}, heading={})
 
 
-def _describe_bare(example: Example, lexicon: Lexicon) -> Columns:
-    """As if the page had no known word, no telling class name and no structured data."""
+def _nameless(lexicon: Lexicon) -> Lexicon:
+    """With no known word and no telling class name: only tags."""
     path, label = (
         {word: score for word, score in table.items() if word.startswith("<")}
         for table in (lexicon.path, lexicon.label)
     )
-    metadata = replace(example.metadata, types="", published=None)
-    return describe(example.outline, metadata, Lexicon(path, label, {}, {}))
+    return Lexicon(path, label, text={}, heading={}, story={}, thread={})
+
+
+def _fit_kinds(summaries: list[tuple[Example, Columns]]) -> dict[int | None, dict[Kind, Forest]]:
+    kinds: dict[int | None, dict[Kind, Forest]] = {}
+    for kind, cost in ((Kind.STORY, 1), (Kind.THREAD, LOSS_COST)):  # a missed thread loses replies
+        pages = [Rows(x.fold, row, [x.kind is kind], {0: 1}) for x, row in summaries]
+        for fold, forest in fit_forests(pages, trees=40, leaf_size=15, loss_cost=cost).items():
+            kinds.setdefault(fold, {})[kind] = forest
+    return kinds
+
+
+def _as_story(example: Example, rows: Rows) -> Rows:
+    """WCXB has little news, and a reference that is a sliver of its page would weigh too much."""
+    scale = min(1, (2 if example.is_wcxb else 3.4) / sum(rows.weights.values()))
+    scale *= 1 if example.is_wcxb else 2
+    return replace(rows, weights={row: scale * x for row, x in rows.weights.items()})
 
 
 def save(model: Model, path: Path) -> None:
@@ -75,7 +118,7 @@ def main() -> None:
     arguments = parser.parse_args()
     pages = [page for folder in arguments.sets for page in load_pages(folder)]
     with threadpool_limits(1):
-        models = train(make_examples(pages))
+        models = train(pages)
     save(models.pop(None), MODEL_PATH)
     if arguments.folds:
         arguments.folds.mkdir(parents=True, exist_ok=True)

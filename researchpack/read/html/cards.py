@@ -1,14 +1,12 @@
 """Cards that lead to other pages: the content of a listing, and mere teasers beside a story."""
 
-import re
 from itertools import compress
 
 from researchpack.read.html.columns import totals
 from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.model import Kind
 from researchpack.read.html.outline import Group, Outline
-from researchpack.read.html.posts import is_discussion
 
-_NEWS = re.compile("newsarticle|posting")  # a site may call any of its pages an "article"
 _FEW = 3
 _CARD_SIZE = 600
 _TITLE_SIZE = 15
@@ -19,24 +17,24 @@ _LISTING_SHARE = 0.25  # of the other text
 # Chances, from 0 to 255.
 _POSSIBLE = 25
 _LISTED = 40
-_UNDATED_TEASER = 200
+_UNDATED_TEASER = 190
 _TEASER = 225
 _CERTAIN = 235
 
 
-def settle_cards(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+def settle_cards(
+    outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
+) -> None:
     """A series is judged as one, so a listing has no gaps and a story has no stray teasers."""
-    if is_discussion(metadata) or not (found := _series(outline)):
+    if kind is Kind.THREAD or not (found := _series(outline)):
         return
     sizes, carded = outline.sizes, {block for series in found for block in series}
     rest = [block for block in compress(range(len(kept)), kept) if block not in carded]
     prose = {x for x in rest if chances[x] >= _CERTAIN and sizes[x] > _PARAGRAPH_SIZE}
     running = totals([block in prose for block in range(len(kept))], sizes)
     story, box = running[-1], outline.groups[outline.holder(running, 0.8)]
-    if metadata.published:
-        is_story, teaser = story > _STORY_SIZE, _TEASER
-    else:
-        is_story, teaser = story > 2 * _STORY_SIZE and not metadata.types.strip(), _UNDATED_TEASER
+    is_story = story > _STORY_SIZE and (kind is Kind.STORY or bool(metadata.published))
+    teaser = _TEASER if metadata.published else _UNDATED_TEASER
     least_size = _LISTING_SHARE * sum(map(sizes.__getitem__, rest))
     listed: list[int] = []
     for series in found:
@@ -48,7 +46,7 @@ def settle_cards(outline: Outline, chances: bytes, metadata: Metadata, kept: lis
                 kept[block] = False
         elif not is_story and chance >= _LISTED and size > least_size:
             listed += series
-    if listed and not _NEWS.search(metadata.types):
+    if listed and kind is not Kind.STORY:
         furniture = outline.furniture()
         for block in listed:
             kept[block] |= chances[block] >= _POSSIBLE and not furniture[block]

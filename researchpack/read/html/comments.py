@@ -4,9 +4,7 @@ import re
 from itertools import compress
 
 from researchpack.read.html.layout import HEADINGS
-from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import Group, Outline
-from researchpack.read.html.posts import is_discussion
 
 _CLOCK = re.compile(r"\d:\d\d")
 _THREAD = re.compile("forum|thread|topic|question|answer|discuss|bbs|live", re.I)
@@ -17,14 +15,14 @@ _ENTRY_BLOCKS = 50  # how far into an entry a title is looked for
 _FEW = 3
 
 
-def drop_comments(outline: Outline, metadata: Metadata, kept: list[bool]) -> None:
+def drop_comments(outline: Outline, kept: list[bool]) -> None:
     """Drop a series of untitled entries, each with a time of day, that follows a longer text."""
     stamps = [
         number
         for number, block in enumerate(outline.blocks)
         if block.size < _STAMP_SIZE and ":" in block.text and _CLOCK.search(block.text)
     ]
-    if len(stamps) < _FEW or is_discussion(metadata):
+    if len(stamps) < _FEW:
         return
     series: dict[int, dict[int, Group]] = {}
     for block in stamps:

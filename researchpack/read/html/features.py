@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, repeat
+from itertools import accumulate, compress, repeat
 
 from researchpack.read.html.columns import (
     Columns,
@@ -25,33 +25,40 @@ from researchpack.read.html.layout import HEADINGS
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.outline import DATE, Label, Outline, label_words, leading_words
 
-_LANDMARKS = (
-    *("footer", "aside", "main", "article", "section", "form", "li", "table", "dl", "figcaption"),
-    *("button", "h1"),
-)
+_LANDMARKS = ("aside", "li", "table", "h1")
 _LANDMARK_BITS = {tag: 1 << bit for bit, tag in enumerate(_LANDMARKS)}
 _HEADING_RANKS = {tag: 7 - int(tag[1]) for tag in HEADINGS}
-_PAGE_TYPES = ("article", "product", "discussion", "faq")
-_COUNTED_TAGS = ("h1", "main", "article", "time", "pre", "dt", "form")
-_ENDINGS = {
-    mark: kind for kind, marks in enumerate(("…", ":：", "?？؟", '.!。！।"”»'), 1) for mark in marks
-}
+_BOX_RANKS = {"li": 1, "div": 2, "td": 3, "p": 4, "blockquote": 5, "pre": 6}
+_PAGE_TYPES = ("article", "product", "discussion")
+_COUNTED_TAGS = ("h1", "article", "pre", "dt", "form")
+_MARKS = ("…", ":：", "?？؟", '.!。！।"”»')
+_ENDINGS = {mark: 60 * kind for kind, marks in enumerate(_MARKS, 1) for mark in marks}
+_CUT = _ENDINGS["…"]
+_PICTURE_WORDS = frozenset(  # as `label_words` cuts them
+    {"<figure>", "<figcaption>", "capti", "credi", "legen", "photo", "image", "img", "video"}
+)
 _PRICE = re.compile("[$€£¥₹₽￥]")
 _PROSE_SIZE = 80
 _FAR = 3000  # letters
 
 # The names of the values in each kind of row.
 _SPAN = ("size", "block_size", "prose_share", "linked", "priced", "path", "dates")
-_COUNTED = ("images", "stock", "linked_heading", "topical")
+_COUNTED = ("images", "stock", "topical")
 _GROUP = (*_SPAN, "twins", "series", "label", "heading", *_COUNTED)
 _CHAIN = tuple(
     f"{group}.{name}"
     for group in ("own", "parent", "grandparent", "small", "large", "card")
     for name in _GROUP
 )
-_SECTION = (*_SPAN, "rank", "heading", "worst_heading", "heading_linked")
-_TEMPLATE = ("count", "block_size", "share", "prose_share", "linked", "wording")
-_PATH = ("path", "near", "worst", "best", "depth", *(f"in.{tag}" for tag in _LANDMARKS))
+_SECTION = (*_SPAN, "rank", "heading", "heading_linked")
+_TEMPLATE = (
+    *("count", "block_size", "longest", "evenness", "share", "prose_share"),
+    *("linked", "wording", "ending"),
+)
+_PATH = (
+    *("path", "near", "worst", "best", "depth", "picture"),
+    *(f"in.{tag}" for tag in _LANDMARKS),
+)
 
 
 @dataclass(frozen=True)
@@ -62,15 +69,26 @@ class Lexicon:
     label: Mapping[str, int]  # in one element's label, where its parent holds content
     text: Mapping[str, int]  # at the start of the block
     heading: Mapping[str, int]  # in the heading above it
+    story: Mapping[str, int]  # of a page being a story, in 256ths, by all its labels
+    thread: Mapping[str, int]  # and of its being a thread
 
-    def label_scores(self, label: Label) -> tuple[int, int]:
-        """A label's sums in `path` and in `label`."""
+    def label_scores(self, label: Label) -> tuple[int, int, bool]:
+        """A label's sums in `path` and in `label`, and whether it names a picture."""
         along = own = 0
         path, alone = self.path.get, self.label.get
-        for word in label_words(label):
+        words = label_words(label)
+        for word in words:
             along += path(word, 0)
             own += alone(word, 0)
-        return along, own
+        return along, own, any(x in self.path for x in _PICTURE_WORDS & words)
+
+    def kind_columns(self, outline: Outline) -> Columns:
+        """One row, of what all the page's labels say of its kind."""
+        words = page_words(outline)
+        return {
+            name: bytes([signed(sum(map(table.get, words, repeat(0))) / 16)])
+            for name, table in (("story", self.story), ("thread", self.thread))
+        }
 
 
 def describe(outline: Outline, metadata: Metadata, lexicon: Lexicon) -> Columns:
@@ -94,11 +112,8 @@ class _Features:
             if element.tag == "img":
                 images[element.start] = 1
         own["images"] = bytes(images[:-1])
-        own["linked_heading"] = bytes(
-            [x > 200 and rank > 0 for x, rank in zip(own["linked"], own["rank"], strict=True)]
-        )
-        self._wording, self._linked, self._priced, self._path = (
-            totals(own[name], outline.sizes) for name in ("wording", "linked", "priced", "path")
+        self._linked, self._priced, self._path = (
+            totals(own[name], outline.sizes) for name in ("linked", "priced", "path")
         )
         self._dates = [0, *accumulate(own["dated"])]
 
@@ -106,11 +121,12 @@ class _Features:
         own = self._own
         return {
             **own,
-            **shifted(own, ("wording", "linked", "rank", "ending", "path", "near"), 1),
+            **shifted(own, ("linked", "rank", "ending", "path", "near"), 1),
             **self._headline_columns(),
             **self._group_columns(),
             **self._section_columns(),
             **self._template_columns(),
+            **self._sibling_columns(),
             **self._page_columns(),
         }
 
@@ -136,33 +152,33 @@ class _Features:
             "wording": bytes(wording),
             "size": bytes(map(log, outline.sizes)),
             "linked": bytes([int(255 * block.linked) for block in outline.blocks]),
-            "rank": bytes([_HEADING_RANKS.get(tag, 0) for tag in outline.tags]),
-            "ending": bytes([1 if "..." in x[-4:] else _ENDINGS.get(x[-1], 0) for x in texts]),
+            "rank": bytes(map(_HEADING_RANKS.get, outline.tags, zeros)),
+            "ending": bytes([_CUT if "..." in x[-4:] else _ENDINGS.get(x[-1], 0) for x in texts]),
             "priced": bytes([255 if _PRICE.search(text) else 0 for text in openings]),
             "dated": bytes([len(x) < _PROSE_SIZE and DATE.search(x) is not None for x in texts]),
-            "runs": bytes([log(block.runs) for block in outline.blocks]),
+            "box": bytes(map(_BOX_RANKS.get, outline.tags, zeros)),
             "titled": bytes(titled),
             "topical": bytes(topical),
             "copies": bytes(map(log, counts)),
             "stock": bytes([count > 2 for count in counts]),  # such as "Reply"
             "repeat": bytes([first_copy[text] < number for number, text in enumerate(openings)]),
-            "in_description": bytes([text[:30] in description for text in texts]),
         }
 
     def _label_columns(self) -> Columns:
         """What the tags and class names around each block say."""
         outline, label_scores = self._outline, self._label_scores
-        paths = [(0, 0, 0, 0, 0, 0)]
+        paths = [(0, 0, 0, 0, 0, 0, 0)]
         for outer, label in outline.paths:
-            path, near, worst, best, depth, marks = paths[outer]
-            step, own = label_scores[label]
+            path, near, worst, best, depth, picture, marks = paths[outer]
+            step, own, is_picture = label_scores[label]
             worst, best = own if own < worst else worst, own if own > best else best
+            picture = 255 if is_picture else picture // 2  # it fades with each step inwards
             marks |= _LANDMARK_BITS.get(label[0], 0)
-            paths.append((path + step, own + near * 2 // 3, worst, best, depth + 1, marks))
+            paths.append((path + step, own + near * 2 // 3, worst, best, depth + 1, picture, marks))
         rows = {}
         for number in set(outline.path_of):
-            path, near, worst, best, depth, marks = paths[number]
-            row = signed(path), signed(near), signed(worst), signed(best), depth
+            path, near, worst, best, depth, picture, marks = paths[number]
+            row = signed(path), signed(near), signed(worst), signed(best), depth, picture
             rows[number] = bytes(row) + _landmarks(marks)
         return transposed("", _PATH, map(rows.__getitem__, outline.path_of))
 
@@ -233,30 +249,30 @@ class _Features:
 
     def _section_columns(self) -> Columns:
         outline, weights, rows = self._outline, self._lexicon.heading, []
-        in_force: dict[int, int] = {}  # the scores of the headings above, by rank
         for start, end in outline.sections:
             rank = _HEADING_RANKS.get(outline.tags[start], 0)
             score = signed(sum(map(weights.get, outline.heading_words[start], repeat(0))))
-            in_force = {above: x for above, x in in_force.items() if above > rank} | {rank: score}
             linked = int(255 * outline.blocks[start].linked)
-            row = bytes((*self._span_row(start, end), rank, score, min(in_force.values()), linked))
+            row = bytes((*self._span_row(start, end), rank, score, linked))
             rows.append(row * (end - start))
         return transposed("section", _SECTION, rows)
 
     def _template_columns(self) -> Columns:
         """Each block's template, and where the block lies from the one with the most prose."""
-        outline, wording, linked = self._outline, self._own["wording"], self._own["linked"]
-        rows, prose = {}, {}
+        outline, rows, prose = self._outline, {}, {}
+        averaged = [self._own[name].__getitem__ for name in ("linked", "wording", "ending")]
         for template, members in outline.templates.items():
-            count, size = len(members), sum(map(outline.sizes.__getitem__, members))
+            sizes = list(map(outline.sizes.__getitem__, members))
+            count, size, longest = len(sizes), sum(sizes), max(sizes)
             prose[template] = sum(map(self._prose.__getitem__, members))
             row = (
                 log(count),
                 log(size // count),
+                log(longest),
+                255 * min(sizes) // longest,  # teasers are all cut to one length
                 255 * size // outline.size_before[-1],
                 255 * prose[template] // (self._prose_before[-1] + 1),
-                sum(map(linked.__getitem__, members)) // count,
-                sum(map(wording.__getitem__, members)) // count,
+                *[sum(map(value, members)) // count for value in averaged],
             )
             rows[template] = bytes(row)
         chief = max(prose, key=prose.__getitem__)
@@ -268,6 +284,16 @@ class _Features:
             "body.prose_share": bytes([rows[chief][_TEMPLATE.index("prose_share")]]) * count,
         }
 
+    def _sibling_columns(self) -> Columns:
+        """A text's paragraphs lie side by side, while each comment or teaser has its own box."""
+        outline = self._outline
+        places = list(zip(outline.template_of, outline.group_of, strict=True))
+        sizes = dict.fromkeys(places, 0)
+        for place, size in zip(places, outline.sizes, strict=True):
+            sizes[place] += size
+        column = bytes(map(log, map(sizes.__getitem__, places)))
+        return {"siblings": column, "siblings_from_best": relative_to(column, max(column))}
+
     def _page_columns(self) -> Columns:
         outline, metadata = self._outline, self._metadata
         count, size = len(outline.blocks), outline.size_before[-1]
@@ -276,6 +302,7 @@ class _Features:
             **dict(zip(_SPAN, self._span_row(0, count), strict=True)),
             "prose": log(self._prose_before[-1]),
             "prose_share": 255 * self._prose_before[-1] // size,
+            "clocks": log(sum(":" in x.text for x in compress(outline.blocks, self._own["dated"]))),
             "described": bool(metadata.description),
             "published": bool(metadata.published),
             **{f"<{tag}>": log(tags[tag]) for tag in _COUNTED_TAGS},
@@ -283,10 +310,14 @@ class _Features:
         }
         columns = {f"page.{name}": bytes([value]) * count for name, value in row.items()}
         # Scores against the page's own, since a whole site's names may lean one way.
-        for name, running in (("wording", self._wording), ("path", self._path)):
-            columns[f"{name}_from_mean"] = relative_to(self._own[name], running[-1] // size)
-            columns[f"{name}_from_best"] = relative_to(self._own[name], max(self._own[name]))
+        path = self._own["path"]
+        columns["path_from_mean"] = relative_to(path, self._path[-1] // size)
+        columns["path_from_best"] = relative_to(path, max(path))
         return columns
+
+
+def page_words(outline: Outline) -> frozenset[str]:
+    return frozenset[str]().union(*map(label_words, outline.distinct_labels))
 
 
 def kinship(outline: Outline, name: str, group: int) -> Columns:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from researchpack.read.html.layout import HEADINGS, Block, Element, Layout
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.posts import is_discussion
+from researchpack.read.html.model import stated_kind
 
 _LONG = 6000  # letters
 _MAIN_SHARE = 0.7  # of the page's text
@@ -19,7 +19,7 @@ _FURNITURE = frozenset({"nav", "footer", "form", "navigation", "search", "conten
 
 def manual_text(layout: Layout, metadata: Metadata) -> list[bool] | None:
     """Which blocks are text, if this is a long, undated page that marks its own main part."""
-    if metadata.published or is_discussion(metadata) or "product" in metadata.types:
+    if metadata.published or stated_kind(metadata):
         return None
     main = next((x for x in layout.elements if "main" in (x.tag, x.attributes.get("role"))), None)
     if main is None:

@@ -2,10 +2,13 @@
 
 import gzip
 import json
+import re
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
+from researchpack.read.html.columns import Columns
 from researchpack.read.html.context import describe_context
 from researchpack.read.html.features import Lexicon, describe
 from researchpack.read.html.forest import Forest
@@ -14,24 +17,67 @@ from researchpack.read.html.outline import Outline
 
 MODEL_PATH = Path(__file__).with_name("model.json.gz")
 LOSS_COST = 3  # in training, of losing content, against 1 for keeping boilerplate
+_DISCUSSION = re.compile("discussion|qapage|forum")
+_CLEAR = 150  # the chance, of 255, from which a page is taken to be of a kind
+
+
+class Kind(StrEnum):
+    STORY = "story"  # one text, beside which comments and teasers are clutter
+    THREAD = "thread"  # in which replies are the content
+    PRODUCT = "product"  # known only by what the page states
+    OTHER = "other"  # such as a manual or a listing
 
 
 @dataclass(frozen=True)
 class Model:
     lexicon: Lexicon
     first: Forest  # judges each block by its own features
-    second: Forest  # judges it again, knowing the first verdicts around it
+    kinds: dict[Kind, Forest]  # each tells whether the page is of its kind
+    second: Forest  # judges each block again, knowing the first verdicts around it
+    second_in_story: Forest  # the same, having learned only from stories
 
-    def chances(self, outline: Outline, metadata: Metadata) -> bytes:
-        """Each block's chance of being main content, from 0 to 255."""
+    def judge(self, outline: Outline, metadata: Metadata) -> tuple[Kind, bytes]:
+        """The kind of page, and each block's chance of being main content, from 0 to 255."""
         columns = describe(outline, metadata, self.lexicon)
-        return self.second.predict(columns | describe_context(outline, self.first.predict(columns)))
+        columns |= describe_context(outline, columns, self.first.predict(columns))
+        kind = stated_kind(metadata) or kind_of(
+            self.kinds, page_row(outline, columns, self.lexicon)
+        )
+        columns |= kind_column(kind, len(outline.blocks))
+        return kind, (self.second_in_story if kind is Kind.STORY else self.second).predict(columns)
+
+
+def stated_kind(metadata: Metadata) -> Kind | None:
+    """A site may call any of its pages an "article", so that word says nothing."""
+    if _DISCUSSION.search(metadata.types):
+        return Kind.THREAD
+    if "product" in metadata.types:
+        return Kind.PRODUCT
+    return Kind.STORY if metadata.published and "newsarticle" in metadata.types else None
+
+
+def kind_of(forests: dict[Kind, Forest], row: Columns) -> Kind:
+    return next((kind for kind, x in forests.items() if x.predict(row)[0] >= _CLEAR), Kind.OTHER)
+
+
+def kind_column(kind: Kind, count: int) -> Columns:
+    return {"page.is_thread": bytes([kind is Kind.THREAD]) * count}
+
+
+def page_row(outline: Outline, columns: Columns, lexicon: Lexicon) -> Columns:
+    """The likeliest block of the template with the most content, which stands for its page."""
+    merits = list(zip(columns["template.content_share"], columns["chance"], strict=True))
+    block = merits.index(max(merits))
+    row = {name: column[block : block + 1] for name, column in columns.items()}
+    return row | lexicon.kind_columns(outline)
 
 
 @cache
 def load_model(path: Path = MODEL_PATH) -> Model:
     data = json.loads(gzip.decompress(path.read_bytes()))
-    return Model(Lexicon(**data["lexicon"]), _forest(**data["first"]), _forest(**data["second"]))
+    kinds = {Kind(kind): _forest(**forest) for kind, forest in data["kinds"].items()}
+    forests = {name: _forest(**data[name]) for name in ("first", "second", "second_in_story")}
+    return Model(lexicon=Lexicon(**data["lexicon"]), kinds=kinds, **forests)
 
 
 def _forest(

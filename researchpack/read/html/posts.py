@@ -9,7 +9,7 @@ from itertools import compress
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
-from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.model import Kind
 from researchpack.read.html.outline import DATE, Group, Outline
 
 _AUTHOR = re.compile(r"author|user-?name|user\b|poster|creator|byline")
@@ -19,7 +19,6 @@ _PROFILE = re.compile(
 _DATE = re.compile(r"(?:\b|_|post|relative)(?:date|time|age\b|when\b)")
 _DATE_TEXT = re.compile(rf"{DATE.pattern}|\bago\b")
 _MEMBERSHIP = re.compile(r"(?:join(?:ed| date)|registered|member since|^edited|posts):?", re.I)
-_DISCUSSION = re.compile(r"discussion|qapage|forum")
 _NOT_THE_AUTHOR = re.compile("^edited|last (?:post|repl|edit)|^author$", re.I)
 _OTHER_PEOPLE = re.compile(r"\bquote\b|[rR]eactions?\b|onebox")
 _SIGNATURE = re.compile(r"(?<!-)signature\b(?!-)|message-signature")
@@ -41,16 +40,12 @@ class PostSpan:
     date: int
 
 
-def is_discussion(metadata: Metadata) -> bool:
-    return bool(_DISCUSSION.search(metadata.types))
-
-
-def keep_posts(outline: Outline, metadata: Metadata, kept: list[bool]) -> bool:
+def keep_posts(outline: Outline, kind: Kind, kept: list[bool]) -> bool:
     """Tells whether the page is a thread."""
     finder = _Finder(outline)
     sizes = [0 if x == "pre" else size for x, size in zip(outline.tags, outline.sizes, strict=True)]
     bodies = _thread(finder, list(map(mul, sizes, kept)), kept)
-    if not bodies and is_discussion(metadata):
+    if not bodies and kind is Kind.THREAD:
         # The model takes replies for comments under an article, but the page says otherwise.
         bodies = _thread(finder, [size * (size > _BYLINE_SIZE) for size in sizes], kept)
     if not bodies:

@@ -12,13 +12,13 @@ from researchpack.read.html.cards import settle_cards
 from researchpack.read.html.columns import totals
 from researchpack.read.html.comments import drop_comments
 from researchpack.read.html.consent import consent_requests
-from researchpack.read.html.layout import HEADINGS, Element, Layout
+from researchpack.read.html.layout import HEADINGS, Layout
 from researchpack.read.html.manuals import drop_entry_links, drop_pagers, manual_text
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import LOSS_COST, Model, load_model
+from researchpack.read.html.model import LOSS_COST, Kind, Model, load_model
 from researchpack.read.html.offers import keep_offers
 from researchpack.read.html.outline import Outline
-from researchpack.read.html.posts import is_discussion, keep_posts, keep_replies
+from researchpack.read.html.posts import keep_posts, keep_replies
 
 _CONTROL = re.compile(
     r"\W*(?:edit(?: source)?|click to expand|more options|skip to (?:main )?content|advertisement"
@@ -41,6 +41,7 @@ _BESIDE_TEXT = 140
 _SURE = 170
 _BESIDE_ARTICLE = 215
 _CERTAIN = 235
+_BESIDE_STORY = 190
 
 
 def main_content(layout: Layout, metadata: Metadata, model: Model | None = None) -> list[bool]:
@@ -49,42 +50,48 @@ def main_content(layout: Layout, metadata: Metadata, model: Model | None = None)
         return []
     if not (kept := manual_text(layout, metadata)):
         outline = Outline(layout)
-        kept = select(outline, (model or load_model()).chances(outline, metadata), metadata)
+        kind, chances = (model or load_model()).judge(outline, metadata)
+        kept = select(outline, kind, chances, metadata)
     drop_pagers(layout, kept)
     return kept
 
 
-def select(outline: Outline, chances: bytes, metadata: Metadata) -> list[bool]:
+def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> list[bool]:
     chances = _without_consent(outline, chances)
     least = _threshold(chances, outline.sizes)
     kept = [chance >= least for chance in chances]
-    _drop_outliers(outline, chances, metadata, kept)
+    _drop_outliers(outline, kind, chances, metadata, kept)
     _settle_tiny_page(outline, chances, kept)
     structure.keep_templates(outline, kept)
     structure.keep_flows(outline, kept)
-    if _is_article(metadata):
+    if kind is Kind.STORY:
         _drop_inserts(outline, chances, kept)
-    settle_cards(outline, chances, metadata, kept)
-    is_manual = structure.keep_manual(outline, chances, metadata, kept)
+    settle_cards(outline, kind, chances, metadata, kept)
+    is_manual = structure.keep_manual(outline, kind, chances, metadata, kept)
     structure.keep_summary(outline, chances, metadata, kept)
     structure.keep_lead(outline, chances, metadata, kept)
     structure.keep_lists(outline, chances, kept)
+    structure.keep_items(outline, kept)
     structure.keep_definitions(outline, kept)
     structure.keep_pairs(outline, kept)
     structure.keep_entries(outline, kept)
-    is_thread = keep_posts(outline, metadata, kept)
-    drop_comments(outline, metadata, kept)
+    is_thread = keep_posts(outline, kind, kept)
+    if kind is not Kind.THREAD:
+        drop_comments(outline, kept)
     keep_offers(outline, metadata, kept)
-    if not _is_article(metadata):
+    if kind is not Kind.STORY or not metadata.published:
         keep_replies(outline, chances, kept)
     structure.keep_code(outline, kept)
     structure.settle_headings(outline, chances, kept)
     _drop_echoes(outline, kept)
     _drop_controls(outline, kept)
+    if not (is_manual or is_thread or kind is Kind.THREAD):
+        _drop_repeats(outline, kept)
     if is_manual or not metadata.types.strip():
         drop_entry_links(outline.elements, outline.blocks, kept)
-    if not (is_manual or is_thread):
-        _drop_tail(outline, chances, metadata, kept)
+    if kind is Kind.STORY and not (is_manual or is_thread):
+        _drop_tail(outline, chances, kept)
+    structure.keep_announced(outline, chances, kept)
     structure.keep_tables(outline, kept)
     return kept
 
@@ -115,25 +122,22 @@ def _threshold(chances: bytes, sizes: list[int]) -> int:
     return min(least, max(chances))
 
 
-def _drop_outliers(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+def _drop_outliers(
+    outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
+) -> None:
     """Beside a text that is beyond doubt, a mass of doubtful blocks is comments or teasers."""
     sure = totals([chance >= _CERTAIN for chance in chances], outline.sizes)
-    if sure[-1] < _LEAST_TEXT or is_discussion(metadata) or "product" in metadata.types:
+    if sure[-1] < _LEAST_TEXT or kind in (Kind.THREAD, Kind.PRODUCT):
         return
     box = outline.groups[outline.holder(sure, 0.8)]
-    if _is_article(metadata):
-        least = _BESIDE_ARTICLE
+    if kind is Kind.STORY:
+        least = _BESIDE_ARTICLE if metadata.published else _BESIDE_STORY
     elif outline.size(box.start, box.end) < 1.4 * sure[-1]:
-        least = _BESIDE_TEXT if metadata.types.strip() else _SURE
+        least = _BESIDE_TEXT
     else:
         return
     for block in (*range(outline.headed_from(box.start)), *range(box.end, len(kept))):
         kept[block] &= chances[block] >= least
-
-
-def _is_article(metadata: Metadata) -> bool:
-    is_other = is_discussion(metadata) or "product" in metadata.types
-    return bool(metadata.published or "article" in metadata.types) and not is_other
 
 
 def _drop_inserts(outline: Outline, chances: bytes, kept: list[bool]) -> None:
@@ -143,46 +147,39 @@ def _drop_inserts(outline: Outline, chances: bytes, kept: list[bool]) -> None:
     """
     if max(chances) < _CERTAIN:
         return
-    blocks, elements = outline.blocks, outline.elements
+    blocks = outline.blocks
     links = [False, *(block.linked > _NEARLY_ALL for block in blocks), False]
     for number in compress(range(len(kept)), kept):
         if chances[number] >= _CERTAIN or outline.tags[number] in ("h1", "li", "td", "th", "dt"):
             continue
         block = blocks[number]
-        box = elements[block.box]
         if links[number + 1]:
             kept[number] = links[number] or links[number + 2]
-        elif block.size < _LINE_SIZE and any(
-            map(_is_caption, (elements[block.owner], box, elements[box.parent]))
-        ):
+        elif block.size < _LINE_SIZE and structure.is_caption(outline, number):
             kept[number] = bool(_FIGURE.search(block.text))
 
 
-def _drop_tail(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
+def _drop_tail(outline: Outline, chances: bytes, kept: list[bool]) -> None:
     """After a text's end come the titles of boxes that were dropped, and links to other stories."""
     numbers, sizes = list(compress(range(len(kept)), kept)), outline.sizes
     prose = sum(sizes[x] for x in numbers if chances[x] >= _CERTAIN and sizes[x] > _LINE_SIZE)
-    if prose < 2 * _LEAST_TEXT or is_discussion(metadata) or "product" in metadata.types:
+    if prose < 2 * _LEAST_TEXT:
         return
     for number in reversed(numbers):
         block, tag, chance = outline.blocks[number], outline.tags[number], chances[number]
         if tag in ("li", "td", "th", "dd", "pre"):
             return
         if block.linked > _NEARLY_ALL:
-            is_stray = _is_article(metadata) and (tag in HEADINGS or chance < _CERTAIN)
+            is_stray = tag in HEADINGS or chance < _CERTAIN
         elif tag in HEADINGS:
             is_stray = chance < _CERTAIN or block.size < _LINE_SIZE
         else:
             is_stray = block.size < _LINE_SIZE and (
-                block.text[-1] in ":：" or (chance < _BESIDE_TEXT and _is_article(metadata))
+                block.text[-1] in ":：" or chance < _BESIDE_TEXT
             )
         if not is_stray:
             return
         kept[number] = False
-
-
-def _is_caption(element: Element) -> bool:
-    return element.tag == "figcaption" or "caption" in element.classes.lower()
 
 
 def _settle_tiny_page(outline: Outline, chances: bytes, kept: list[bool]) -> None:
@@ -206,6 +203,15 @@ def _drop_controls(outline: Outline, kept: list[bool]) -> None:
             kept[number] = "avatar" not in names.lower()
         elif block.size < 25 and outline.tags[number] in ("div", "summary"):
             kept[number] = not _CONTROL.fullmatch(block.text)
+
+
+def _drop_repeats(outline: Outline, kept: list[bool]) -> None:
+    """A page may set a paragraph twice: for wide and narrow screens, or as a pull quote."""
+    first: dict[str, int] = {}
+    for number in compress(range(len(kept)), kept):
+        if outline.sizes[number] > 2 * _LINE_SIZE and outline.tags[number] in ("p", "div"):
+            template = outline.template_of[number]
+            kept[number] = first.setdefault(outline.blocks[number].text, template) == template
 
 
 def _drop_echoes(outline: Outline, kept: list[bool]) -> None:

@@ -6,8 +6,8 @@ from operator import mul
 from researchpack.read.html.layout import HEADINGS, Element
 from researchpack.read.html.manuals import is_entry, is_plain
 from researchpack.read.html.metadata import Metadata
+from researchpack.read.html.model import Kind
 from researchpack.read.html.outline import Outline
-from researchpack.read.html.posts import is_discussion
 from researchpack.read.html.tables import data_rows
 
 _FLOW_TAGS = HEADINGS | {"p", "ul", "ol", "dl", "pre", "table", "blockquote", "figure"}
@@ -24,16 +24,20 @@ _PLAIN_SHARE = 0.6
 # Chances, from 0 to 255.
 _POSSIBLE = 40
 _LIKELY = 100
+_LEAD = 100
+_SURE = 200
 _CERTAIN = 230
 
 
-def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> bool:
+def keep_manual(
+    outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
+) -> bool:
     """A manual has no advertisements or teasers amid its text, so its container is kept whole.
 
     Tells whether this is one.
     """
     before = _kept_before(outline, kept)
-    if not _is_manual(outline, chances, metadata, before[-1]):
+    if not _is_manual(outline, kind, chances, metadata, before[-1]):
         return False
     box, furniture = outline.groups[outline.holder(before, 0.9)], outline.furniture()
     if sum(x.size * x.linked for x in compress(outline.blocks, kept)) > _MOSTLY_LINKS * before[-1]:
@@ -48,6 +52,8 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
         if number not in inside:
             if outline.tags[number] == "dt":
                 return chance >= _POSSIBLE and not furniture[number]
+            if outline.tags[number] == "p" and is_plain(metadata) and 0 <= number - box.end < 3:
+                chance += _LIKELY * (block.size > _LEAD_SIZE)  # a closing note
             return chance >= _LIKELY and not furniture[number] and block.linked < _MOSTLY_LINKS
         return chance >= _POSSIBLE or (number >= box.start and not furniture[number])
 
@@ -58,8 +64,8 @@ def keep_manual(outline: Outline, chances: bytes, metadata: Metadata, kept: list
     return True
 
 
-def _is_manual(outline: Outline, chances: bytes, metadata: Metadata, size: int) -> bool:
-    if is_discussion(metadata) or "product" in metadata.types:
+def _is_manual(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, size: int) -> bool:
+    if kind in (Kind.THREAD, Kind.PRODUCT):
         return False
     likely = compress(outline.blocks, [chance >= _LIKELY for chance in chances])
     entries = sum(is_entry(outline.elements[block.box]) for block in likely)
@@ -67,21 +73,40 @@ def _is_manual(outline: Outline, chances: bytes, metadata: Metadata, size: int) 
         return entries > _MANY_ENTRIES
     page_size = outline.size_before[-1]
     is_bare = is_plain(metadata) and (size > _PLAIN_SHARE * page_size or page_size < _SHORT_PAGE)
-    return entries > 2 or size > _LONG_TEXT or is_bare
+    return entries > 2 or (size > _LONG_TEXT and kind is not Kind.STORY) or is_bare
 
 
 def keep_lead(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
     """The summary under a headline often stands apart from the text, and says the most."""
-    if "h1" not in outline.tags:
+    headlines = (x for x in compress(range(len(kept)), kept) if outline.tags[x] == "h1")
+    if (headline := next(headlines, None)) is None:
         return
-    headline = outline.tags.index("h1")
     for number in range(headline + 1, len(kept))[:_LEAD_REACH]:
         block = outline.blocks[number]
-        if kept[headline] and block.size > _LEAD_SIZE and not block.linked:
-            kept[number] |= block.text[:30] in metadata.description or (
-                chances[number] >= _LIKELY and outline.tags[number] != "figcaption"
-            )
+        if block.size > _LEAD_SIZE and not block.linked and not is_caption(outline, number):
+            kept[number] |= chances[number] >= _LEAD or block.text[:30] in metadata.description
             return
+
+
+def keep_announced(outline: Outline, chances: bytes, kept: list[bool]) -> None:
+    """ "Find it here:" is of no use without the one link that follows it, nor the link without it."""
+    blocks = outline.blocks
+    for line, block in enumerate(blocks[:-1]):
+        if (
+            chances[line] >= _SURE
+            and block.text[-1] in ":："
+            and blocks[line + 1].linked > _MOSTLY_LINKS
+        ):
+            is_alone = outline.template_of[line + 1] not in outline.template_of[line + 2 : line + 5]
+            if is_alone and any(kept[max(0, line - 2) : line]):
+                kept[line] = kept[line + 1] = True
+
+
+def is_caption(outline: Outline, block: int) -> bool:
+    elements = outline.elements
+    owner, box = elements[outline.blocks[block].owner], elements[outline.blocks[block].box]
+    around = owner, box, elements[box.parent]
+    return any(x.tag == "figcaption" or "caption" in x.classes.lower() for x in around)
 
 
 def keep_summary(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:
@@ -100,6 +125,16 @@ def keep_lists(outline: Outline, chances: bytes, kept: list[bool]) -> None:
         for block in range(kept.index(True), len(kept) - kept[::-1].index(True)):
             if outline.tags[block] in _ITEM_TAGS and not outline.blocks[block].linked:
                 kept[block] |= chances[block] >= _POSSIBLE
+
+
+def keep_items(outline: Outline, kept: list[bool]) -> None:
+    """A list with gaps misleads, as a recipe does without the flour whose name is a link."""
+    for group in outline.groups:
+        part = kept[group.start : group.end]
+        if outline.tags[group.start] == "li" and len(part) > part.count(True) > len(part) / 2:
+            if outline.elements[group.elements[-1]].tag in ("ul", "ol"):
+                for block in range(group.start, group.end):
+                    kept[block] |= outline.tags[block] == "li"
 
 
 def keep_templates(outline: Outline, kept: list[bool]) -> None:
