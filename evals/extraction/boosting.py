@@ -15,7 +15,6 @@ _SETTINGS = {
     "objective": "cross_entropy",
     "boost_from_average": False,
     "num_leaves": 9,  # eight questions, whose answers fill a byte
-    "learning_rate": 0.15,
     "feature_fraction": 0.2,
     "max_bin": MAX_LIMITS,
     "num_threads": 1,
@@ -38,7 +37,7 @@ class Rows:
 
 
 def fit_forests(
-    pages: list[Rows], *, trees: int, leaf_size: int, loss_cost: float = 1
+    pages: list[Rows], *, trees: int, leaf_size: int, loss_cost: float = 1, step: float = 0.15
 ) -> dict[int | None, Forest]:
     """For each fold, a forest that has not seen it and, under None, one that has seen all.
 
@@ -57,7 +56,11 @@ def fit_forests(
     costs = loss_cost * labels + 1 - labels
     labels, weights = loss_cost * labels / costs, weights * costs
     row_folds = np.array([page.fold for page in pages for _ in page.weights])
-    settings = _SETTINGS | {"min_data_in_leaf": leaf_size, "lambda_l2": leaf_size / 3}
+    settings = _SETTINGS | {
+        "min_data_in_leaf": leaf_size,
+        "lambda_l2": leaf_size / 3,
+        "learning_rate": step,
+    }
     data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean(), params=settings)
     forests = {}
     for fold in (*range(FOLDS), None):

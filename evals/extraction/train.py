@@ -94,7 +94,8 @@ def _fit_kinds(summaries: list[tuple[Example, Columns]]) -> dict[int | None, dic
     kinds: dict[int | None, dict[Kind, Forest]] = {}
     for kind, cost in ((Kind.STORY, 1), (Kind.THREAD, LOSS_COST)):  # a missed thread loses replies
         pages = [Rows(x.fold, row, [x.kind is kind], {0: 1}) for x, row in summaries]
-        for fold, forest in fit_forests(pages, trees=40, leaf_size=15, loss_cost=cost).items():
+        forests = fit_forests(pages, trees=16, leaf_size=15, loss_cost=cost, step=0.35)
+        for fold, forest in forests.items():
             kinds.setdefault(fold, {})[kind] = forest
     return kinds
 

@@ -4,7 +4,7 @@ from itertools import compress
 
 from researchpack.read.html.columns import totals
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import Kind
+from researchpack.read.html.model import CERTAIN, Kind
 from researchpack.read.html.outline import Group, Outline
 
 _FEW = 3
@@ -19,7 +19,6 @@ _POSSIBLE = 25
 _LISTED = 40
 _UNDATED_TEASER = 190
 _TEASER = 225
-_CERTAIN = 235
 
 
 def settle_cards(
@@ -30,7 +29,7 @@ def settle_cards(
         return
     sizes, carded = outline.sizes, {block for series in found for block in series}
     rest = [block for block in compress(range(len(kept)), kept) if block not in carded]
-    prose = {x for x in rest if chances[x] >= _CERTAIN and sizes[x] > _PARAGRAPH_SIZE}
+    prose = {x for x in rest if chances[x] >= CERTAIN and sizes[x] > _PARAGRAPH_SIZE}
     running = totals([block in prose for block in range(len(kept))], sizes)
     story, box = running[-1], outline.groups[outline.holder(running, 0.8)]
     is_story = story > _STORY_SIZE and (kind is Kind.STORY or bool(metadata.published))

@@ -18,7 +18,9 @@ from researchpack.read.html.outline import Outline
 MODEL_PATH = Path(__file__).with_name("model.json.gz")
 LOSS_COST = 3  # in training, of losing content, against 1 for keeping boilerplate
 _DISCUSSION = re.compile("discussion|qapage|forum")
-_CLEAR = 150  # the chance, of 255, from which a page is taken to be of a kind
+# Chances, from 0 to 255.
+CERTAIN = 235  # from which the rules take a block for content
+_CLEAR = 150  # from which a page is taken to be of a kind
 
 
 class Kind(StrEnum):

@@ -9,7 +9,7 @@ from itertools import compress
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
-from researchpack.read.html.model import Kind
+from researchpack.read.html.model import CERTAIN, Kind
 from researchpack.read.html.outline import DATE, Group, Outline
 
 _AUTHOR = re.compile(r"author|user-?name|user\b|poster|creator|byline")
@@ -23,7 +23,6 @@ _NOT_THE_AUTHOR = re.compile("^edited|last (?:post|repl|edit)|^author$", re.I)
 _OTHER_PEOPLE = re.compile(r"\bquote\b|[rR]eactions?\b|onebox")
 _SIGNATURE = re.compile(r"(?<!-)signature\b(?!-)|message-signature")
 _TEXT_BOX = re.compile(r"(?:rich|post|message|answer).?(?:text|content|body)|markdown", re.I)
-_CERTAIN = 235  # a chance, of 255
 _SIGNATURE_SIZE = 600
 _BYLINE_SIZE = 100
 _NAME_SIZE = 30
@@ -65,7 +64,7 @@ def keep_replies(outline: Outline, chances: bytes, kept: list[bool]) -> None:
     """A forum sets each reply in the same kind of box as the question, signed or not."""
     sure: Counter[str] = Counter()
     for block in compress(range(len(kept)), kept):
-        if chances[block] >= _CERTAIN:
+        if chances[block] >= CERTAIN:
             sure[_box_name(outline, block)] += outline.sizes[block]
     for name, size in sure.most_common(1):
         if _TEXT_BOX.search(name) and 5 * size > 2 * sum(compress(outline.sizes, kept)):

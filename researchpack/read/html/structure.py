@@ -24,7 +24,6 @@ _PLAIN_SHARE = 0.6
 # Chances, from 0 to 255.
 _POSSIBLE = 40
 _LIKELY = 100
-_LEAD = 100
 _SURE = 200
 _CERTAIN = 230
 
@@ -84,22 +83,19 @@ def keep_lead(outline: Outline, chances: bytes, metadata: Metadata, kept: list[b
     for number in range(headline + 1, len(kept))[:_LEAD_REACH]:
         block = outline.blocks[number]
         if block.size > _LEAD_SIZE and not block.linked and not is_caption(outline, number):
-            kept[number] |= chances[number] >= _LEAD or block.text[:30] in metadata.description
+            kept[number] |= chances[number] >= _LIKELY or block.text[:30] in metadata.description
             return
 
 
 def keep_announced(outline: Outline, chances: bytes, kept: list[bool]) -> None:
-    """ "Find it here:" is of no use without the one link that follows it, nor the link without it."""
-    blocks = outline.blocks
-    for line, block in enumerate(blocks[:-1]):
-        if (
-            chances[line] >= _SURE
-            and block.text[-1] in ":："
-            and blocks[line + 1].linked > _MOSTLY_LINKS
-        ):
-            is_alone = outline.template_of[line + 1] not in outline.template_of[line + 2 : line + 5]
-            if is_alone and any(kept[max(0, line - 2) : line]):
-                kept[line] = kept[line + 1] = True
+    """A line such as "Find it here:" stays with the one link that follows it."""
+    blocks, templates = outline.blocks, outline.template_of
+    for link in range(2, len(blocks)):
+        line = link - 1
+        if chances[line] >= _SURE and blocks[line].text[-1] in ":：" and kept[line - 1]:
+            is_alone = templates[link] not in templates[link + 1 : link + 4]
+            if is_alone and blocks[link].linked > _MOSTLY_LINKS:
+                kept[line] = kept[link] = True
 
 
 def is_caption(outline: Outline, block: int) -> bool:
@@ -130,10 +126,10 @@ def keep_lists(outline: Outline, chances: bytes, kept: list[bool]) -> None:
 def keep_items(outline: Outline, kept: list[bool]) -> None:
     """A list with gaps misleads, as a recipe does without the flour whose name is a link."""
     for group in outline.groups:
-        part = kept[group.start : group.end]
-        if outline.tags[group.start] == "li" and len(part) > part.count(True) > len(part) / 2:
-            if outline.elements[group.elements[-1]].tag in ("ul", "ol"):
-                for block in range(group.start, group.end):
+        if outline.elements[group.elements[-1]].tag in ("ul", "ol"):
+            items = range(group.start, group.end)
+            if len(items) > kept[group.start : group.end].count(True) > len(items) / 2:
+                for block in items:
                     kept[block] |= outline.tags[block] == "li"
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from researchpack.read.html import extract_markdown
 from researchpack.read.html.extract import read_page
+from researchpack.read.html.model import Kind
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.selection import select
 from tests.read.html.samples import PARAGRAPHS, URL, article, prose
@@ -13,12 +14,12 @@ DESCRIBED = '<meta name="description" content="Notes from the harbour.">'
 STORY = f"<div><h1>Tides</h1>{prose()}{prose(f'Again: {x}' for x in PARAGRAPHS)}</div>"
 
 
-def chosen(html, **chances):
+def chosen(html, kind=Kind.STORY, **chances):
     """The text kept when the model is sure of every block but those that hold a given word."""
     page = read_page(html, URL)
     texts = [block.text for block in page.layout.blocks]
     verdicts = [next((x for word, x in chances.items() if word in text), 250) for text in texts]
-    kept = select(Outline(page.layout), bytes(verdicts), page.metadata)
+    kept = select(Outline(page.layout), kind, bytes(verdicts), page.metadata)
     return "\n".join(text for text, keep in zip(texts, kept, strict=True) if keep)
 
 
@@ -41,14 +42,14 @@ def test_cards_within_a_story_are_part_of_it():
 
 
 def test_cards_with_no_story_beside_them_are_the_page():
-    text = chosen(f"{DESCRIBED}<h1>Shop</h1>{prose()}<div>{CARDS}</div>", Kettle=60)
+    text = chosen(f"{DESCRIBED}<h1>Shop</h1>{prose()}<div>{CARDS}</div>", Kind.OTHER, Kettle=60)
     assert text.count("Kettle") == 10
 
 
 def test_a_reply_in_the_same_box_as_the_question_stays_unsigned():
     html = f"""{DESCRIBED}<div class="rich-text q">{prose()}</div><section>
     <div class="rich-text"><p>Level the staff first.</p></div><div class="ad">Buy boots</div>"""
-    text = chosen(html, Level=20, Buy=20)
+    text = chosen(html, Kind.THREAD, Level=20, Buy=20)
     assert "Level the staff" in text
     assert "Buy" not in text
 
@@ -62,6 +63,33 @@ def test_the_text_that_a_page_describes_itself_by_stays():
 @pytest.mark.parametrize("tail", ["<h2>More from us</h2>", "<p>More from us:</p>"])
 def test_a_story_does_not_end_with_the_title_of_a_dropped_box(tail):
     assert chosen(f"{DATED}{STORY}{tail}").endswith(PARAGRAPHS[3])
+
+
+def test_a_closing_line_stays_with_the_one_link_that_it_announces():
+    html = f'{DATED}<div>{prose() * 2}<p>Find it here:</p><div><a href="/a.pdf">Report</a></div>'
+    assert chosen(html, Report=20).endswith("Find it here:\nReport")
+
+
+def test_a_list_keeps_the_item_that_is_mostly_a_link():
+    items = '<li>2 cups of <a href="/flour">stone-ground Flour</a><li>Water<li>Salt<li>Yeast'
+    assert "Flour" in chosen(f"{DATED}<div>{prose()}<ul>{items}</ul>{prose()}</div>", Flour=30)
+
+
+def test_a_paragraph_set_again_for_narrow_screens_comes_once():
+    text = f"Twice: {PARAGRAPHS[0]}"
+    html = f'{DATED}<div class="wide">{text}</div><div class="narrow">{text}</div>{STORY}'
+    assert chosen(html).count("Twice") == 1
+
+
+def test_a_lead_stays_though_a_caption_comes_before_it():
+    html = f"""{DATED}<h1>Tides</h1><figure><figcaption>Pictured: {PARAGRAPHS[1]}</figcaption>
+    </figure><div class="lead">Briefly: {PARAGRAPHS[2]}</div><div>{prose() * 3}</div>"""
+    assert "Briefly" in chosen(html, Pictured=20, Briefly=120)
+
+
+def test_a_story_without_metadata_does_not_take_its_teasers_for_a_listing():
+    text = chosen(f"<div><h1>Tides</h1><p>{PARAGRAPHS[0]}</p></div><div>{CARDS}</div>", Kettle=60)
+    assert "Kettle" not in text
 
 
 def test_a_caption_that_says_something_stays_and_a_credit_goes():
@@ -107,4 +135,4 @@ def test_signatures_set_as_headings_mark_a_manual():
     entries = "".join(f'<h3 class="code-header">fn read{n}()</h3>' for n in range(3))
     html = f"""{DESCRIBED}<div>{prose()}{entries}<h3 class="code-header">impl Send</h3>
     <h3>Notes</h3><div class="n">{PARAGRAPHS[0]} Indeed.</div></div>"""
-    assert "impl Send" in chosen(html, Send=30, Indeed=30, Notes=30)
+    assert "impl Send" in chosen(html, Kind.OTHER, Send=30, Indeed=30, Notes=30)
