@@ -3,9 +3,11 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
+from evals.extraction.grafts import grafted
 from evals.extraction.labels import block_labels, snippet_labels
 from evals.extraction.pages import LabelledPage
 from researchpack.read.html.extract import ParsedPage, read_page
@@ -15,6 +17,7 @@ from researchpack.read.html.outline import Outline
 ROWS_PER_PAGE = 120
 _SMALL_SET = 1.7  # the weight of a page of the sets that hold the manuals and the other languages
 _KINDS = {"": Kind.STORY, "article": Kind.STORY, "forum": Kind.THREAD}  # by the set's own word
+_SHORT_STORY = range(600, 7000)  # characters
 _NEW_TAGS = re.compile(r"(</?)(?:article|main|section|aside|header|footer|nav|fig\w+)(?=[\s>])")
 _NEW_DATA = re.compile(r"ld\+json|\b(?:item\w+|role|aria-label|data-testid|property)(?==)")
 
@@ -46,8 +49,6 @@ class Example:
             weights = dict.fromkeys(known, 1 / max(len(known), 6))
         if not page.is_wcxb:
             weights = {block: _SMALL_SET * weight for block, weight in weights.items()}
-        if self.kind is Kind.THREAD:  # they are few, and a lost reply is dear
-            weights = {x: weight * (1 + self.labels[x]) for x, weight in weights.items()}
         least = sum(weights.values()) / ROWS_PER_PAGE
         chance = random.Random(page.id).random
         self.sample = {
@@ -65,15 +66,36 @@ class Example:
         return content / (self._known_before[end] - self._known_before[start] or 1)
 
 
-def make_examples(pages: list[LabelledPage], *, aged: bool = False) -> list[Example]:
-    parsed = ((x, _read_aged(x) if aged else read_page(x.html, x.url)) for x in pages)
+def make_examples(pages: list[LabelledPage]) -> list[Example]:
+    return _examples((page, read_page(page.html, page.url)) for page in pages)
+
+
+def aged_examples(pages: list[LabelledPage]) -> list[Example]:
+    return _examples((page, _read_aged(page, page.html)) for page in pages)
+
+
+def grafted_examples(pages: list[LabelledPage]) -> list[Example]:
+    """Short stories, aged, each followed by clutter in the words of the one before."""
+    stories = [
+        page
+        for page in pages
+        if _KINDS.get(page.kind) is Kind.STORY and len(page.label.get("text", "")) in _SHORT_STORY
+    ]
+    htmls = (
+        grafted(page.html, page.reference, other.reference.split(), random.Random(page.id))
+        for other, page in pairwise(stories)
+    )
+    return _examples((x, _read_aged(x, html)) for x, html in zip(stories[1:], htmls, strict=True))
+
+
+def _examples(parsed: Iterable[tuple[LabelledPage, ParsedPage]]) -> list[Example]:
     examples = (Example(page, read) for page, read in parsed if read.layout.blocks)
     return [example for example in examples if any(example.labels)]
 
 
-def _read_aged(page: LabelledPage) -> ParsedPage:
+def _read_aged(page: LabelledPage, html: str) -> ParsedPage:
     """As if it were written before HTML5's tags and structured data."""
-    parsed = read_page(_NEW_DATA.sub("x", _NEW_TAGS.sub(r"\1div", page.html)), page.url)
+    parsed = read_page(_NEW_DATA.sub("x", _NEW_TAGS.sub(r"\1div", html)), page.url)
     description = random.Random(page.id).choice([parsed.metadata.description, ""])
     metadata = replace(parsed.metadata, published=None, types="", description=description)
     return replace(parsed, metadata=metadata)

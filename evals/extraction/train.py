@@ -9,7 +9,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from evals.extraction.boosting import Rows, fit_forests
-from evals.extraction.examples import Example, make_examples
+from evals.extraction.examples import Example, aged_examples, grafted_examples, make_examples
 from evals.extraction.lexicon import fit_lexicons
 from evals.extraction.pages import FOLDS, LabelledPage, load_pages
 from researchpack.read.html.columns import Columns
@@ -47,7 +47,7 @@ def train(pages: list[LabelledPage]) -> dict[int | None, Model]:
     lexicons = fit_lexicons(examples, [*range(FOLDS), None])
     # Most of the pages are new and in English. Some come again as another language would look, and
     # some as an old site would, so that the trees also learn to go by structure alone.
-    old = make_examples([x for n, x in enumerate(pages) if _ages(x, n)], aged=True)
+    old = aged_examples([x for n, x in enumerate(pages) if _ages(x, n)]) + grafted_examples(pages)
     views = [(x, lexicons[x.fold]) for x in examples]
     views += [(x, _wordless(lexicons[x.fold])) for x in examples[::6] + old[::2]]
     views += [(x, _nameless(lexicons[x.fold])) for x in old[1::2]]
@@ -94,7 +94,7 @@ def _fit_kinds(summaries: list[tuple[Example, Columns]]) -> dict[int | None, dic
     kinds: dict[int | None, dict[Kind, Forest]] = {}
     for kind, cost in ((Kind.STORY, 1), (Kind.THREAD, LOSS_COST)):  # a missed thread loses replies
         pages = [Rows(x.fold, row, [x.kind is kind], {0: 1}) for x, row in summaries]
-        forests = fit_forests(pages, trees=16, leaf_size=15, loss_cost=cost, step=0.35)
+        forests = fit_forests(pages, trees=24, leaf_size=15, loss_cost=cost, step=0.25)
         for fold, forest in forests.items():
             kinds.setdefault(fold, {})[kind] = forest
     return kinds

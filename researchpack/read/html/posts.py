@@ -23,6 +23,7 @@ _NOT_THE_AUTHOR = re.compile("^edited|last (?:post|repl|edit)|^author$", re.I)
 _OTHER_PEOPLE = re.compile(r"\bquote\b|[rR]eactions?\b|onebox")
 _SIGNATURE = re.compile(r"(?<!-)signature\b(?!-)|message-signature")
 _TEXT_BOX = re.compile(r"(?:rich|post|message|answer).?(?:text|content|body)|markdown", re.I)
+_FAIR = 90  # a chance, of 255
 _SIGNATURE_SIZE = 600
 _BYLINE_SIZE = 100
 _NAME_SIZE = 30
@@ -65,17 +66,30 @@ def keep_replies(outline: Outline, chances: bytes, kept: list[bool]) -> None:
     sure: Counter[str] = Counter()
     for block in compress(range(len(kept)), kept):
         if chances[block] >= CERTAIN:
-            sure[_box_name(outline, block)] += outline.sizes[block]
-    for name, size in sure.most_common(1):
-        if _TEXT_BOX.search(name) and 5 * size > 2 * sum(compress(outline.sizes, kept)):
+            sure[_box_names(outline, block)] += outline.sizes[block]
+    for names, size in sure.most_common(1):
+        name = next(filter(_TEXT_BOX.search, names.split()), "")
+        if name and 5 * size > 2 * sum(compress(outline.sizes, kept)):
             for number, other in enumerate(outline.blocks):
-                kept[number] |= other.linked < 0.5 and _box_name(outline, number) == name
+                kept[number] |= other.linked < 0.5 and name in _box_names(outline, number).split()
 
 
-def _box_name(outline: Outline, block: int) -> str:
+def keep_answers(outline: Outline, kind: Kind, chances: bytes, kept: list[bool]) -> None:
+    """A reply in a box unlike the question's needs only a fair chance, if its place speaks for it.
+
+    That is a box named as an answer or, in a thread, a template that holds another reply.
+    """
+    replies = set(compress(outline.template_of, kept)) if kind is Kind.THREAD else set()
+    for number in compress(range(len(kept)), map(_FAIR.__le__, chances)):
+        block = outline.blocks[number]
+        if not kept[number] and block.size > _NAME_SIZE and block.linked < 0.3:
+            is_named = "answer" in _box_names(outline, number).lower()
+            kept[number] = is_named or outline.template_of[number] in replies
+
+
+def _box_names(outline: Outline, block: int) -> str:
     box = outline.elements[outline.blocks[block].box]
-    box = outline.elements[box.parent] if box.tag == "p" else box
-    return box.classes.partition(" ")[0]
+    return (outline.elements[box.parent] if box.tag == "p" else box).classes
 
 
 def _thread(finder: "_Finder", sizes: list[int], kept: list[bool]) -> dict[PostSpan, int]:

@@ -17,7 +17,7 @@ from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.model import LOSS_COST, Kind, Model, load_model, stated_kind
 from researchpack.read.html.offers import keep_offers
 from researchpack.read.html.outline import Outline
-from researchpack.read.html.posts import keep_posts, keep_replies
+from researchpack.read.html.posts import keep_answers, keep_posts, keep_replies
 
 _CONSENT = re.compile(
     r"(?:cookie|consent|gdpr)[-_]?(?:banner|bar|notice|dialog|modal|popup|overlay|consent)\b"
@@ -64,8 +64,9 @@ def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> 
     if stated_kind(metadata) is not Kind.THREAD:
         drop_comments(outline, kept)
     keep_offers(outline, metadata, kept)
-    if kind is not Kind.STORY or not metadata.published:
+    if kind is not Kind.STORY or "article" not in metadata.types:
         keep_replies(outline, chances, kept)
+        keep_answers(outline, kind, chances, kept)
     structure.keep_code(outline, kept)
     structure.settle_headings(outline, chances, kept)
     clutter.drop_echoes(outline, kept)

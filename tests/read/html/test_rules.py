@@ -54,6 +54,15 @@ def test_a_reply_in_the_same_box_as_the_question_stays_unsigned():
     assert "Buy" not in text
 
 
+def test_an_answer_in_a_box_unlike_the_questions_stays():
+    html = f"""{DESCRIBED}<div class="question">{prose()}</div><section>
+    <div class="best-answer">Level the staff first, then read it at slack water on a calm day.</div>
+    <div class="ad">Buy boots that keep out the water for a whole season.</div></section>"""
+    text = chosen(html, Level=110, Buy=110)
+    assert "Level the staff" in text
+    assert "Buy" not in text
+
+
 def test_the_text_that_a_page_describes_itself_by_stays():
     summary = "Summary of a hundred years of readings, and of what they show about the sea."
     html = f'<meta name="description" content="{summary}">{DATED}<div>{summary}</div>{STORY}'
