@@ -26,6 +26,7 @@ from researchpack.tools.parameters import (
 
 MOST_PAGES = 50_000
 CRAWL_SHARE = 0.9  # of the call's time; the rest is for the reply
+REPLY_SECONDS = 1.0  # that it gets at least, unless that is over a third of the call
 
 Pattern = Annotated[str, StringConstraints(min_length=1, max_length=500), Bare]
 Patterns = Annotated[list[Pattern] | None, Field(max_length=MOST_ITEMS), AsList]
@@ -73,7 +74,8 @@ class CrawlSite(Tool[CrawlReply]):
         if self.offset:
             crawl = await engine.crawls.summary(name)
             return CrawlReply(report=Report.of(call), crawl=crawl, offset=self.offset)
-        until = call.started + CRAWL_SHARE * call.timeout
+        reply_share = min(REPLY_SECONDS / call.timeout, 1 / 3)
+        until = call.started + min(CRAWL_SHARE, 1 - reply_share) * call.timeout
         crawl = await engine.crawls.crawl(name, self._asked(), until)
         query, results = crawl.plan.query, None
         if query and crawl.pages_read and not crawl.plan.is_map:
