@@ -3,7 +3,8 @@
     python -m evals.evidence.manuals [QUESTIONS.json]
 
 A question is [the page, the question, a pattern that the answer matches]. The pages are Debian's
-documentation on loopback (docs/benchmarks.md). The questions in manuals.json are model-written.
+documentation on loopback (docs/benchmarks.md). The questions in manuals.json and
+manuals_held_out.json are model-written, and only the first are in the fit.
 """
 
 import asyncio

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import lt
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from researchpack.passages.exact_terms import comparable, literal_terms
 from researchpack.passages.meaning import Floats
 from researchpack.passages.refining import Refiner
 from researchpack.passages.sentences import Sentence
-from researchpack.passages.signals import Features, Signals
+from researchpack.passages.signals import Features, Reach, Signals
 from researchpack.passages.statements import Statements
 from researchpack.text.markdown import LINK, without_links
 
@@ -57,7 +58,7 @@ RUNNERS_UP = 80
 LEAD_ON_ONE_PAGE, FEWEST_CONTENDERS = 7.0, 5
 # Shares of the question that a passage touches on.
 LEAST_COVERAGE, WEAK_COVERAGE = 0.3, 0.57
-LEAST_REACH = 0.87  # and that all of them together do, if they are long and on its subject
+LEAST_REACH = Reach(0.87, 0.75)  # of long pages that are on its subject
 WEAK_SHARE_OF_WORDS = 0.34  # that occur anywhere, where the word vectors do not apply
 
 _POINTING_SECTION = re.compile(
@@ -131,6 +132,7 @@ class Scorer:
         else:
             lead = MARGIN if self.features.source.any() else LEAD_ON_ONE_PAGE
             contenders += [at for at in ranking[FEWEST_CONTENDERS:] if worth[at] >= best - lead]
+        is_short = any(map(lt, signals.reach, LEAST_REACH))
         return Scores(
             self._with_sequels(ranking),
             self._with_sequels(contenders),
@@ -139,7 +141,7 @@ class Scorer:
             is_weak=bool(coverage.max() < WEAK_COVERAGE)
             if english > 0.5
             else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
-            is_beyond=english > 0.5 and signals.reach < LEAST_REACH and not is_lifted.any(),
+            is_beyond=english > 0.5 and is_short and not is_lifted.any(),
         )
 
     def _with_figures(self, odds: Floats) -> Floats:

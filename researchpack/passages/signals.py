@@ -40,13 +40,20 @@ _ASKS_FOR_NAME = re.compile(r"(?i)(who|where|which)\b")
 _YEAR_IN_WORD = re.compile(r"(?i)\b([a-z]{1,3})((?:19|20)\d\d)\b")  # FY2018
 
 
+class Reach(NamedTuple):
+    """From 0 to 1: how much of the question is touched on anywhere."""
+
+    of_all_pages: float = 1
+    of_one_page: float = 1
+
+
 @dataclass(frozen=True)
 class Signals:
     by_name: dict[str, Floats]
     title: Floats  # the share of the question's words that its page's title has
     english: float  # from 0 to 1: how far the word vectors apply to this question and these pages
     coverage: Floats  # from 0 to 1: how much of the question the sentence's passage touches on
-    reach: float  # the same for all the passages together
+    reach: Reach
     shares_a_word: Floats  # above 0 if its passage does
 
 
@@ -128,7 +135,7 @@ class Features:
         }
         known = np.mean([word in known_words() or word in self._ids for word in words(question)])
         english = _ramp(float(known), 0.45, 0.75) * self._english
-        coverage, reach = np.zeros_like(title), 1.0
+        coverage, reach = np.zeros_like(title), Reach()
         if english:
             by_meaning, coverage, reach = self._by_meaning(question, asked, subject)
             found |= by_meaning
@@ -143,7 +150,7 @@ class Features:
 
     def _by_meaning(
         self, question: str, asked: list[str], subject: set[str]
-    ) -> tuple[dict[str, Floats], Floats, float]:
+    ) -> tuple[dict[str, Floats], Floats, Reach]:
         """The signals that need word vectors, the coverage and the reach."""
         vectors = word_vectors(asked)
         telling = np.maximum(lengths(vectors), 1e-6)  # a word with no vector tells as much as any
@@ -178,7 +185,10 @@ class Features:
             "like the best": self._like_best((related + around)[owner] + own / 2),
         }
         shares = telling / telling.sum()
-        return found, dot(in_passage.T, shares)[owner], float(in_passage.max(axis=1) @ shares)
+        firsts = owner[np.flatnonzero(np.diff(self.source, prepend=-1))]
+        on_page = np.maximum.reduceat(in_passage, firsts, axis=1)
+        reach = Reach(float(on_page.max(axis=1) @ shares), float((shares @ on_page).max()))
+        return found, dot(in_passage.T, shares)[owner], reach
 
     def share_found(self, question: str) -> float:
         asked = keywords(question)[:MOST_KEYWORDS]

@@ -172,6 +172,13 @@ async def test_pages_that_share_words_but_lack_the_subject_are_wrong(pack, web, 
     assert "wrong pages" in str(reply) and len(str(reply)) <= 3000
 
 
+async def test_pages_that_each_have_one_word_of_the_question_are_wrong(pack, web):
+    asked = ["giraffe", "visa", "trumpet", "insurance"]
+    web.index.set("*", [web.site.page(fact=f"We once had a {word}.") for word in asked])
+    selection = (await pack.search_and_read(" ".join(asked))).selection
+    assert selection.lacks_subject and not selection.unmentioned
+
+
 async def test_a_word_of_the_question_that_no_page_has_is_named(pack, web):
     web.index.set("*", [web.site.page(fact=fact(number)) for number in range(2)])
     reply = str(await pack.search_and_read("seats allowed per workspace for nonprofits"))
