@@ -55,6 +55,7 @@ def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> 
     is_manual = structure.keep_manual(outline, kind, chances, metadata, kept)
     structure.keep_summary(outline, chances, metadata, kept)
     structure.keep_lead(outline, chances, metadata, kept)
+    structure.keep_neighbours(outline, chances, kept)
     structure.keep_lists(outline, chances, kept)
     structure.keep_items(outline, kept)
     structure.keep_definitions(outline, kept)

@@ -20,11 +20,13 @@ _MANY_ENTRIES = 20
 _LEAD_SIZE = 80
 _SUMMARY_START = 50
 _LEAD_REACH = 8  # blocks
+_NEAR = 2  # blocks
 _PLAIN_SHARE = 0.6
 # Chances, from 0 to 255.
 _POSSIBLE = 40
 _LIKELY = 100
-_SURE = 200
+_FAIR = 115
+_SURE = 170
 _CERTAIN = 230
 
 
@@ -85,6 +87,16 @@ def keep_lead(outline: Outline, chances: bytes, metadata: Metadata, kept: list[b
         if block.size > _LEAD_SIZE and not block.linked and not is_caption(outline, number):
             kept[number] |= chances[number] >= _LIKELY or block.text[:30] in metadata.description
             return
+
+
+def keep_neighbours(outline: Outline, chances: bytes, kept: list[bool]) -> None:
+    """A doubtful paragraph that borders on the text is likelier a box of facts than clutter."""
+    before = list(kept)
+    for number in compress(range(len(kept)), map(_FAIR.__le__, chances)):
+        block = outline.blocks[number]
+        if not kept[number] and block.size > _LEAD_SIZE and not block.linked:
+            is_near = any(before[max(0, number - _NEAR) : number + _NEAR + 1])
+            kept[number] = is_near and not is_caption(outline, number)
 
 
 def keep_announced(outline: Outline, chances: bytes, kept: list[bool]) -> None:
