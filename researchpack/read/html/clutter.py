@@ -21,7 +21,6 @@ _NEARLY_ALL = 0.7
 _LEAST_TEXT = 300
 _LINE_SIZE = 60
 # Chances, from 0 to 255.
-_MARGIN = 20
 _BESIDE_TEXT = 140
 _BESIDE_STORY = 190
 _BESIDE_DATED_STORY = 215
@@ -31,9 +30,7 @@ def drop_outliers(
     outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
 ) -> None:
     """Beside a text that is beyond doubt, a mass of doubtful blocks is comments or teasers."""
-    # With no class name to go by, the model is never quite certain of a story.
-    certain = min(CERTAIN, max(chances) - _MARGIN) if kind is Kind.STORY else CERTAIN
-    sure = totals([chance >= certain for chance in chances], outline.sizes)
+    sure = totals([chance >= CERTAIN for chance in chances], outline.sizes)
     if sure[-1] < _LEAST_TEXT or kind in (Kind.THREAD, Kind.PRODUCT):
         return
     box = outline.groups[outline.holder(sure, 0.8)]

@@ -9,7 +9,7 @@ from itertools import compress
 
 from researchpack.read.html import clutter, structure
 from researchpack.read.html.cards import settle_cards
-from researchpack.read.html.comments import drop_comments
+from researchpack.read.html.comments import drop_comments, drop_dated_box
 from researchpack.read.html.consent import consent_requests
 from researchpack.read.html.layout import Layout
 from researchpack.read.html.manuals import drop_entry_links, drop_pagers, manual_text
@@ -64,6 +64,8 @@ def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> 
     is_thread = keep_posts(outline, kind, kept)
     if stated_kind(metadata) is not Kind.THREAD:
         drop_comments(outline, kept)
+    if kind is Kind.STORY:
+        drop_dated_box(outline, kept)
     keep_offers(outline, metadata, kept)
     if kind is not Kind.STORY or "article" not in metadata.types:
         keep_replies(outline, chances, kept)

@@ -112,6 +112,25 @@ def test_a_caption_that_says_something_stays_and_a_credit_goes():
     assert "Ann Lee" not in text
 
 
+DATED_ROWS = "".join(
+    f"<tr><td>Guest {n}, 1{n}.01.2012<tr><td>Remark {n}: {PARAGRAPHS[0]}" for n in range(5)
+)
+
+
+def test_dated_remarks_in_a_table_after_a_story_go():
+    assert "Remark" not in chosen(f"{DESCRIBED}{STORY}<table>{DATED_ROWS}</table>")
+
+
+def test_a_timeline_among_a_storys_paragraphs_stays():
+    html = f"{DESCRIBED}<div>{prose() * 2}<table>{DATED_ROWS}</table></div>"
+    assert chosen(html).count("Remark") == 5
+
+
+def test_a_doubtful_paragraph_beside_the_text_stays():
+    html = f'{DATED}{STORY}<div class="facts">Nutrition: {PARAGRAPHS[0]}</div>'
+    assert "Nutrition" in chosen(html, Nutrition=130)
+
+
 def test_comments_go_though_the_model_dropped_their_times():
     comments = "".join(
         f"""<div class="k"><div class="t">Remark {n}: I doubt it.</div>
