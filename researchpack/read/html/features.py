@@ -80,7 +80,7 @@ class Lexicon:
         for word in words:
             along += path(word, 0)
             own += alone(word, 0)
-        return along, own, any(x in self.path for x in _PICTURE_WORDS & words)
+        return along, own, not self.path.keys().isdisjoint(_PICTURE_WORDS & words)
 
     def kind_columns(self, outline: Outline) -> Columns:
         """One row, of what all the page's labels say of its kind."""

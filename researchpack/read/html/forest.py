@@ -9,7 +9,7 @@ import math
 import zlib
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from researchpack.read.html.columns import Columns
 
@@ -71,4 +71,4 @@ class Forest:
             votes += (leaf >> 7).to_bytes(count).translate(leaves)
         # Adler-32 begins with the plain sum of the bytes, and is five times as quick as `sum`.
         sums = [zlib.adler32(votes[block::count], 0) & 0xFFFF for block in range(count)]
-        return bytes([bisect_right(self._steps, total) for total in sums])
+        return bytes(map(partial(bisect_right, self._steps), sums))
