@@ -17,7 +17,7 @@ _SHOWN_WHEN_WIDE = re.compile(
 )
 _STREAMED_ID = re.compile(r"\w*S:\w+")  # React sends late content hidden, then moves it into place
 _FOLDED = re.compile(r"accordi[oa]n|collaps|expand|faq|spoiler|tab-?(?:pane|content)")
-NOTE = re.compile(r"(?:foot|side|margin|end)[-_]?note|\bmfn\b|\brefbody\b", re.I)
+NOTE = re.compile(r"(?:foot|side|margin|end)[-_]?note|\b(?:mfn|refbody|fn-text)\b", re.I)
 _READ_ON = re.compile(
     r"\W*(?:(?:read|show) more|continue reading|weiterlesen|lire la suite)\W*", re.I
 )

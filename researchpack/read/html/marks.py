@@ -33,6 +33,8 @@ def without_tags(html: str) -> str:
 
 def scripted(html: str, mark: str, *, by_style: bool) -> str:
     """Raised or lowered text, which would otherwise run into its neighbour: 10² as 102."""
+    if " [note: " in html:
+        return inline_note(html)
     text = without_tags(html).strip()
     if not text or len(text) > _LONGEST_SCRIPT or text[0] == mark or _AS_IT_IS.fullmatch(text):
         return html

@@ -297,6 +297,10 @@ CASES = {
         f"<p>{PARAGRAPHS[0]}</p><noscript><blockquote>No boats.</blockquote></noscript>",
         f"{PARAGRAPHS[0]}\n> No boats.",
     ),
+    "a note inside its mark": (
+        '12<sup>6<span class="fn-text" hidden>Not counting the tugs.</span></sup> boats',
+        "12^6 [note: Not counting the tugs.] boats",
+    ),
     "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
     "a sample in another language": (
         '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'
