@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
 
-from researchpack.passages.cut import Passage, sentences
+from researchpack.passages.cut import Passage
 from researchpack.text.markdown import without_targets
 from researchpack.text.words import CJK, UNSPACED, keywords, normalise
 
@@ -100,13 +100,6 @@ class WordRanker:
                 i: rarity * count / (count + self._damping[i]) for i, count in counts.items()
             }
         return self._weights[piece]
-
-
-def key_sentence(passage: Passage, query: str) -> int:
-    """Which of the passage's sentences says most about the query."""
-    return WordRanker([passage.text[start:end] for start, end in sentences(passage.text)]).best(
-        query
-    )
 
 
 def _having_the_word(pieces: list[dict[int, float]]) -> set[int]:

@@ -117,21 +117,16 @@ class Scorer:
         # Room is paid for by the character. Only the fitted weights favour length to match.
         worth = odds - english * self.features.cost
         by_passage = self._by_passage(np.where(matches, odds, -np.inf))
-        best = worth[matches].max()
-        floor = best - MARGIN
+        floor = worth[matches].max() - MARGIN
         if exact.max() < STRICT_TERM / 2:  # nothing is certain, so the runners-up stay
             floor = min(floor, np.sort(worth[matches])[-RUNNERS_UP:][0])
         shown = matches & (worth >= floor)
         if (shown & ~self._points).any():
             shown &= ~self._points | (worth == worth[shown].max()) | (exact >= STRICT_TERM / 2)
         ranking = _best_first(worth, shown)
-        contenders = ranking[:FEWEST_CONTENDERS]
         # Only the fitted weights give odds to go by, and a table is of use only as a whole.
-        if english <= 0.5 or (self.features.is_figures | is_lifted)[contenders].any():
-            contenders = ranking
-        else:
-            lead = MARGIN if self.features.source.any() else LEAD_ON_ONE_PAGE
-            contenders += [at for at in ranking[FEWEST_CONTENDERS:] if worth[at] >= best - lead]
+        is_table = (self.features.is_figures | is_lifted)[ranking[:FEWEST_CONTENDERS]].any()
+        contenders = ranking if english <= 0.5 or is_table else self._contenders(ranking, worth)
         is_short = any(map(lt, signals.reach, LEAST_REACH))
         return Scores(
             self._with_sequels(ranking),
@@ -143,6 +138,10 @@ class Scorer:
             else self.features.share_found(question) < WEAK_SHARE_OF_WORDS,
             is_beyond=english > 0.5 and is_short and not is_lifted.any(),
         )
+
+    def _contenders(self, ranking: list[int], worth: Floats) -> list[int]:
+        floor = worth[ranking[0]] - (MARGIN if self.features.source.any() else LEAD_ON_ONE_PAGE)
+        return ranking[: max(int((worth[ranking] >= floor).sum()), FEWEST_CONTENDERS)]
 
     def _with_figures(self, odds: Floats) -> Floats:
         """Rows of figures have few words, and are read together, so the best speaks for them."""

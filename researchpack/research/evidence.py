@@ -1,10 +1,10 @@
 """What extraction finds in a page. Every passage in it is the page's own text."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from researchpack.passages import bm25
-from researchpack.passages.cut import Passage
+from researchpack.passages.bm25 import WordRanker
+from researchpack.passages.cut import Passage, sentences
 from researchpack.passages.rank import Closest
 from researchpack.text.markdown import without_links
 
@@ -83,4 +83,5 @@ def quotable(passage: Passage) -> str:
 
 def key_sentence(passage: Passage, query: str) -> int:
     """Which sentence of the quoted text says most about the query."""
-    return bm25.key_sentence(replace(passage, text=quotable(passage)), query)
+    text = quotable(passage)
+    return WordRanker([text[start:end] for start, end in sentences(text)]).best(query)

@@ -1,5 +1,6 @@
 """What can be said of a facet with no model: its few closest lines, and a section of its name."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from researchpack.text.words import keywords, words
 MOST_LINES = 3
 LONG_SECTION = 2000  # characters; the closest passages may well show all of a shorter one
 
+_TITLE = re.compile(r"(?:\d+\. )?\*\*[^*.:]+\*\*")  # of an item; it only repeats the facet
+
 
 def closest_lines(ranker: Ranker, facet: str) -> list[ClosestLine]:
     """The row that the facet names or, failing that, the sentences that rank best.
@@ -18,11 +21,13 @@ def closest_lines(ranker: Ranker, facet: str) -> list[ClosestLine]:
     The ranker joins short rows, and credits a row for words in any cell. Where only one can be
     shown, "indexes per table | maximum…" must not stand for "maximum columns per table".
     """
-    asked, lines, rows = _stems(facet), [], []
+    asked, rows = _stems(facet), []
+    lines, titles = list[ClosestLine](), list[ClosestLine]()
     for sentence in ranker.closest(facet).sentences:
         passage = ranker.passages[sentence.passage]
         if passage.kind != "table":
-            lines.append(ClosestLine(passage, sentence.text))
+            is_title = _TITLE.fullmatch(sentence.text)
+            (titles if is_title else lines).append(ClosestLine(passage, sentence.text))
             continue
         for row in sentence.text.splitlines():
             if row.strip("|-: ") and row not in sentence.leads:
@@ -32,7 +37,7 @@ def closest_lines(ranker: Ranker, facet: str) -> list[ClosestLine]:
                 if name <= asked and 2 * len(name) >= len(asked):
                     rows.append((len(name), line))
     longest = max((size for size, _ in rows), default=0)
-    return ([line for size, line in rows if size == longest] or lines)[:MOST_LINES]
+    return ([line for size, line in rows if size == longest] or lines or titles)[:MOST_LINES]
 
 
 def section_named(passages: Sequence[Passage], facet: str) -> Section | None:

@@ -73,3 +73,13 @@ async def test_with_no_model_a_cell_goes_beyond_the_title_of_an_item(connect, we
             [add(web, page)], "maximum archive size", layout="table"
         )
     assert "9 terabytes" in str(reply)
+
+
+async def test_with_no_model_a_cell_spends_nothing_on_a_bare_title(connect, web):
+    size = "An archive can grow to a size of 9 terabytes with the largest volumes. " * 15
+    page = f"1. **Maximum Archive Size**\n\n```\narchive --size\n```\n\n{size}"
+    async with connect() as pack:
+        reply = await pack.smart_scrape_links(
+            [add(web, page)], "maximum archive size", layout="table"
+        )
+    assert "9 terabytes" in str(reply) and "Maximum Archive" not in str(reply)
