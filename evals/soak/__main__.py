@@ -64,6 +64,8 @@ class Soak:
         with anyio.move_on_after(call.cancel_after):
             result: Any = await client.call_tool(call.tool, call.arguments, raise_on_error=False)
             self.seconds.append(time.monotonic() - started)
+            if self.seconds[-1] > DEADLINE + 1:
+                print(f"late: reply {len(self.seconds)}, {call.tool}, {self.seconds[-1]:.1f} s")
             reply = result.content[0].text
             if lost := call.unaccounted(reply):
                 with LOST.open("a") as file:
