@@ -57,7 +57,6 @@ def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> 
     structure.keep_lead(outline, chances, metadata, kept)
     structure.keep_neighbours(outline, chances, kept)
     structure.keep_lists(outline, chances, kept)
-    structure.keep_items(outline, kept)
     structure.keep_definitions(outline, kept)
     structure.keep_pairs(outline, kept)
     structure.keep_entries(outline, kept)

@@ -135,16 +135,6 @@ def keep_lists(outline: Outline, chances: bytes, kept: list[bool]) -> None:
                 kept[block] |= chances[block] >= _POSSIBLE
 
 
-def keep_items(outline: Outline, kept: list[bool]) -> None:
-    """A list with gaps misleads, as a recipe does without the flour whose name is a link."""
-    for group in outline.groups:
-        if outline.elements[group.elements[-1]].tag in ("ul", "ol"):
-            items = range(group.start, group.end)
-            if len(items) > kept[group.start : group.end].count(True) > len(items) / 2:
-                for block in items:
-                    kept[block] |= outline.tags[block] == "li"
-
-
 def keep_templates(outline: Outline, kept: list[bool]) -> None:
     """The last sections of a long text, or entries of a reference, count as much as the first."""
     total = sum(compress(outline.sizes, kept))

@@ -79,11 +79,6 @@ def test_a_closing_line_stays_with_the_one_link_that_it_announces():
     assert chosen(html, Report=20).endswith("Find it here:\nReport")
 
 
-def test_a_list_keeps_the_item_that_is_mostly_a_link():
-    items = '<li>2 cups of <a href="/flour">stone-ground Flour</a><li>Water<li>Salt<li>Yeast'
-    assert "Flour" in chosen(f"{DATED}<div>{prose()}<ul>{items}</ul>{prose()}</div>", Flour=30)
-
-
 def test_a_paragraph_set_again_for_narrow_screens_comes_once():
     text = f"Twice: {PARAGRAPHS[0]}"
     html = f'{DATED}<div class="wide">{text}</div><div class="narrow">{text}</div>{STORY}'
