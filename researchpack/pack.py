@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from researchpack import tools
 from researchpack.flow.call import CALL, Call, Caller, Progress
 from researchpack.flow.errors import ProviderError, TimedOut
-from researchpack.flow.timeout import with_overtime
+from researchpack.flow.timeout import OVERTIME, with_overtime
 from researchpack.render.reply import Failure, Reply, Report
 from researchpack.text.secrets import mask_urls
 from researchpack.tools.base import Fetching, Tool
@@ -25,7 +25,6 @@ from researchpack.tools.store_errors import store_errors
 P = ParamSpec("P")
 R = TypeVar("R", bound=Reply)
 
-OVERTIME = 0.9  # seconds past the deadline in which a tool may finish its reply
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 import anyio
 from anyio.abc import TaskGroup
 
+OVERTIME = 0.9  # seconds past its deadline in which a call may finish its reply
 TICKS = 30  # turns of the event loop that overtime lasts at least
 
 _RUNNING: ContextVar[anyio.CancelScope | None] = ContextVar("timeout", default=None)

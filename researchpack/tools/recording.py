@@ -7,6 +7,7 @@ import anyio
 
 from researchpack.flow.call import Call
 from researchpack.flow.errors import Rejected
+from researchpack.flow.timeout import OVERTIME
 from researchpack.logs.book import Logbook, log_name
 from researchpack.logs.entries import Entry, Mention
 from researchpack.logs.findings import mention
@@ -36,7 +37,7 @@ async def run_recorded(tool: Fetching[R], engine: Engine, call: Call) -> R:
     except ValueError as error:
         raise InvalidInput(f"log: {error}") from None
     reply = await tool.run(engine, call)
-    latest = anyio.current_effective_deadline() - REPLY_MARGIN
+    latest = min(call.deadline + OVERTIME, anyio.current_effective_deadline()) - REPLY_MARGIN
     try:
         with anyio.fail_after(min(STORE_WAIT, latest - anyio.current_time())):
             return await _record(tool, reply, engine.logs, await engine.logs.open(place))

@@ -243,6 +243,14 @@ async def test_a_store_that_fails_is_loud_and_costs_no_results(connect, tmp_path
     assert "Not recorded in log `lost`" in str(reply)
 
 
+async def test_a_store_that_hangs_at_the_deadline_costs_no_results(connect, monkeypatch):
+    async with connect("serper", call_timeout=1) as pack:
+        monkeypatch.setattr(pack.engine.logs._store, "append", lambda *_: anyio.sleep_forever())
+        reply = await pack.raw_web_search(["seats"], log="slow")
+    assert len(reply.ranking) == 10
+    assert "Not recorded in log `slow`" in str(reply)
+
+
 async def test_redis_going_away_and_coming_back(redis_server, connect):
     async with connect(store_url=redis_server.url) as pack:
         await pack.research_log("start", "crash", "Is it kept?")
