@@ -15,6 +15,8 @@ from researchpack.read.sections import labelled_part, markdown_section
 from researchpack.read.source import PackedHtml
 from researchpack.read.types import Page, PageLink
 from researchpack.text.escape import defuse
+from researchpack.text.markdown import LINK
+from researchpack.text.urls import page_name
 
 T = TypeVar("T")
 
@@ -41,9 +43,11 @@ async def links_of(page: Page, *, anchors: bool = False) -> list[PageLink]:
 async def links_in_part(page: Page) -> list[PageLink]:
     """Those in the part that a page was cut down to, where a name in code may lack its target."""
     written = await links_of(replace(page, source=None), anchors=True)
-    names = set(re.findall("`([^`\n]+)`", page.document.text))
-    named = {x.text: x for x in await links_of(page, anchors=True) if x.text in names}
-    return [*(x for x in written if x.text.strip("`") not in named), *named.values()]
+    everywhere = await links_of(page, anchors=True)
+    anchored = {(page_name(x.url), f"`{x.text}`"): x for x in everywhere}
+    bare = set(re.findall("`([^`\n]+)`", LINK.sub("", page.document.text)))
+    links = [*(anchored.get(x, x) for x in written), *(x for x in everywhere if x.text in bare)]
+    return list({link.url: link for link in links}.values())
 
 
 async def section_of(page: Page, name: str) -> str | None:

@@ -1,8 +1,10 @@
 """The reply of raw-scrape-links: each page's text, passages, outline, links or matches."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+from researchpack.logs.parts import shown_parts
 from researchpack.passages.cut import Heading, Passage
 from researchpack.passages.literal import Occurrences
 from researchpack.passages.rank import Closest
@@ -10,6 +12,7 @@ from researchpack.read.types import Document, Page, PageLink, Reading
 from researchpack.render.fit import fit, fit_text
 from researchpack.render.focus import cautions, closest_body
 from researchpack.render.found import absent_line, found_body
+from researchpack.render.reply import Source
 from researchpack.render.scrape import Body, ScrapeReply
 from researchpack.render.unlinked import Unlinked
 from researchpack.text.counts import counted
@@ -33,10 +36,24 @@ class PagesReply(ScrapeReply):
     found: dict[str, Occurrences] = field(default_factory=dict)
     links: dict[str, list[PageLink]] = field(default_factory=dict)
     unlinked: dict[str, Unlinked] = field(default_factory=dict)
+    _not_in_json = frozenset({"unlinked"})
 
     @property
     def is_continued(self) -> bool:
         return self.offset > 0
+
+    def sources(self) -> Iterable[Source]:
+        """With their targets, as offsets count those."""
+        for source in super().sources():
+            unlinked = self.unlinked.get(source.url)
+            yield replace(source, text=unlinked.markdown) if unlinked else source
+
+    def shown_texts(self) -> dict[str, str]:
+        texts = super().shown_texts()
+        for url, unlinked in self.unlinked.items():
+            spans = shown_parts(unlinked.text, texts.get(url, ""), unlinked.index(self.offset))
+            texts[url] = lines(*(unlinked.linked(*span) for span in spans))
+        return texts
 
     def status_lines(self) -> list[str]:
         if not self.found:

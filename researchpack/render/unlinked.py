@@ -12,7 +12,7 @@ _ENDING = 5000  # characters
 
 class Unlinked:
     def __init__(self, markdown: str) -> None:
-        self.length = len(markdown)
+        self.markdown, self.length = markdown, len(markdown)
         # Where each stretch of the text starts, in the Markdown and here.
         self._offsets, self._indexes = [0], [0]
         parts = []
@@ -34,3 +34,7 @@ class Unlinked:
             return self.length
         stretch = bisect_left(self._ends, index)
         return self._offsets[stretch] + index - self._indexes[stretch]
+
+    def linked(self, start: int, end: int) -> str:
+        """A stretch of the text as the Markdown has it."""
+        return self.markdown[self.offset(start) : self.offset(end)]

@@ -126,7 +126,9 @@ class RawScrapeLinks(Fetching[PagesReply]):
             rank = partial(self._passages, refiner)
             return replace(view, focused=await in_time(rank, text, deadline))
         if self.mode == "outline" or (self.section and not is_part):  # to choose a section from
-            return replace(view, outline=await in_time(headings, text, deadline))
+            outline = await in_time(headings, text, deadline)
+            if outline or self.mode == "outline":
+                return replace(view, outline=outline)
         if not self.links:  # the views above show no targets anyway
             return replace(view, unlinked=await anyio.to_thread.run_sync(Unlinked, text))
         return view

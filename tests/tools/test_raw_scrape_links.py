@@ -1,5 +1,6 @@
 """The ways to read: all the text, the links, a section, literal text."""
 
+import json
 import re
 
 import pytest
@@ -154,6 +155,26 @@ async def test_an_offset_means_the_same_place_without_targets(read, web):
     assert text[offset:].lstrip().startswith(f"See [map {int(last) + 1}]")
 
 
+async def test_a_log_keeps_the_same_places_without_targets(connect, web):
+    line = "See [the map of pier {0}](https://a.example/maps/{0}) before you sail.\n\n".format
+    text = "".join(map(line, range(200)))
+    url, start = web.site.add(text, headers=MARKDOWN), text.index(line(150))
+    async with connect() as pack:
+        reply = await pack.raw_scrape_links(url, links=False, offset=start, max_chars=900, log="a")
+        journal = str(await pack.research_log("show", "a"))
+    end = int(re.search(r"offset=(\d+)", str(reply))[1])
+    span = re.search(rf"of {len(text.strip()):,} characters \((\d+)-(\d+)\)", journal)
+    assert int(span[1]) == start
+    assert end - len(line(0)) < int(span[2]) <= end
+
+
+@pytest.mark.parametrize("section", [None, "No such part"])
+async def test_json_has_the_text_without_targets(read, web, section):
+    url = web.site.add("See [the map](https://a.example/map) now.", headers=MARKDOWN)
+    reply = await read([url], links=False, section=section)
+    assert json.loads(reply.json())["readings"][0]["page"]["document"]["text"] == "See the map now."
+
+
 async def test_the_way_to_the_next_page_outlasts_the_other_targets(read, web):
     url = web.site.add(article('<nav><a href="?page=2">2</a></nav>'), path="/tides")
     assert f"[Next page]({url}?page=2)" in str(await read([url], links=False))
@@ -183,6 +204,14 @@ async def test_a_name_in_code_stands_for_the_anchor_that_spells_it_out(read, web
         assert f"[bob]({manual}#floats)" in str(await read([url], mode="links", section=section))
     part = (await read([manual], section="close()")).readings[0].text
     assert part == "close()\n\nEnds the session."
+
+
+async def test_a_part_has_its_own_links_where_another_links_the_same_name(read, web):
+    part = '<h2>{0}</h2><p>{1} Use <a href="https://a.example/{0}#open"><code>open</code></a>.</p>'
+    url = web.site.add(article("".join(map(part.format, ("files", "tabs"), PARAGRAPHS))))
+    for name in ("files", "tabs"):
+        links = (await read([url], mode="links", section=name)).links[url]
+        assert [link.url for link in links] == [f"https://a.example/{name}#open"]
 
 
 @pytest.mark.parametrize(
