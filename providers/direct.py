@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from urllib.parse import urljoin
 
 import httpx2
 
@@ -12,9 +11,10 @@ from researchpack.net.http import forbids_storing, is_challenge, retry_after
 from researchpack.net.slots import PER_HOST
 from researchpack.provider import Provider
 from researchpack.read.documents import screen
+from researchpack.read.links import absolute
 from researchpack.read.types import Fetched
 from researchpack.text.decoding import decode
-from researchpack.text.urls import without_password
+from researchpack.text.urls import page_name, without_password
 
 # HTML ties with Markdown, since doi.org answers any other preference with a metadata record.
 MARKDOWN_FIRST = "text/markdown, text/html, */*;q=0.8"
@@ -69,5 +69,6 @@ def _refresh_target(response: httpx2.Response) -> str | None:
     from researchpack.read.signs import stub_target
 
     html = decode(body, response.headers["content-type"])
-    target = urljoin(str(response.url), stub_target(html, refresh) or "")
-    return target if target.startswith("http") and target != response.url else None
+    target = absolute(stub_target(html, refresh) or "", url := str(response.url))
+    is_web = target.lower().startswith(("http://", "https://"))
+    return target if is_web and page_name(target) != page_name(url) else None

@@ -46,6 +46,8 @@ _WIDGET = (
 # Beside one of these, a captcha guards only its form.
 _FIELD = "textarea, input:is([type=email], [type=search], [type=tel], [name*=mail i])"
 _BUTTON = "button, input:is([type=submit], [type=button]), [role=button], a[class*=btn i]"
+# The scripts that today's browsers run.
+_RUN = "script:not([nomodule]):is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _CONSENT_FORM = "form:is([action*=consent i], [action*=cookie i]):not(:has(input[type=text]))"
 _FURNITURE = "header, nav, aside, footer, [role=navigation], [class*=sidebar i], [id*=sidebar i]"
 _HIDDEN = '[hidden], .hidden, [id^=hidden], [style*="display:none"], [style*="display: none"]'
@@ -63,7 +65,7 @@ def read_signs(html: str) -> frozenset[Sign]:
 def stub_target(html: str, refresh_header: str = "") -> str | None:
     """Where a page with next to no text sends its visitors."""
     tree = LexborHTMLParser(html)
-    scripted = (x[2] for script in tree.tags("script") if (x := _LEAVES_FOR.match(script.text())))
+    scripted = (x[2] for script in tree.css(_RUN) if (x := _LEAVES_FOR.match(script.text())))
     target = next(scripted, None)
     tree.strip_tags(["script", "style"])
     target = _refresh_target(tree, refresh_header) or target

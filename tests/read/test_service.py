@@ -310,3 +310,21 @@ async def test_a_stub_may_send_us_on_by_script_or_header(web, connect, stub, hea
     url = web.site.add(stub, headers={"Content-Type": "text/html", **headers}, host=0)
     async with connect() as pack:
         assert f"now at {page}" in str(await pack.raw_scrape_links(url))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "<script nomodule>location.replace('/old-browser')</script>",
+        "<script type='text/plain'>location.replace('/old-browser')</script>",
+        "<script>location = 'https-app://open'</script>",
+        "<script>location = 'http://['</script>",
+        "<script>location = '#top'</script>",
+    ],
+)
+async def test_a_script_that_leads_to_no_other_page_is_not_followed(web, connect, script):
+    web.site.page(path="/old-browser", host=0)
+    url = web.site.add(f"{script}<p>The pier is shut.</p>", host=0)
+    async with connect(scrape_chain="direct") as pack:
+        [reading] = (await pack.raw_scrape_links(url)).readings
+    assert (reading.page.document.text, web.site.visits(url)) == ("The pier is shut.", 1)
