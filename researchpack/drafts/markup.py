@@ -57,6 +57,7 @@ _OUTSIDE_CODE: dict[str, Rewrite] = {
     r":contentReference\[oaicite:(\d+)\]\{[^{}]*+\}": r"[^oaicite\1]",
 }
 _CODE = re.compile(CODE)
+_LAST_MARK_OPENS = re.compile(r'(?<![^\s(\[:*_—：])["“](?=\S)[^"“”]*+$')  # not as in 5" or „so“
 
 
 def as_markdown(draft: str) -> str:
@@ -113,5 +114,6 @@ def _with_long_quotes_joined(text: str) -> str:
     for paragraph in paragraphs:
         goes_on = is_open and paragraph.startswith(('"', "“"))
         joined.append(f"\n{NO_BREAK}\n{paragraph[1:]}" if goes_on else f"\n\n{paragraph}")
-        is_open = len(re.findall('["“”]', paragraph)) % 2 == 1 and paragraph[-1] not in '"”'
+        is_odd = len(re.findall('["“”]', paragraph)) % 2 == 1
+        is_open = is_odd and _LAST_MARK_OPENS.search(paragraph) is not None
     return "".join(joined)[2:]

@@ -117,6 +117,11 @@ def test_neither_a_stray_fence_nor_a_list_hides_a_quote(draft):
     assert cited(draft) == [([Q], [A])]
 
 
+@pytest.mark.parametrize("before", ['It has a 5" pipe.', "Er nennt es „Flut“ und geht."])
+def test_a_mark_that_opens_nothing_does_not_take_the_next_paragraphs_quote(before):
+    assert cited(f'{before}\n\n"{Q}" ({A}).') == [([Q], [A])]
+
+
 def test_what_is_left_unchecked_is_named():
     parsed = parse_draft(f'So "{Q}".\n\n```\nmake\n```\n\n```\n"{Q}" ({A})\n```')
     assert (parsed.uncited_quotes, parsed.code_lines) == ([Q], [7])
