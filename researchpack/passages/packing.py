@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from researchpack.passages.sentences import Sentence
 from researchpack.text.escape import defuse, one_line
-from researchpack.text.size import head, weigh
+from researchpack.text.size import head, text_size, weigh
 
 NEAR = 3000  # characters; a sentence this close to the one above shares its label
 LEAST_PART = 40  # of the best sentence that is worth showing, if it must be cut
@@ -59,7 +59,8 @@ def _is_stub(above: Sentence | None, sentence: Sentence, below: Sentence | None)
     if below and below.number == sentence.number + 1:
         return False
     is_next = above and above.number == sentence.number - 1
-    return text.endswith(":") or (not is_next and len(text) < LEAST_PART and text[-1] not in ".|")
+    is_term = text_size(text) < LEAST_PART and text[-1] not in ".!。！।|"
+    return text.endswith((":", "：")) or (is_term and not is_next)
 
 
 def _cut_short(sentence: Sentence, room: int, layout: "_Layout") -> Sentence | None:

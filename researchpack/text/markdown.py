@@ -19,7 +19,8 @@ _CODE_OR_LINK = re.compile(
 _MARKED_UP = re.compile(
     r"`(?P<code>[^`]+)`|\\(?P<escaped>[^\w\s]|_)"
     r"|(?<![\w*])\*{1,3}(?=[\w`])(?P<stressed>[^*]+)\*{1,3}(?![\w*])"
-    r"|(?<!\w)\*\*(?=\S)|(?<=\S)\*\*(?!\w)"  # bold that was cut in two, but not 2**8
+    # Bold that was cut in two, but not 2**8, f(**options) or src/**/*.py.
+    r"|(?<![\w/])\*\*(?=[^\s/])(?!\w+\))|(?<=[^\s/])\*\*(?![\w/])"
 )
 _CODE_OPENING = re.compile(r"(?:[-*+] |\d{1,9}\. )?(`{3,}(?=[^`]*$)|~{3,})")
 

@@ -131,3 +131,10 @@ def test_a_row_comes_beneath_both_rows_of_a_grouped_header(row):
     page = "\n".join([head[0], "|---|---|---|", head[1], *rows])
     assert shown(page, f"Dock {row} ").split("\n")[1:4] == [*head, "…"]
     assert shown(page, "Years").count("2022") == 1
+
+
+def test_a_short_sentence_in_any_script_may_fill_the_last_room():
+    page = "\n\n".join(
+        ["# 港\n\n六点开门。", "# 码头\n\n" + "很长" * 60 + "。", "# 费\n\n包括水电。"]
+    )
+    assert "包括水电。" in shown(page, "六点", "很长", "水电", budget=250)

@@ -8,6 +8,8 @@ from researchpack.text.markdown import without_marks
     [
         ("**Bold [link](https://a.example)** and *snake\\_case*", "Bold link and snake_case"),
         ("`a**b` is 2**8, and f(*args) stays", "a**b is 2**8, and f(*args) stays"),
+        ("f(*args, **options)", "f(*args, **options)"),
+        ("all of src/**/*.py", "all of src/**/*.py"),
         ("cut in **the middle", "cut in the middle"),
     ],
 )
