@@ -18,7 +18,10 @@ _OWN_ANCHOR = re.compile(r"\{ ?#([^\s}]+)[^}]*\}|\[#([^\s\]]+)\]")  # "Title {#n
 _NUMBERING = re.compile(r"(?:[A-Z]?[\d.]*\d\.?|[A-Z]\.) ")
 _REPEAT = re.compile(r"(.+)-(\d{1,3})")  # "usage-1" is the second heading named Usage
 _HIGHLIGHT = re.compile(r"#.*?:~:text=(?:[^,&]*-,)?([^,&]+)")  # after any "prefix-,"
-_SHORT_LINE = re.compile(r"(?<=\n\n).{1,100}(?<![.,])(?=\n\n)")
+# With words, and not an item or a link, as a menu's entries are.
+_SHORT_LINE = re.compile(
+    r"(?<=\n\n)(?! *[-*+] |\[[^\]\n]*+\]\()(?=.*[^\W_]).{1,100}(?<![.,])(?=\n\n)"
+)
 _LINES_AROUND = 10  # for a link to a single line
 
 

@@ -44,7 +44,7 @@ async def links_in_part(page: Page) -> list[PageLink]:
     """Those in the part that a page was cut down to, where a name in code may lack its target."""
     written = await links_of(replace(page, source=None), anchors=True)
     everywhere = await links_of(page, anchors=True)
-    anchored = {(page_name(x.url), f"`{x.text}`"): x for x in everywhere}
+    anchored = {(url, f"`{x.text}`"): x for x in everywhere for url in (page_name(x.url), x.url)}
     bare = set(re.findall("`([^`\n]+)`", LINK.sub("", page.document.text)))
     links = [*(anchored.get(x, x) for x in written), *(x for x in everywhere if x.text in bare)]
     return list({link.url: link for link in links}.values())

@@ -64,6 +64,14 @@ async def test_two_parts_of_a_page_take_one_visit(read, web):
     assert web.site.visits(url) == 1
 
 
+@pytest.mark.parametrize("name", ["Prices", "Maps", "???"])
+async def test_a_menus_entry_is_no_part(read, web, name):
+    menu = "- Prices\n\n[Maps](/maps)\n\n|\n\nIs it open?\n\nFrom six."
+    url = web.site.add(f"# Pier\n\n{menu}", headers=MARKDOWN)
+    assert "no part named" in str(await read([url], section=name))
+    assert (await read([url], section="is it open")).readings[0].text == "Is it open?\n\nFrom six."
+
+
 async def test_a_part_that_is_not_there_is_reported(read, web):
     url = web.site.add(MANUAL)
     by_anchor, by_name = str(await read([f"{url}#sonar"])), str(await read([url], section="Sonar"))
