@@ -115,12 +115,21 @@ _NOT_FOUND = _any_of(
     r"finns inte|ikke f[ua]n\w+|finnes ikke|findes ikke|ei löy\w+|nie (została )?(od)?z?nalezion\w",
     r"nie istnieje|ne(byla )?nalezena|nebyla nalezena|sa nenašla|neexistuje|nem található",
     r"nu a fost găsită|negăsită|bulunamadı|nije pronađena|не найден\w?|не существует|не знайдено",
-    r"не е намерена|δεν βρέθηκε|tidak ditemukan|không tìm thấy|không tồn tại|غير موجودة?",
+    r"не е намерена|δεν βρέθηκε|t(id)?ak ditemukan|không tìm thấy|không tồn tại|غير موجودة?",
     r"لم يتم العثور على|[یي]افت نشد|پیدا نشد|לא נמצא|नहीं मिला|ไม่พบ|找不到|未找到|不存在",
     r"見つかりません(でした)?|찾을 수 없\w+|存在しません|존재하지 않\w+|ei ole olemassa|ei leit\w+",
     r"nerast\w+|nav atrast\w+|δεν υπάρχει|no (s'ha )?troba\w+",
     r"ni najden\w?|fannst ekki|movid\w o eliminad\w",
-    r"није пронађена|не існує|tidak dijumpai|hindi (na|ma)hanap|পাওয়া যায়নি|नहीं मिल\w*|نہیں ملا",
+    r"није пронађена|не існує|tidak dijumpai|hindi (na|ma)hanap|পাও\S+ যা\S+নি|नहीं मिल\w*|نہیں ملا",
+    r"не (з|е )?на[йј]ден\w?|не знойдзен\w|не знайшлі|не удалось найти|не вдалося знайти",
+    r"nenájden\w|ni (bilo )?mo\w+ najti|ne obstaja|ne postoji|не постоји|не съществува|nu există",
+    r"inexist[ae]nt\w|nu am găsit|nincs ilyen|nem létezik|no s'ha pogut trobar|non (se )?atop\w+",
+    r"fan[nt] ikkj?e|finst ikkje|nie gevind( nie)?|ne trovita|ez da \w* ?aurkitu|ní bhfuarthas",
+    r"ni ddarganf\w+|s'u gjet|nuk u gjet|tap[ıy]lmad[ıy]|topilmadi|табыл(мад|бад|маган|ган жок)\w?",
+    r"ёфт нашуд|олдсонгүй|ვერ მოიძებნა|գտնված չէ|չի գտնվել|ha\w{1,4}patikana|አልተገኘም|የለም",
+    r"تعذر العثور على|لم نعثر على|وجود ندارد|نھیں ملا|(לא|אינו) קיים|[没沒]有找到|[无無]法找到",
+    r"लापता|मौजूद नहीं|भेटिएन|(सापड|आढळ)ले नाही|ਨਹੀਂ ਲੱਭਿਆ|મળ્યું નથી|காணவில்லை|கிடைக்கவில்லை",
+    r"దొరకలేదు|కనబడలేదు|ಸಿಗಲಿಲ್ಲ|ಕಂಡುಬಂದಿಲ್ಲ|കണ്ടെത്താനായില്ല|រកមិនឃើញ",
     r"(isn't|is not) (here|available)|(has|have) (been )?(removed|deleted|expired|vanished)",
     r"moved or (deleted|removed)|déplacée ou supprimée|verschoben oder gelöscht",
 )
@@ -128,6 +137,9 @@ _PAGE = _any_of(
     r"404|\b(web ?)?(page|pagina|página|seite|sidan?|siden|sivu\w*|stron\w|stránka|oldal|sayfa)\b",
     r"stranica|страниц\w|сторінк\w|σελίδα|halaman|trang|صفح[ةه]|דף|עמוד|पृष्ठ|पेज|หน้า|页面|頁面",
     r"网页|網頁|ページ|페이지|leh[et]\w*|puslap\w+|\blapa\b|pàgina|\bstran\b|síða\w*|pahina|পৃষ্ঠা\w*",
+    r"pagină|páxina|paĝo|\b(strani|sida|laman|faq\w+|orri\w*|bladsy|dudalen|leathanach|ukurasa)\b",
+    r"səhifə|sah[iy][fp]a|с[аә][ҳх]иф[аә]|старонк\w|бачын\w|\bбет\b|барак|хуудас|გვერდი|էջ\w?|ገጽ",
+    r"صفحہ|ਸਫ਼ਾ|ਪੰਨਾ|પૃષ્ઠ|பக்க|పుట|పేజీ|ಪುಟ|പേജ്|ទំព័រ",
 )
 _SOUGHT = _any_of(r"you('re| are| were) looking for|you requested")
 _FILLER = _any_of(
