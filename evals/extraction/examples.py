@@ -11,12 +11,16 @@ from evals.extraction.grafts import grafted
 from evals.extraction.labels import block_labels, snippet_labels
 from evals.extraction.pages import LabelledPage
 from researchpack.read.html.extract import ParsedPage, read_page
-from researchpack.read.html.model import Kind
+from researchpack.read.html.model import PageKind
 from researchpack.read.html.outline import Outline
 
 ROWS_PER_PAGE = 120
 _SMALL_SET = 1.7  # the weight of a page of the sets that hold the manuals and the other languages
-_KINDS = {"": Kind.STORY, "article": Kind.STORY, "forum": Kind.THREAD}  # by the set's own word
+_KINDS = {
+    "": PageKind.STORY,
+    "article": PageKind.STORY,
+    "forum": PageKind.THREAD,
+}  # by the set's own word
 _SHORT_STORY = range(600, 7000)  # characters
 _NEW_TAGS = re.compile(r"(</?)(?:article|main|section|aside|header|footer|nav|fig\w+)(?=[\s>])")
 _NEW_DATA = re.compile(r"ld\+json|\b(?:item\w+|role|aria-label|data-testid|property)(?==)")
@@ -25,14 +29,14 @@ _NEW_DATA = re.compile(r"ld\+json|\b(?:item\w+|role|aria-label|data-testid|prope
 class Example:
     def __init__(self, page: LabelledPage, parsed: ParsedPage) -> None:
         self.site, self.fold, self.metadata = page.site, page.fold, parsed.metadata
-        self.kind, self.is_wcxb = _KINDS.get(page.kind, Kind.OTHER), page.is_wcxb
+        self.kind, self.is_wcxb = _KINDS.get(page.kind, PageKind.OTHER), page.is_wcxb
         self.outline = outline = Outline(parsed.layout)
         if "present" in page.label:
             known = snippet_labels(outline, page.label["present"], page.label["absent"])
         else:
             texts = [block.text for block in outline.blocks]
             known = dict(enumerate(block_labels(texts, page.label["text"])))
-            if self.kind is not Kind.OTHER:
+            if self.kind is not PageKind.OTHER:
                 known = _without_cut_text(outline, known)
         # Sets differ on whether the headline is content. We keep it, so it is never taught against.
         known = {n: x for n, x in known.items() if x > 0.5 or outline.tags[n] != "h1"}
@@ -79,7 +83,8 @@ def grafted_examples(pages: list[LabelledPage]) -> list[Example]:
     stories = [
         page
         for page in pages
-        if _KINDS.get(page.kind) is Kind.STORY and len(page.label.get("text", "")) in _SHORT_STORY
+        if _KINDS.get(page.kind) is PageKind.STORY
+        and len(page.label.get("text", "")) in _SHORT_STORY
     ]
     htmls = (
         grafted(page.html, page.reference, other.reference.split(), random.Random(page.id))

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from evals.extraction.examples import Example
 from researchpack.read.html.features import Lexicon, page_words
 from researchpack.read.html.layout import HEADINGS
-from researchpack.read.html.model import Kind
+from researchpack.read.html.model import PageKind
 from researchpack.read.html.outline import label_words, leading_words
 
 MIN_SITES = 5  # a word used by fewer says more about a site than about pages
@@ -57,7 +57,7 @@ def _heading_rows(example: Example) -> Iterator[Row]:
             yield Counter(outline.heading_words[start]), example.content_share(start, end), weight
 
 
-def _kind_rows(kind: Kind, example: Example) -> Iterator[Row]:
+def _kind_rows(kind: PageKind, example: Example) -> Iterator[Row]:
     # A page has hundreds of words, so each is scaled down to keep the steps of its weight fine.
     yield dict.fromkeys(page_words(example.outline), 1 / 16), example.kind is kind, 1.0
 
@@ -98,8 +98,8 @@ def fit_lexicons(examples: list[Example], folds: Iterable[int | None]) -> dict[i
             (_label_rows, 1.5),
             (_text_rows, 6.0),
             (_heading_rows, 2.0),
-            (partial(_kind_rows, Kind.STORY), 25.0),
-            (partial(_kind_rows, Kind.THREAD), 60.0),
+            (partial(_kind_rows, PageKind.STORY), 25.0),
+            (partial(_kind_rows, PageKind.THREAD), 60.0),
         )
     ]
     return {fold: Lexicon(*(table.fit(fold) for table in tables)) for fold in folds}

@@ -19,8 +19,8 @@ from researchpack.read.html.forest import Forest
 from researchpack.read.html.model import (
     LOSS_COST,
     MODEL_PATH,
-    Kind,
     Model,
+    PageKind,
     kind_column,
     kind_of,
     page_row,
@@ -65,7 +65,7 @@ def train(pages: list[LabelledPage]) -> dict[int | None, Model]:
     for (x, summary), rows in zip(summaries, taught, strict=True):
         kind = stated_kind(x.metadata) or kind_of(kinds[x.fold], summary)
         rows.columns.update(kind_column(kind, len(x.labels)))
-        if Kind.STORY in (x.kind, kind):
+        if PageKind.STORY in (x.kind, kind):
             stories.append(_as_story(x, rows))
     second = fit_forests(taught, trees=100, leaf_size=300, loss_cost=LOSS_COST)
     in_story = fit_forests(stories, trees=90, leaf_size=100, loss_cost=LOSS_COST)
@@ -90,9 +90,14 @@ def _nameless(lexicon: Lexicon) -> Lexicon:
     return Lexicon(path, label, text={}, heading={}, story={}, thread={})
 
 
-def _fit_kinds(summaries: list[tuple[Example, Columns]]) -> dict[int | None, dict[Kind, Forest]]:
-    kinds: dict[int | None, dict[Kind, Forest]] = {}
-    for kind, cost in ((Kind.STORY, 1), (Kind.THREAD, LOSS_COST)):  # a missed thread loses replies
+def _fit_kinds(
+    summaries: list[tuple[Example, Columns]],
+) -> dict[int | None, dict[PageKind, Forest]]:
+    kinds: dict[int | None, dict[PageKind, Forest]] = {}
+    for kind, cost in (
+        (PageKind.STORY, 1),
+        (PageKind.THREAD, LOSS_COST),
+    ):  # a missed thread loses replies
         pages = [Rows(x.fold, row, [x.kind is kind], {0: 1}) for x, row in summaries]
         forests = fit_forests(pages, trees=24, leaf_size=15, loss_cost=cost, step=0.25)
         for fold, forest in forests.items():

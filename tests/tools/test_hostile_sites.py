@@ -106,7 +106,7 @@ async def library(pack, web, words):
 
 async def research(pack, web, words):
     hits(web, words)
-    return [await pack.research(f"seats {next(numbers)}")]
+    return [await pack.research("seats", log=f"log{next(numbers)}")]
 
 
 async def citations(pack, web, words):

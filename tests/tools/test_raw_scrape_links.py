@@ -102,8 +102,9 @@ async def test_parts_of_other_formats(read, web, fragment, expected):
 
 
 async def test_much_that_is_left_out_is_counted_and_can_be_read(read, web):
-    small_print = "<p>Registered in the county, under the number shown on your invoice.</p>" * 20
-    url = web.site.add(article().replace("</footer>", f"{small_print}</footer>"))
+    comment = '<div class="comment">Registered in the county, under the number on the bill.</div>'
+    comments = f'<section id="comments">{comment * 20}</section>'
+    url = web.site.add(article().replace("</article>", f"</article>{comments}"))
     usual, full = str(await read([url])), str(await read([url], mode="full"))
     assert re.search(r"1,\d{3} more characters .* mode=full", usual)
     assert "Registered" not in usual

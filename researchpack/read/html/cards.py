@@ -4,7 +4,7 @@ from itertools import compress
 
 from researchpack.read.html.columns import totals
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import CERTAIN, Kind
+from researchpack.read.html.model import CERTAIN, PageKind
 from researchpack.read.html.outline import Group, Outline
 
 _FEW = 3
@@ -22,17 +22,17 @@ _TEASER = 225
 
 
 def settle_cards(
-    outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
+    outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata, kept: list[bool]
 ) -> None:
     """A series is judged as one, so a listing has no gaps and a story has no stray teasers."""
-    if kind is Kind.THREAD or not (found := _series(outline)):
+    if kind is PageKind.THREAD or not (found := _series(outline)):
         return
     sizes, carded = outline.sizes, {block for series in found for block in series}
     rest = [block for block in compress(range(len(kept)), kept) if block not in carded]
     prose = {x for x in rest if chances[x] >= CERTAIN and sizes[x] > _PARAGRAPH_SIZE}
     running = totals([block in prose for block in range(len(kept))], sizes)
     story, box = running[-1], outline.groups[outline.holder(running, 0.8)]
-    is_story = story > _STORY_SIZE and (kind is Kind.STORY or bool(metadata.published))
+    is_story = story > _STORY_SIZE and (kind is PageKind.STORY or bool(metadata.published))
     teaser = _TEASER if metadata.published else _UNDATED_TEASER
     least_size = _LISTING_SHARE * sum(map(sizes.__getitem__, rest))
     listed: list[int] = []
@@ -45,7 +45,7 @@ def settle_cards(
                 kept[block] = False
         elif not is_story and chance >= _LISTED and size > least_size:
             listed += series
-    if listed and kind is not Kind.STORY:
+    if listed and kind is not PageKind.STORY:
         furniture = outline.furniture()
         for block in listed:
             kept[block] |= chances[block] >= _POSSIBLE and not furniture[block]

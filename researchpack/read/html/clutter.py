@@ -6,7 +6,7 @@ from itertools import compress
 from researchpack.read.html.columns import totals
 from researchpack.read.html.layout import HEADINGS
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import CERTAIN, Kind
+from researchpack.read.html.model import CERTAIN, PageKind
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.structure import is_caption
 
@@ -27,14 +27,14 @@ _BESIDE_DATED_STORY = 215
 
 
 def drop_outliers(
-    outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
+    outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata, kept: list[bool]
 ) -> None:
     """Beside a text that is beyond doubt, a mass of doubtful blocks is comments or teasers."""
     sure = totals([chance >= CERTAIN for chance in chances], outline.sizes)
-    if sure[-1] < _LEAST_TEXT or kind in (Kind.THREAD, Kind.PRODUCT):
+    if sure[-1] < _LEAST_TEXT or kind in (PageKind.THREAD, PageKind.PRODUCT):
         return
     box = outline.groups[outline.holder(sure, 0.8)]
-    if kind is Kind.STORY:
+    if kind is PageKind.STORY:
         least = _BESIDE_DATED_STORY if metadata.published else _BESIDE_STORY
     elif outline.size(box.start, box.end) < 1.4 * sure[-1]:
         least = _BESIDE_TEXT

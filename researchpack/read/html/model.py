@@ -23,7 +23,7 @@ CERTAIN = 235  # from which the rules take a block for content
 _CLEAR = 150  # from which a page is taken to be of a kind
 
 
-class Kind(StrEnum):
+class PageKind(StrEnum):
     STORY = "story"  # one text, beside which comments and teasers are clutter
     THREAD = "thread"  # in which replies are the content
     PRODUCT = "product"  # known only by what the page states
@@ -34,11 +34,11 @@ class Kind(StrEnum):
 class Model:
     lexicon: Lexicon
     first: Forest  # judges each block by its own features
-    kinds: dict[Kind, Forest]  # each tells whether the page is of its kind
+    kinds: dict[PageKind, Forest]  # each tells whether the page is of its kind
     second: Forest  # judges each block again, knowing the first verdicts around it
     second_in_story: Forest  # the same, having learned only from stories
 
-    def judge(self, outline: Outline, metadata: Metadata) -> tuple[Kind, bytes]:
+    def judge(self, outline: Outline, metadata: Metadata) -> tuple[PageKind, bytes]:
         """The kind of page, and each block's chance of being main content, from 0 to 255."""
         columns = describe(outline, metadata, self.lexicon)
         columns |= describe_context(outline, columns, self.first.predict(columns))
@@ -46,24 +46,28 @@ class Model:
             self.kinds, page_row(outline, columns, self.lexicon)
         )
         columns |= kind_column(kind, len(outline.blocks))
-        return kind, (self.second_in_story if kind is Kind.STORY else self.second).predict(columns)
+        return kind, (self.second_in_story if kind is PageKind.STORY else self.second).predict(
+            columns
+        )
 
 
-def stated_kind(metadata: Metadata) -> Kind | None:
+def stated_kind(metadata: Metadata) -> PageKind | None:
     """A site may call any of its pages an "article", so that word says nothing."""
     if _DISCUSSION.search(metadata.types):
-        return Kind.THREAD
+        return PageKind.THREAD
     if "product" in metadata.types:
-        return Kind.PRODUCT
-    return Kind.STORY if metadata.published and "newsarticle" in metadata.types else None
+        return PageKind.PRODUCT
+    return PageKind.STORY if metadata.published and "newsarticle" in metadata.types else None
 
 
-def kind_of(forests: dict[Kind, Forest], row: Columns) -> Kind:
-    return next((kind for kind, x in forests.items() if x.predict(row)[0] >= _CLEAR), Kind.OTHER)
+def kind_of(forests: dict[PageKind, Forest], row: Columns) -> PageKind:
+    return next(
+        (kind for kind, x in forests.items() if x.predict(row)[0] >= _CLEAR), PageKind.OTHER
+    )
 
 
-def kind_column(kind: Kind, count: int) -> Columns:
-    return {"page.is_thread": bytes([kind is Kind.THREAD]) * count}
+def kind_column(kind: PageKind, count: int) -> Columns:
+    return {"page.is_thread": bytes([kind is PageKind.THREAD]) * count}
 
 
 def page_row(outline: Outline, columns: Columns, lexicon: Lexicon) -> Columns:
@@ -77,7 +81,7 @@ def page_row(outline: Outline, columns: Columns, lexicon: Lexicon) -> Columns:
 @cache
 def load_model(path: Path = MODEL_PATH) -> Model:
     data = json.loads(gzip.decompress(path.read_bytes()))
-    kinds = {Kind(kind): _forest(**forest) for kind, forest in data["kinds"].items()}
+    kinds = {PageKind(kind): _forest(**forest) for kind, forest in data["kinds"].items()}
     forests = {name: _forest(**data[name]) for name in ("first", "second", "second_in_story")}
     return Model(lexicon=Lexicon(**data["lexicon"]), kinds=kinds, **forests)
 

@@ -9,7 +9,7 @@ from itertools import compress
 from operator import mul
 
 from researchpack.read.html.layout import HEADINGS, Element
-from researchpack.read.html.model import CERTAIN, Kind
+from researchpack.read.html.model import CERTAIN, PageKind
 from researchpack.read.html.outline import DATE, Group, Outline
 
 _AUTHOR = re.compile(r"author|user-?name|user\b|poster|creator|byline")
@@ -40,12 +40,12 @@ class PostSpan:
     date: int
 
 
-def keep_posts(outline: Outline, kind: Kind, kept: list[bool]) -> bool:
+def keep_posts(outline: Outline, kind: PageKind, kept: list[bool]) -> bool:
     """Tells whether the page is a thread."""
     finder = _Finder(outline)
     sizes = [0 if x == "pre" else size for x, size in zip(outline.tags, outline.sizes, strict=True)]
     bodies = _thread(finder, list(map(mul, sizes, kept)), kept)
-    if not bodies and kind is Kind.THREAD:
+    if not bodies and kind is PageKind.THREAD:
         # The model takes replies for comments under an article, but the page says otherwise.
         bodies = _thread(finder, [size * (size > _BYLINE_SIZE) for size in sizes], kept)
     if not bodies:
@@ -74,12 +74,12 @@ def keep_replies(outline: Outline, chances: bytes, kept: list[bool]) -> None:
                 kept[number] |= other.linked < 0.5 and name in _box_names(outline, number).split()
 
 
-def keep_answers(outline: Outline, kind: Kind, chances: bytes, kept: list[bool]) -> None:
+def keep_answers(outline: Outline, kind: PageKind, chances: bytes, kept: list[bool]) -> None:
     """A reply in a box unlike the question's needs only a fair chance, if its place speaks for it.
 
     That is a box named as an answer or, in a thread, a template that holds another reply.
     """
-    replies = set(compress(outline.template_of, kept)) if kind is Kind.THREAD else set()
+    replies = set(compress(outline.template_of, kept)) if kind is PageKind.THREAD else set()
     for number in compress(range(len(kept)), map(_FAIR.__le__, chances)):
         block = outline.blocks[number]
         if not kept[number] and block.size > _NAME_SIZE and block.linked < 0.3:

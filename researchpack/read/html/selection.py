@@ -14,7 +14,7 @@ from researchpack.read.html.consent import consent_requests
 from researchpack.read.html.layout import Layout
 from researchpack.read.html.manuals import drop_entry_links, drop_pagers, manual_text
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import LOSS_COST, Kind, Model, load_model, stated_kind
+from researchpack.read.html.model import LOSS_COST, Model, PageKind, load_model, stated_kind
 from researchpack.read.html.offers import keep_offers
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.posts import keep_answers, keep_posts, keep_replies
@@ -41,7 +41,7 @@ def main_content(layout: Layout, metadata: Metadata, model: Model | None = None)
     return kept
 
 
-def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> list[bool]:
+def select(outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata) -> list[bool]:
     chances = _without_consent(outline, chances)
     least = _threshold(chances, outline.sizes)
     kept = [chance >= least for chance in chances]
@@ -49,7 +49,7 @@ def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> 
     _settle_tiny_page(outline, chances, kept)
     structure.keep_templates(outline, kept)
     structure.keep_flows(outline, kept)
-    if kind is Kind.STORY:
+    if kind is PageKind.STORY:
         clutter.drop_inserts(outline, chances, kept)
     settle_cards(outline, kind, chances, metadata, kept)
     is_manual = structure.keep_manual(outline, kind, chances, metadata, kept)
@@ -61,23 +61,23 @@ def select(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata) -> 
     structure.keep_pairs(outline, kept)
     structure.keep_entries(outline, kept)
     is_thread = keep_posts(outline, kind, kept)
-    if stated_kind(metadata) is not Kind.THREAD:
+    if stated_kind(metadata) is not PageKind.THREAD:
         drop_comments(outline, kept)
-    if kind is Kind.STORY:
+    if kind is PageKind.STORY:
         drop_dated_box(outline, kept)
     keep_offers(outline, metadata, kept)
-    if kind is not Kind.STORY or "article" not in metadata.types:
+    if kind is not PageKind.STORY or "article" not in metadata.types:
         keep_replies(outline, chances, kept)
         keep_answers(outline, kind, chances, kept)
     structure.keep_code(outline, kept)
     structure.settle_headings(outline, chances, kept)
     clutter.drop_echoes(outline, kept)
     clutter.drop_controls(outline, kept)
-    if not (is_manual or is_thread or kind is Kind.THREAD):
+    if not (is_manual or is_thread or kind is PageKind.THREAD):
         clutter.drop_repeats(outline, kept)
     if is_manual or not metadata.types.strip():
         drop_entry_links(outline.elements, outline.blocks, kept)
-    if kind is Kind.STORY and not (is_manual or is_thread):
+    if kind is PageKind.STORY and not (is_manual or is_thread):
         clutter.drop_tail(outline, chances, kept)
     structure.keep_announced(outline, chances, kept)
     structure.keep_tables(outline, kept)

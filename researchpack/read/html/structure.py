@@ -6,7 +6,7 @@ from operator import mul
 from researchpack.read.html.layout import HEADINGS, Element
 from researchpack.read.html.manuals import is_entry, is_plain
 from researchpack.read.html.metadata import Metadata
-from researchpack.read.html.model import Kind
+from researchpack.read.html.model import PageKind
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.tables import data_rows
 
@@ -31,7 +31,7 @@ _CERTAIN = 230
 
 
 def keep_manual(
-    outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, kept: list[bool]
+    outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata, kept: list[bool]
 ) -> bool:
     """A manual has no advertisements or teasers amid its text, so its container is kept whole.
 
@@ -65,8 +65,10 @@ def keep_manual(
     return True
 
 
-def _is_manual(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata, size: int) -> bool:
-    if kind in (Kind.THREAD, Kind.PRODUCT):
+def _is_manual(
+    outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata, size: int
+) -> bool:
+    if kind in (PageKind.THREAD, PageKind.PRODUCT):
         return False
     likely = compress(outline.blocks, [chance >= _LIKELY for chance in chances])
     entries = sum(is_entry(outline.elements[block.box]) for block in likely)
@@ -74,7 +76,7 @@ def _is_manual(outline: Outline, kind: Kind, chances: bytes, metadata: Metadata,
         return entries > _MANY_ENTRIES
     page_size = outline.size_before[-1]
     is_bare = is_plain(metadata) and (size > _PLAIN_SHARE * page_size or page_size < _SHORT_PAGE)
-    return entries > 2 or (size > _LONG_TEXT and kind is not Kind.STORY) or is_bare
+    return entries > 2 or (size > _LONG_TEXT and kind is not PageKind.STORY) or is_bare
 
 
 def keep_lead(outline: Outline, chances: bytes, metadata: Metadata, kept: list[bool]) -> None:

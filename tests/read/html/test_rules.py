@@ -4,7 +4,7 @@ import pytest
 
 from researchpack.read.html import extract_markdown
 from researchpack.read.html.extract import read_page
-from researchpack.read.html.model import Kind
+from researchpack.read.html.model import PageKind
 from researchpack.read.html.outline import Outline
 from researchpack.read.html.selection import select
 from tests.read.html.samples import PARAGRAPHS, URL, article, prose
@@ -14,7 +14,7 @@ DESCRIBED = '<meta name="description" content="Notes from the harbour.">'
 STORY = f"<div><h1>Tides</h1>{prose()}{prose(f'Again: {x}' for x in PARAGRAPHS)}</div>"
 
 
-def chosen(html, kind=Kind.STORY, **chances):
+def chosen(html, kind=PageKind.STORY, **chances):
     """The text kept when the model is sure of every block but those that hold a given word."""
     page = read_page(html, URL)
     texts = [block.text for block in page.layout.blocks]
@@ -42,14 +42,14 @@ def test_cards_within_a_story_are_part_of_it():
 
 
 def test_cards_with_no_story_beside_them_are_the_page():
-    text = chosen(f"{DESCRIBED}<h1>Shop</h1>{prose()}<div>{CARDS}</div>", Kind.OTHER, Kettle=60)
+    text = chosen(f"{DESCRIBED}<h1>Shop</h1>{prose()}<div>{CARDS}</div>", PageKind.OTHER, Kettle=60)
     assert text.count("Kettle") == 10
 
 
 def test_a_reply_in_the_same_box_as_the_question_stays_unsigned():
     html = f"""{DESCRIBED}<div class="rich-text q">{prose()}</div><section>
     <div class="rich-text"><p>Level the staff first.</p></div><div class="ad">Buy boots</div>"""
-    text = chosen(html, Kind.THREAD, Level=20, Buy=20)
+    text = chosen(html, PageKind.THREAD, Level=20, Buy=20)
     assert "Level the staff" in text
     assert "Buy" not in text
 
@@ -158,4 +158,4 @@ def test_signatures_set_as_headings_mark_a_manual():
     entries = "".join(f'<h3 class="code-header">fn read{n}()</h3>' for n in range(3))
     html = f"""{DESCRIBED}<div>{prose()}{entries}<h3 class="code-header">impl Send</h3>
     <h3>Notes</h3><div class="n">{PARAGRAPHS[0]} Indeed.</div></div>"""
-    assert "impl Send" in chosen(html, Kind.OTHER, Send=30, Indeed=30, Notes=30)
+    assert "impl Send" in chosen(html, PageKind.OTHER, Send=30, Indeed=30, Notes=30)
