@@ -17,6 +17,7 @@ from researchpack.read.types import Page
 from researchpack.text.markdown import without_links
 from researchpack.text.words import CJK, fold
 from researchpack.verify.claims import occurs
+from researchpack.verify.matching import pieces
 from researchpack.verify.numbers import Figures, figures_in, stated_scales
 from researchpack.verify.quotes import Quote, QuoteFinder
 
@@ -93,8 +94,7 @@ class SourceText:
         quoted = [match.found for match in examined.real_quotes.values() if match.found]
         claim, query = own_words(statement), statement.text.replace("|", " ").strip()
         if not quoted and word_count(statement.text) >= SHORTEST_COPY:
-            copy = self._found(QuotedText(statement.text), statement.text)
-            examined.copied = copy.found if copy and not copy.cut else None
+            examined.copied = self._copied(statement.text)
         examined.closest = quoted or self._closest(query, claim)
         found = (match.found for match in examined.quotes.values() if match.found)
         near = [line.in_sentence for line in (*found, *examined.closest[:1])]
@@ -106,6 +106,11 @@ class SourceText:
             distant = self._lacking(claim, [*near, *(p.in_context for p in examined.passages)])
         examined.missing_figures, examined.distant_figures = missing, distant
         return examined
+
+    def _copied(self, text: str) -> Quote | None:
+        """Whole sentences with no gap. A part of one may be what the source goes on to deny."""
+        places = (q for finder in self._finders for q in islice(finder.find(text), PLACES_TRIED))
+        return next((q for q in places if not q.sentence), None) if pieces(text) == [text] else None
 
     def _lacking(self, claim: str, texts: list[str]) -> list[str]:
         return Figures(without_links("\n".join([self._about, *texts]))).lacking(claim)

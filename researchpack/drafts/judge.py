@@ -37,8 +37,8 @@ async def judge(cases: Sequence[Case], asker: Asker) -> None:
 
 def _is_open(case: Case) -> bool:
     statement, examined = case
-    is_copy = examined.copied and not examined.copied.sentence
-    return bool(examined.passages) and not (is_copy or (examined.is_whole and is_bare(statement)))
+    is_settled = examined.copied or (examined.is_whole and is_bare(statement))
+    return bool(examined.passages) and not is_settled
 
 
 def _question(cases: Sequence[Case]) -> Question[list[Ruling]]:

@@ -11,6 +11,7 @@ from tests.papers.test_full_text import DOI, PDF, serve  # noqa: F401 (a fixture
 PAGE = """<html><head><title>Quill Storage Notes</title></head><body><main><h1>Storage</h1>
 <p>The journal does not work over a network filesystem. Each plan allows 40 seats in all.</p>
 <p>All <code>Context</code>s share one heap,<sup>3</sup> which is never moved.</p>
+<p>Some say that the heap can grow without any limit, which is wrong.</p>
 <p>Call <code>flush()</code> to write it.</p>
 <table><tr><th>Item</th><th>Limit</th></tr><tr><td>columns per table</td><td>1,600</td></tr>
 <tr><td>field size</td><td>1 GB</td></tr><tr><td>indexes</td><td>32</td></tr></table></main>
@@ -55,6 +56,8 @@ def check(connect):
         ("A table may have 1,600 columns", "unconfirmed", "line has the figure 1,600"),
         ("A table may have 32 columns", "unconfirmed", "line lacks the figure 32"),
         ("The journal does not work over a network filesystem", "confirmed", "very words"),
+        ("The heap can grow without any limit", "unconfirmed", "which is wrong"),
+        ("The journal does not work over a [local] filesystem", "unconfirmed", "network"),
         ('It says "Our letter comes out on every Friday"', "unconfirmed", "may not see"),
         ('It says "Our letter comes out on every Monday"', "misquoted", "does not have"),
         ('It says "columns per table 1.600"', "misquoted", "does not have"),
