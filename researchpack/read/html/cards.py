@@ -14,9 +14,11 @@ _TITLE_REACH = 4  # blocks into a card
 _PARAGRAPH_SIZE = 100
 _STORY_SIZE = 500
 _LISTING_SHARE = 0.25  # of the other text
+_ALL_THERE_IS = 2  # times the other text
 # Chances, from 0 to 255.
 _POSSIBLE = 25
 _LISTED = 40
+_SURE = 170
 _UNDATED_TEASER = 190
 _TEASER = 225
 
@@ -34,7 +36,7 @@ def settle_cards(
     story, box = running[-1], outline.groups[outline.holder(running, 0.8)]
     is_story = story > _STORY_SIZE and (kind is PageKind.STORY or bool(metadata.published))
     teaser = _TEASER if metadata.published else _UNDATED_TEASER
-    least_size = _LISTING_SHARE * sum(map(sizes.__getitem__, rest))
+    rest_size = sum(map(sizes.__getitem__, rest))
     listed: list[int] = []
     for series in found:
         size = sum(map(sizes.__getitem__, series))
@@ -43,8 +45,9 @@ def settle_cards(
         if is_story and chance < teaser and not box.start <= series[0] < box.end:
             for block in series:
                 kept[block] = False
-        elif not is_story and chance >= _LISTED and size > least_size:
-            listed += series
+        elif not is_story and size > _LISTING_SHARE * rest_size:
+            is_all_there_is = size > _ALL_THERE_IS * rest_size and max(chances) < _SURE
+            listed += series if chance >= (_POSSIBLE if is_all_there_is else _LISTED) else []
     if listed and kind is not PageKind.STORY:
         furniture = outline.furniture()
         for block in listed:

@@ -7,7 +7,7 @@ from researchpack.read.html.columns import totals
 from researchpack.read.html.layout import HEADINGS
 from researchpack.read.html.metadata import Metadata
 from researchpack.read.html.model import CERTAIN, PageKind
-from researchpack.read.html.outline import Outline
+from researchpack.read.html.outline import DATE, Outline
 from researchpack.read.html.structure import is_caption
 
 _CONTROL = re.compile(
@@ -20,7 +20,11 @@ _FIGURE = re.compile(r"^\w+\.? ?\d|\d ?%|\d[.,]\d")
 _NEARLY_ALL = 0.7
 _LEAST_TEXT = 300
 _LINE_SIZE = 60
+_SECTION_SIZE = 300
+_FEW_SECTIONS = 3
+_SHARE = 0.2  # of the text that is beyond doubt
 # Chances, from 0 to 255.
+_LIKELY = 100
 _BESIDE_TEXT = 140
 _BESIDE_STORY = 190
 _BESIDE_DATED_STORY = 215
@@ -40,8 +44,28 @@ def drop_outliers(
         least = _BESIDE_TEXT
     else:
         return
-    for block in (*range(outline.headed_from(box.start)), *range(box.end, len(kept))):
-        kept[block] &= chances[block] >= least
+    outside = (*range(outline.headed_from(box.start)), *range(box.end, len(kept)))
+    spared = _sectioned(outline, chances, kept, sure[-1])
+    for block in outside:
+        kept[block] &= chances[block] >= least or block in spared
+
+
+def _sectioned(outline: Outline, chances: bytes, kept: list[bool], sure: int) -> set[int]:
+    """Likely prose under headings of its own, as a paper's body is after its abstract.
+
+    Comments have no headings, or dated or repeated ones, and a teaser's is a link.
+    """
+    sections = []
+    for start, end in outline.sections:
+        heading = outline.blocks[start]
+        if outline.tags[start] in HEADINGS and not (heading.linked or DATE.search(heading.text)):
+            likely = [x for x in range(start + 1, end) if kept[x] and chances[x] >= _LIKELY]
+            doubted = sum(outline.sizes[x] for x in likely if chances[x] < CERTAIN)
+            if doubted > _SECTION_SIZE and outline.copies[heading.text] == 1:
+                sections.append((doubted, [start, *likely]))
+    if len(sections) < _FEW_SECTIONS or sum(size for size, _ in sections) < _SHARE * sure:
+        return set()
+    return {block for _, section in sections for block in section}
 
 
 def drop_inserts(outline: Outline, chances: bytes, kept: list[bool]) -> None:

@@ -48,17 +48,18 @@ def keep_posts(outline: Outline, kind: PageKind, kept: list[bool]) -> bool:
     if not bodies and kind is PageKind.THREAD:
         # The model takes replies for comments under an article, but the page says otherwise.
         bodies = _thread(finder, [size * (size > _BYLINE_SIZE) for size in sizes], kept)
-    if not bodies:
+    if not bodies and kind is not PageKind.THREAD:
         return False
     for post, body in bodies.items():
         _keep_text(outline, post, body, kept)
         _drop_profile(outline, post, body, kept)
-    _drop_signatures(outline, kept)
+    if bodies:
+        _drop_signatures(outline, kept)
     # It is a thread, so posts of another make count too, such as the question.
     prose = [x for x in compress(range(len(kept)), kept) if outline.sizes[x] > _BYLINE_SIZE]
     for signed in filter(None, {*bodies, *(finder.around(block, series=1) for block in prose)}):
         kept[signed.author] = kept[signed.date] = True
-    return True
+    return bool(bodies)
 
 
 def keep_replies(outline: Outline, chances: bytes, kept: list[bool]) -> None:

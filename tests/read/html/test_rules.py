@@ -46,6 +46,20 @@ def test_cards_with_no_story_beside_them_are_the_page():
     assert text.count("Kettle") == 10
 
 
+def test_doubtful_cards_stay_when_they_are_all_there_is():
+    html = f"{DESCRIBED}<h1>Jobs</h1><div>{CARDS * 2}</div>"
+    assert "Kettle 4 boils" in chosen(html, PageKind.OTHER, Jobs=150, Kettle=30)
+
+
+def test_doubtful_sections_after_an_abstract_stay():
+    body = "".join(
+        f"<h2>Part {word}</h2>{prose(f'Part {word}: {x}' for x in PARAGRAPHS)}"
+        for word in ("one", "two", "three")
+    )
+    text = chosen(f'{DATED}{STORY}<div class="body">{body}</div>', Part=150)
+    assert text.count("Part") == 15
+
+
 def test_a_reply_in_the_same_box_as_the_question_stays_unsigned():
     html = f"""{DESCRIBED}<div class="rich-text q">{prose()}</div><section>
     <div class="rich-text"><p>Level the staff first.</p></div><div class="ad">Buy boots</div>"""
