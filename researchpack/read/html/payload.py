@@ -27,6 +27,7 @@ _SHORTEST_BODY = 400
 _MOST_ASSIGNMENTS = 5  # in one script
 _SHORTEST_TITLE = 10
 _MOST_SENTENCES = 500
+_FEW_COLUMNS = 3
 _MOST_DEPTH = 30
 
 
@@ -48,6 +49,8 @@ def payload_html(html: str, titles: list[str]) -> str:
 
 def has_unread_prose(html: str, titles: list[str], layout: Layout) -> bool:
     """Whether its scripts have far more prose than the page shows."""
+    if sum(element.tag == "th" for element in layout.elements) > _FEW_COLUMNS:
+        return False  # a table of figures has no prose to show
     shown = " ".join(block.text for block in layout.blocks)
     names = [title.strip()[:30] for title in titles if len(title) > _SHORTEST_TITLE]
     texts = (

@@ -7,6 +7,7 @@ from researchpack.read.html.layout import Element, Layout
 from researchpack.read.html.metadata import Metadata
 
 _TEASER_SIZE = 2500
+_TEASER_PARAGRAPHS = 7
 _PROMPT_SIZE = 300
 _SENTENCE_SIZE = 100
 _NEAR = 6  # blocks
@@ -66,9 +67,9 @@ def is_teaser(layout: Layout, kept: list[bool], metadata: Metadata) -> bool:
     if sum(blocks[number].size for number in numbers) > _TEASER_SIZE:
         return False
     near = (x for x in layout.elements if x.start > 0 and abs(x.start - last) < _NEAR)
-    if metadata.is_paid or any(map(_is_gate, near)):
-        return True
     prose = [number for number in numbers if blocks[number].size > _SENTENCE_SIZE]
+    if (metadata.is_paid and len(prose) <= _TEASER_PARAGRAPHS) or any(map(_is_gate, near)):
+        return True
     after = _short_lines(layout, prose[-1], prose[-1] + _NEAR) if prose else ""
     subscribe, *others = (idea.search(after) for idea in _IDEAS)
     return bool(subscribe and any(others) and not _NEWSLETTER.search(after))

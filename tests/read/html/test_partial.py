@@ -43,6 +43,7 @@ def test_a_teaser_is_named(html):
 
 def test_a_paid_article_that_came_whole_is_no_teaser():
     assert not notes(article(prose(PARAGRAPHS * 5), head=PAID))
+    assert not notes(article(prose(f"Again: {x}" for x in PARAGRAPHS), head=PAID))
     assert not notes(opening("<p>Subscribe to our newsletter.</p>"))
     assert not notes(opening("<p>Subscribe to our newsletter. Already a reader?</p>"))
 
@@ -94,6 +95,12 @@ def test_a_frame_that_loads_late_is_linked(frame):
     assert extract_document(article(frame), URL).text.endswith("example.com/share-prices)")
 
 
+@pytest.mark.parametrize(("name", "is_linked"), [("page", False), ("origin", True)])
+def test_a_frame_that_is_told_its_page_is_a_widget_or_a_player(name, is_linked):
+    text = extract_document(article(f'<iframe src="/f?{name}={URL}"></iframe>'), URL).text
+    assert ("[Frame]" in text) is is_linked
+
+
 def test_a_frameset_gives_its_frames():
     document = extract_document('<frameset><frame name="main" src="a.htm"></frameset>', URL)
     assert document.text == "[Frame: main](https://example.com/notes/a.htm)"
@@ -143,6 +150,11 @@ def test_a_body_in_data_that_cannot_be_read_is_sent_on(script):
     document = parse(fetched)
     assert "needs a browser" in document.notes[0]
     assert judge(fetched, document) is Verdict.SHELL
+
+
+def test_a_table_of_figures_is_not_sent_on_for_its_scripts_prose():
+    table = "<table><tr><th>Port<th>High<th>Low<th>Range<tr><td>Pier<td>5<td>1<td>4</table>"
+    assert not notes(f"<h1>{TITLE}</h1>{table}<script>x.push({json.dumps(prose() * 3)})</script>")
 
 
 def test_a_frame_that_the_page_carries_is_read():
