@@ -44,7 +44,7 @@ def drawn_formulas(tree: LexborHTMLParser, names: str) -> list[LexborNode]:
 def restore_formulas(tree: LexborHTMLParser, drawn: list[LexborNode]) -> None:
     """Give each its `<math>`."""
     for node in reversed(drawn):
-        if _precedes_its_source(node):
+        if _precedes_its_source(node) or _is_other_picture(node):
             continue
         if math := node.css_first("math"):
             if "MathJax" in (node.attrs.get("class") or "") and math.mem_id != node.mem_id:
@@ -53,6 +53,12 @@ def restore_formulas(tree: LexborHTMLParser, drawn: list[LexborNode]) -> None:
             math = tree.create_node("math")
             math.insert_child(tex)
             node.replace_with(math)
+
+
+def _is_other_picture(node: LexborNode) -> bool:
+    """In place of a formula's source, a chart has words such as "Your browser lacks SVG"."""
+    text = node.text() if node.tag == "object" else ""
+    return bool(re.search(r"[^\W\d_]{4}", text)) and not re.search(r"[\\^_=]", text)
 
 
 def _precedes_its_source(drawing: LexborNode) -> bool:

@@ -18,6 +18,7 @@ _ACCENTS |= {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot
 _ENCLOSURES = {"top": "overline", "bottom": "underline", "radical": "sqrt"}
 _ENCLOSURES |= dict.fromkeys(("updiagonalstrike", "horizontalstrike"), "cancel")
 UNSEEN = dict.fromkeys(range(0x2061, 0x2065)) | {0x200B: None}  # such as "invisible times"
+_ORNAMENT = re.compile(r"\.(?:png|gif|jpe?g|svg|webp)$|\b(?:icon|logo|spacer|external)\b", re.I)
 _LONGEST_SYMBOL = 12
 _FORMULA_CLASS = re.compile(r"(?<![a-z])(?:(?:la)?tex|math|equation|formula|eeimg)(?![a-z])", re.I)
 _RENDERER = re.compile(
@@ -57,7 +58,8 @@ def pictured_formula(image: Element, classes_around: str) -> str:
 
 def stands_for_words(image: Element, holder: Element) -> bool:
     """Whether a small picture is a symbol in the middle of a sentence, as "mu" is in "5 μg"."""
-    if len(image.attributes.get("alt") or "") > _LONGEST_SYMBOL or len(holder.children) > 200:
+    alt = image.attributes.get("alt") or ""
+    if len(alt) > _LONGEST_SYMBOL or _ORNAMENT.search(alt) or len(holder.children) > 200:
         return False
     at = holder.children.index(image)
     before = holder.children[at - 1] if 0 < at < len(holder.children) - 1 else None

@@ -17,6 +17,11 @@ _OPTIONS = ConversionOptions(
 )
 # Page text that Markdown would read as a tag, a link or an image.
 _LIVE_TEXT = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
+# The same where neighbours form it only once they are joined.
+_JOINED = (
+    re.compile("&lt;(?<!\ufdd0&lt;)(?=[A-Za-z/!?])"),
+    re.compile("\\](?<!\ufdd0\\])(?=\\()"),
+)
 _TEX = re.compile(r"\$\$|\\[(\[]|\\begin\{|\$[^$\\]{0,80}+\\[^$]{0,200}+\$|\$\\")
 _BACKSLASH = "\ufdd0"  # a non-character, to carry a backslash that the converter must not double
 STOP = "\ufdd1"  # another, for a full stop that it must not escape
@@ -29,11 +34,22 @@ def to_markdown(html: str) -> str:
             html = html.replace(mark, "")
         if b"\xf3" in html.encode(errors="ignore"):  # how each of these begins
             html = _TAG_CHARACTERS.sub("", html)
+    for live in _JOINED:
+        html = _escape_joined(html, live)
     markdown = convert(f"<div>{html}</div>", _OPTIONS).content or ""
     return markdown.replace(_BACKSLASH, "\\").replace(STOP, ".").strip()
 
 
+def _escape_joined(html: str, live: re.Pattern[str]) -> str:
+    def escaped(run: re.Match[str]) -> str:
+        is_text = not run[0].endswith(">")  # and not code or an attribute
+        return live.sub(rf"{_BACKSLASH}\g<0>", run[0]) if is_text else run[0]
+
+    return re.sub(f"{live.pattern}[^<>]*+(?:</code>|>)?", escaped, html)
+
+
 def escape_text(text: str) -> str:
+    text = text.replace(_BACKSLASH, "")
     if "\\" in text and _TEX.search(text):
         return escape_tex(text)
     if "<" in text or "](" in text:

@@ -10,7 +10,7 @@ from researchpack.read.html.layout import Attributes, Element
 SCRIPT_MARKS = {"sup": "^", "sub": "_"}
 
 # Raised text that reads as well on the line: an ordinal's ending, a sign, a bracketed reference.
-_AS_IT_IS = re.compile(r"st|nd|rd|th|ère|ème|er|re|TM|SM|[^\w+−-]+|[.,]\d\d|[\[(].*[\])]")
+_AS_IT_IS = re.compile(r"(?i:st|nd|rd|th)|ère|ème|er|re|TM|SM|[^\w+−-]+|[.,]\d\d|[\[(].*[\])]")
 _WORD = re.compile(r"[A-Za-z]{3}")
 _LONGEST_SCRIPT = 20
 _TAG = re.compile("<[^<>]*>")

@@ -18,7 +18,10 @@ def placed(element: Element, html: str, parts: list[str], touches: bool) -> list
     if element.tag == "sup" and html[0] == " ":
         return [exponent(html, parts[-1])]
     if html.isdecimal() and _marks_a_note(element, parts[-1]):
-        return [f"^{html}"]
+        is_pager = touches and parts[-1].isdecimal()
+        return [" ", html] if is_pager else [f"^{html}"]
+    if html in ("^C", "^F") and "°" in "".join(parts[-2:])[-2:]:
+        return [html[1]]
     is_apart = touches and (_is_control(element) or _stand_apart(parts[-1], html))
     return [" ", html] if is_apart else [html]
 

@@ -59,7 +59,7 @@ def drawn_rows(box: Element) -> list[list[Element]] | None:
 
 def _in_roles(box: Element, roles: tuple[str, ...]) -> Iterator[Element]:
     for child in box.children:
-        if isinstance(child, Element):
+        if isinstance(child, Element) and child.attributes.get("role") not in ("table", "grid"):
             yield from [child] if child.attributes.get("role") in roles else _in_roles(child, roles)
 
 

@@ -13,6 +13,7 @@ _STRIPS = "[role=tablist], [class*=tab i], .nav-pills, #tabs > ul"
 _STRIP_CLASS = re.compile(r"(?<![a-z])tab(?!le|oo|ul|index)|Tab(?!le)|nav-pills")
 _PANEL_CLASS = re.compile(r"(?<![a-z])tab(?!le)|Tab(?!le)|pane|content|code|language-")
 _OFF = re.compile(r"display: ?none| (?:is-)?hidden(?!\S)| d-none(?!\S)")
+_BY_WIDTH = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|none|hidden)")
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
 _TITLES = ("data-title", "data-label", "data-tab-title", "data-tab-name")
 _BOXES = ("div", "section", "pre", "li", "figure", "table")
@@ -171,7 +172,14 @@ def _are_alternatives(boxes: list[LexborNode]) -> bool:
         or bool(_OFF.search(f"{box.attrs.get('style')}; {box.attrs.get('class')}"))
         for box in boxes
     ]
-    return are_off.count(False) == 1 and len({box.tag for box in boxes}) == 1
+    if are_off.count(False) != 1 or len({box.tag for box in boxes}) != 1:
+        return False
+    classes = [box.attrs.get("class") or "" for box in boxes]
+    if any(map(_BY_WIDTH.search, classes)):  # the screen's width switches these, and no click
+        return False
+    names = [set(x.split()) - {"hidden", "is-hidden", "d-none", "active"} for x in classes]
+    is_alike = not all(names) or bool(set.intersection(*names))
+    return is_alike or all(box.css_first("pre") for box in boxes)
 
 
 def _is_panel(node: LexborNode) -> bool:

@@ -14,9 +14,15 @@ from researchpack.read.html.nesting import bound_nesting
 from researchpack.read.html.notes import open_notes
 
 # Most of a Sphinx page's tags only keep a word of code unbroken, or colour it: "k", "nf", "s2".
+_SPHINX_CLASS = r"(?:pre|[a-z][a-z\d]?)"
+# A bare "<" or "&" would join what follows it in a tag or an entity.
+_ESCAPED = r"([^<&]*+(?:&[#\w]++;[^<&]*+)*+)"
 _SPHINX_SPAN = re.compile(
-    r'<span class="(?:pre|[a-z][a-z\d]?)">(?:<span class="pre">([^<]*+)</span>|([^<]*+))</span>'
+    rf'<span class="(?<![<&]<span class="){_SPHINX_CLASS}">'
+    rf'(?:<span class="pre">{_ESCAPED}</span>|{_ESCAPED})</span>'
 )
+_SPHINX_RULE = re.compile(rf"\.{_SPHINX_CLASS}(?![\w-])")
+_RAW_TEXT = re.compile(r"<(?i:(style|textarea|xmp)\b((?:[^<]++|<(?!/\1))*+))")
 _SPHINX_COLOURS = "_static/pygments.css"
 _HEAD_SIZE = 4000
 _MENUS = (
@@ -30,10 +36,17 @@ _SENTENCE_SIZE = 60
 
 def parse(html: str) -> tuple[LexborHTMLParser, bool]:
     """The page's tree, and whether it had to be flattened."""
-    if _SPHINX_COLOURS in html[:_HEAD_SIZE]:
+    if _SPHINX_COLOURS in html[:_HEAD_SIZE] and _spans_are_idle(html):
         html = "".join(filter(None, _SPHINX_SPAN.split(html)))
     html, flattened = bound_nesting(html.lstrip("\ufeff"))
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), flattened
+
+
+def _spans_are_idle(html: str) -> bool:
+    """Not if one of the page's own styles may hide or raise them, or it shows them as source."""
+    return not any(
+        _SPHINX_RULE.search(text) or "<span" in text for _, text in _RAW_TEXT.findall(html)
+    )
 
 
 def assemble(html: str) -> tuple[LexborHTMLParser, bool]:

@@ -23,9 +23,11 @@ _DECLARED: dict[Effect, str] = {  # in a style without its spaces
 }
 # Class names that mean the same in every style sheet, which we never fetch.
 _FORMER = "(?:old|was|original|previous|before|compare(?:-at)?)"
+_WORDS = r"(?:\S*(?:[-_]|(?-i:(?<![A-Z])(?=[A-Z]))))?"  # whole ones: gold-price is no old price
 _CONVENTIONS: dict[Effect, str] = {
-    "del": r"(?:\S*[-_])?(?:line-?through|strike-?through|strike-?out|struck|crossed-?out)\S*"
-    rf"|(?:\S*(?:text|price)[-_]+)?strike|\S*{_FORMER}[-_]*price|\S*price(?:\S*[-_])?{_FORMER}",
+    "del": r"(?!(?:\S*[-_])?(?:no[nt]?|has|with(?:out)?)[-_])"
+    r"(?:\S*[-_])?(?:line-?through|strike-?through|strike-?out|struck|crossed-?out)\S*"
+    rf"|(?:\S*(?:text|price)[-_]+)?strike|{_WORDS}{_FORMER}[-_]*price|\S*price(?:\S*[-_])?{_FORMER}",
     "sup": r"(?:ltx_)?sup|super(?:script)?|align-super|textsuperscript"
     r"|footnote-?(?:anchor|ref|reference|marker)|fn-?ref|noteref",
     "sub": "(?:ltx_|align-)?sub|(?:text)?subscript",
@@ -59,6 +61,7 @@ _LONGEST_RULE = 1000
 _MOST_RULES = 100  # for one clue
 _MOST_CLUES = 50
 _MOST_FOR_A_NAME = 10
+_PRICE_BLOCKS = 3
 _ANCESTORS = 15  # that a selector's earlier steps are looked for in
 
 _Steps = list[frozenset[str]]  # a selector: at each step, a tag, ".classes", "#id" and so on
@@ -83,6 +86,8 @@ class Typography:
                     self._by_style[style] = _declared(style)
                 if effect := self._by_style[style]:
                     return effect
+                if "text-decoration" in style:  # which overrules a sheet's
+                    return None
             if effect := _ROLES.get(attributes.get("role")):
                 return effect
             if attributes.get("data-a-strike") == "true":
@@ -157,7 +162,7 @@ def _has(name: str, element: Element, parent: Element) -> bool:
             return element.attributes.get(key) == value if equals else key in element.attributes
         case ":":
             siblings = parent.children if "first" in name else reversed(parent.children)
-            return element is next((x for x in siblings if isinstance(x, Element)), None)
+            return element is next((x for x in islice(siblings, 5) if isinstance(x, Element)), None)
     return name == element.tag
 
 
@@ -181,7 +186,8 @@ def _is_plausible(effect: Effect, element: Element) -> bool:
         return _may_be_script(element)
     if effect != "del" or "line-through" in element.classes:
         return True
-    return len(re.findall(r"\d[\d.,]*", element.text())) < 2
+    is_small = element.end - element.start <= _PRICE_BLOCKS
+    return is_small and len(re.findall(r"\d[\d.,]*", element.text())) < 2
 
 
 @lru_cache(4096)

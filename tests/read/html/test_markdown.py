@@ -145,6 +145,31 @@ def test_sphinx_spans_leave_code_and_signatures_as_they_read():
     )
 
 
+SPHINX = '<link rel="stylesheet" href="_static/pygments.css">'
+
+
+def test_a_sphinx_span_that_the_page_hides_stays_hidden():
+    html = f'{SPHINX}<style>.k{{display:none}}</style><p>Seen <span class="k">CANARY</span>'
+    assert extract_markdown(html, URL) == "Seen"
+
+
+def test_sphinx_spans_join_into_no_tag_or_entity():
+    html = f'{SPHINX}<pre>a <<span class="n">b</span>> <span class="o">&</span>amp; c</pre>'
+    assert extract_markdown(html, URL) == "```\na <b> &amp; c\n```"
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<p>a &lt;<span>script</span>&gt;", r"a \<script>"),
+        ("<p>[a]<span>(/b)</span>", r"[a\](/b)"),
+        ("<p><code>a[0]<span>(b)</span> &lt;i</code>", "`a[0](b) <i`"),
+    ],
+)
+def test_neighbours_join_into_no_tag_or_link(html, markdown):
+    assert fragment_to_markdown(html, URL) == markdown
+
+
 def test_a_formula_is_found_by_the_role_of_its_drawing_alone():
     html = '<p>The sum <svg role="math" aria-label="x^2"><path/></svg> grows.'
     assert fragment_to_markdown(html, URL) == "The sum $x^2$ grows."

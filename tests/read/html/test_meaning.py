@@ -302,6 +302,37 @@ CASES = {
         "12^6 [note: Not counting the tugs.] boats",
     ),
     "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
+    "a chart is no formula": (
+        '<p>See <object type="image/svg+xml" data="a.svg">Your browser lacks SVG</object> above.',
+        "See above.",
+    ),
+    "an icon is no symbol": ('<p>At <img src="e.gif" alt="link icon" width="9">noon', "At noon"),
+    "an ordinal in capitals": ("4<sup>TH</sup> May", "4TH May"),
+    "a raised scale": ("20°<sup>C</sup>", "20°C"),
+    "a pager's numbers": ('<p><span>1</span><a href="#p2">2</a>', "1 2"),
+    "a price that only ends in old": ('<span class="gold-price">£9</span>', "£9"),
+    "a class that denies a line": ('<span class="no-strikethrough">£9</span>', "£9"),
+    "a style that overrules a line": (
+        '<span class="old-price" style="text-decoration:none">£9</span>',
+        "£9",
+    ),
+    "a box of many blocks is no old price": (
+        '<div class="price-old"><p>Oil<p>Wax<p>Tar<p>Rope</div>',
+        "Oil\n\nWax\n\nTar\n\nRope",
+    ),
+    "words that have a tooltip are no note": (
+        '<p>12<sup>1</sup><span class="has-tooltip"> boats, not counting the tugs</span>',
+        "12^1 boats, not counting the tugs",
+    ),
+    "a note with two marks comes once": (
+        '<p>A<a href="#n"><sup>1</sup></a> B<a href="#n"><sup>1</sup></a>'
+        '<p id="n" hidden>Not counting the tugs.',
+        "A^1 [note: Not counting the tugs.] B^1",
+    ),
+    "what a note hides stays hidden": (
+        '<p>12<sup>1</sup><span hidden>Not counting the tugs.<i style="font-size:0">CANARY</i>',
+        "12^1 [note: Not counting the tugs.]",
+    ),
     "a sample in another language": (
         '<div><pre>one()</pre></div><div style="display:none"><pre>two()</pre></div>'
         "<p>Text</p><div hidden><pre>unseen()</pre></div>",
@@ -353,6 +384,13 @@ def test_links_in_a_box_named_for_a_tab_are_not_tabs():
     cell = '<div class="table-tab2"><a href="/pier">Pier</a> or <a href="/quay">Quay</a></div>'
     rest = f'<div class="table-tab2">{NEAP}</div><div class="table-tab2">{SPRING}</div>'
     assert "**" not in visible_markdown(cell + rest, URL)
+
+
+@pytest.mark.parametrize(("shown", "off"), [("md:block", "hidden"), ("intro", "hidden alert")])
+def test_unlike_boxes_after_buttons_are_not_tabs(shown, off):
+    html = f"""<div><button>Neap</button> <button>Spring</button></div>
+        <div class="{shown}"><p>{NEAP}</div><div class="{off}"><p>{SPRING}</div>"""
+    assert SPRING not in visible_markdown(article(html), URL)
 
 
 def test_notes_are_kept_wherever_they_stand():
