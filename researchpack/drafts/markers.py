@@ -31,7 +31,11 @@ _PARENTHESISED = re.compile(rf"(?<=[\s\"”.])\({_NUMBERS}\)")
 _GLUED = re.compile(
     rf"(?:(?<=[^\W\d]{{2}}[.!?])|(?<=[\"”)%][.!?])|(?<=[.!?][\"”])){_NUMBERS}(?=\s+[^a-z\s]|\s*$)"
 )
-_SPACED = re.compile(r"(?<=[a-z\"”)] )[1-9]\d{0,2}(?=[,;.](?:\s|$))")
+_NUMBERED_THINGS = "chapter|section|page|part|step|version|figure|table|level|phase|day|week"
+_SPACED = re.compile(
+    "".join(rf"(?<!\b(?i:{word}) )" for word in _NUMBERED_THINGS.split("|"))
+    + r"(?<=[a-z\"”)] )[1-9]\d{0,2}(?=[,;.](?:\s|$))"
+)
 _NAMED = re.compile(r"\[(?P<text>[^\[\]]{1,500})\](?:\[(?P<label>[^\[\]]{0,200})\])?")
 _ASIDE = re.compile(r"\([^()]{4,400}\)|\[[^\[\]]{4,400}\]|（[^（）]{4,400}）")
 _NAME = r"[^\W\d_a-z][\w'’-]++"

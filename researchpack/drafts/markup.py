@@ -92,13 +92,15 @@ def _outside_code(pattern: re.Pattern[str], rewrite: Rewrite, text: str) -> str:
 
 def _without_false_fences(markdown: str) -> str:
     """A fence hides no text if it is never closed, or if it only wraps Markdown, as chats do."""
-    lines, ticks, opened = markdown.split("\n"), "", 0
+    lines, ticks, opened, wrapper = markdown.split("\n"), "", 0, None
     for at, line in enumerate(map(str.strip, lines)):
         if not ticks or (line.startswith(ticks) and open_ticks(line) and line.strip(ticks[0])):
             if ticks:  # another block starts inside this one
                 lines[opened] = ""
             ticks, opened = open_ticks(line), at
             if ticks and line.partition(ticks)[2].strip().lower() in ("markdown", "md"):
+                wrapper, lines[at], ticks = ticks, "", ""
+            elif line == wrapper:  # it may close the wrapper as well as open a block
                 lines[at] = ticks = ""
         else:
             ticks = open_ticks(line, ticks)

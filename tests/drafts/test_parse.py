@@ -110,6 +110,7 @@ def test_a_bare_address_is_taken_whole_and_no_more(typed, url):
         f'```sh\nmake\n\nIt seems "{Q}" ({A}).',
         f'```sh\nmake\n\nIt seems "{Q}" [1].\n\n```sh\nmake test\n```\n\n[1] {A}',
         f'Here it is:\n\n```markdown\nIt seems "{Q}" ({A}).\n\n```sh\nmake\n```\n```',
+        f'```markdown\n# Tides\n```\n\nIt seems "{Q}" ({A}).\n\n```\nmake\n```',
         f'[Berg]({A}) says:\n\n- "{Q}"',
     ],
 )
@@ -167,3 +168,8 @@ def test_a_chats_mark_that_leads_nowhere_is_a_citation_with_no_address(mark):
 
 def test_a_link_in_an_aside_that_is_set_as_a_block_quote_is_checked_too():
     assert parse_draft(f"It rose ({A}).\n\n> See also [Dahl]({B}) on this.").urls == [A, B]
+
+
+def test_a_chapters_number_is_no_mark_in_a_draft_with_plain_marks():
+    draft = f'It seems "{Q}".1 So says chapter 1, at least.\n\nSources\n\n1. {A}'
+    assert cited(draft) == [([Q], [A])]
