@@ -40,6 +40,7 @@ _INLINE_TAGS = {
 _STRUCTURE_TAGS = HEADINGS | {"blockquote", "li", "p", "ul"}
 _FRACTION = re.compile(r"\^(\d+) ?[⁄/] ?_(\d+)")
 _LEAD = re.compile(r"(?:\s|<div></div>|<div>|<p>|<h\d>)*+")
+_BLANK = re.compile(r"(?:\s|</?(?:div|p|ul)>|<[bh]r>)*+")
 _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "\u200b", "\uf0c1"})  # the last is an icon
 _GAP = "<div></div>"  # where a block was dropped
 _MOST_DEFINING_PAGES = 10
@@ -142,6 +143,8 @@ class _Writer:
         html = self.contents(element)
         if not html or html.isspace():
             return html
+        if tag == "li" and _BLANK.fullmatch(html):  # a picture or a swatch was all that it held
+            return ""
         if tag == "li" and element in self._markers:
             html = _LEAD.sub(rf"\g<0>{self._markers[element]}{STOP} ", html, count=1)
         if link:

@@ -302,6 +302,10 @@ CASES = {
         "12^6 [note: Not counting the tugs.] boats",
     ),
     "text to copy": ("<textarea readonly>gauge stop</textarea>", "```\ngauge stop\n```"),
+    "items that held only pictures": (
+        "<ul><li><div><img src=a.png></div><li><ul><li><p></p></ul><li>Oil</ul>",
+        "- Oil",
+    ),
     "a chart is no formula": (
         '<p>See <object type="image/svg+xml" data="a.svg">Your browser lacks SVG</object> above.',
         "See above.",
