@@ -52,7 +52,7 @@ async def send(
     if on_sent := ON_SENT.get():  # a rate counts from when a request leaves, after connecting
 
         async def trace(event: str, _: object) -> None:
-            if event.endswith("send_request_headers.started"):
+            if event.endswith("send_request_body.complete"):  # a busy loop pauses on the way
                 on_sent()
 
         request.extensions["trace"] = trace
