@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from researchpack.catalog import listed_tools
 from researchpack.cli import importing_for_good
 from researchpack.cli.settings import load_settings
+from researchpack.cli.system import share_one_heap
 from researchpack.server.listening import listen
 from researchpack.server.logs import configure_logging
 from researchpack.settings import FOR_HTTP
@@ -41,6 +42,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
         for name in listed_tools(settings.tools) if options.remote is None else ():
             tool_named(name)
     configure_logging(settings)
+    share_one_heap()
     if options.remote is None:
         anyio.run(run.serve, settings, listener)
     else:

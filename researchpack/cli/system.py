@@ -1,4 +1,4 @@
-"""Defaults of Python, macOS and Windows that do not suit a command or a server."""
+"""Defaults of Python and of each system that do not suit a command or a server."""
 
 import io
 import os
@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 OPEN_FILES = 10_240  # the most that every macOS grants
+M_ARENA_MAX = -8
 
 
 def typed_path(name: str) -> Path:
@@ -33,3 +34,12 @@ def allow_many_sockets() -> None:
         if 0 <= soft < OPEN_FILES:
             most = hard if 0 <= hard < OPEN_FILES else OPEN_FILES
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap, and a busy server's then hold 70 MB that none is using."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # musl has none
+            mallopt(M_ARENA_MAX, 1)
