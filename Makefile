@@ -13,9 +13,10 @@ run: $(VENV)/.installed
 	@$(BIN)/researchpack serve $(ARGS)
 
 # Compiled first, or with PYTHONDONTWRITEBYTECODE each process that a test starts would do it.
+# Tests wait for a third of their time, so three workers suit even two cores.
 test: $(VENV)/.installed-$(EXTRAS)
 	@$(BIN)/python -m compileall -q researchpack providers evals tests
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 -rfEs $(ARGS)
+	$(BIN)/python -m pytest -n 3 -rfEs $(ARGS)
 
 lint: $(VENV)/.installed-full
 	$(BIN)/ruff check .
