@@ -8,6 +8,8 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable, Sequence
+from importlib.metadata import distribution
+from pathlib import Path
 from shutil import which
 
 from platformdirs import user_config_path
@@ -60,16 +62,33 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     options = parser.parse_args(argv)
     files = [file.absolute() for file in settings_files(options)]
     present = [file for file in files if file.is_file()]
-    script = which(NAME, path=sysconfig.get_path("scripts"))
-    # -P keeps the folder that the client has open off the import path.
-    program = [script] if script else [sys.executable, "-P", "-m", NAME]
     named = ["--env-file", str(present[0])] if present else []
     advice, write = CLIENTS[options.client]
     print(f"{advice}:", file=sys.stderr, flush=True)  # stdout holds the entry alone
-    print(write([*program, "serve", "--stdio", *named]), flush=True)
+    print(write([*_program(), "serve", "--stdio", *named]), flush=True)
     keys = (present or files)[0]
     print(f"Put your keys in {keys}: a client may not pass on your shell's.", file=sys.stderr)
     return 0
+
+
+def _program() -> list[str]:
+    # uvx runs us from its cache, where a path lasts only until that is next cleaned or pruned.
+    is_cached = (Path(sys.prefix).parent.parent / "CACHEDIR.TAG").is_file()
+    if is_cached and (uv := os.environ.get("UV")):
+        return [uv, "tool", "run", "--from", _installed_from(), NAME]
+    script = which(NAME, path=sysconfig.get_path("scripts"))
+    # -P keeps the folder that the client has open off the import path.
+    return [script] if script else [sys.executable, "-P", "-m", NAME]
+
+
+def _installed_from() -> str:
+    """Installers record a folder or a URL as PEP 610 says, and nothing for an index."""
+    origin = json.loads(distribution(NAME).read_text("direct_url.json") or "{}")
+    source: str = origin.get("url", NAME)
+    if vcs := origin.get("vcs_info"):
+        revision = vcs.get("requested_revision")
+        return f"{vcs['vcs']}+{source}" + (f"@{revision}" if revision else "")
+    return source
 
 
 def _client(typed: str) -> str:

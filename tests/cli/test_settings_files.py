@@ -1,6 +1,7 @@
 import json
 import os
 import shlex
+import sys
 import tomllib
 from argparse import Namespace
 from pathlib import Path
@@ -14,6 +15,7 @@ from researchpack.cli.settings import load_settings
 from researchpack.settings import files
 from researchpack.store.location import store_location
 
+GIT = "https://git.example/researchpack"
 UNRELATED = {
     "ALLOWED_ORIGINS": "*",
     "LOG_LEVEL": "trace",
@@ -90,6 +92,28 @@ def test_another_projects_settings_pass_unremarked(web, configure, run, encoding
     assert run("scrape", web.site.page())[::2] == (0, "")
     status, _, error = run("serve")
     assert (status, error.count("\n")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("origin", "source"),
+    [
+        ({"url": "file:///my%20clone", "dir_info": {}}, "file:///my%20clone"),
+        ({"url": GIT, "vcs_info": {"vcs": "git"}}, f"git+{GIT}"),
+        ({"url": GIT, "vcs_info": {"vcs": "git", "requested_revision": "v1"}}, f"git+{GIT}@v1"),
+        (None, "researchpack"),
+    ],
+)
+def test_under_uvx_the_entry_outlives_uvs_cache(run, monkeypatch, tmp_path, origin, source):
+    prefix = save(tmp_path / "uv/CACHEDIR.TAG").parent / "archive-v0/abc"
+    installed = save(prefix / "researchpack-1.dist-info/METADATA").parent
+    if origin:
+        (installed / "direct_url.json").write_text(json.dumps(origin))
+    monkeypatch.syspath_prepend(prefix)
+    monkeypatch.setenv("UV", "/bin/uv")
+    assert "/bin/uv" not in run("config", "cursor")[1]  # `uv run` in a lasting environment
+    monkeypatch.setattr(sys, "prefix", str(prefix))
+    command = command_in("cursor", run("config", "cursor")[1])
+    assert command[:7] == ["/bin/uv", "tool", "run", "--from", source, "researchpack", "serve"]
 
 
 def command_in(client, entry):
