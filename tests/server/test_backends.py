@@ -117,6 +117,15 @@ async def test_firecrawl_answers_what_open_webui_and_librechat_send(host, web):
         assert reply.json()["data"]["web"][0]["url"] == url
 
 
+async def test_empty_options_are_unset_inside_scrape_options_too(host, web):
+    web.index.set("*", [web.site.add(PRICES)])
+    options = {"formats": ["markdown"], "includeTags": [], "headers": {}, "waitFor": None}
+    async with host("serper") as server:
+        body = {"query": "seats", "scrapeOptions": options}
+        reply = await server.request("POST", "/v2/search", json=body)
+    assert "40 seats" in reply.json()["data"]["web"][0]["markdown"]
+
+
 async def test_firecrawls_client_scrapes(host, web):
     url = web.site.add(PRICES)
     async with host() as server:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from researchpack.text.escape import one_line
 from researchpack.tools.base import InvalidInput
@@ -13,11 +13,18 @@ from researchpack.tools.parameters import is_given
 class ApiOptions(BaseModel):
     model_config: ClassVar[ConfigDict] = ConfigDict(extra="forbid", frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _stated(cls, given: Any) -> Any:
+        """Clients send the options that their user left empty, nested ones too."""
+        if not isinstance(given, Mapping):
+            return given
+        return {k: v for k, v in given.items() if is_given(v) and v not in ([], {})}
+
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        stated = {k: v for k, v in given.items() if is_given(v) and v not in ([], {})}
         try:
-            return cls.model_validate(stated)
+            return cls.model_validate(given)
         except ValidationError as error:
             raise InvalidInput("; ".join(map(_complaint, error.errors()[:5]))) from None
 
