@@ -303,3 +303,17 @@ async def test_find_sees_raised_and_lowered_digits_as_a_reader_does(read, web):
     url = web.site.add(article("<p>Each m<sup>3</sup> of H<sub>2</sub>O weighs a tonne.</p>"))
     for words in ("m³ of H2O", "m^3 of H_2O"):
         assert (await read([url], find=words)).found[url].count == 1
+
+
+async def test_a_box_that_opens_with_a_term_is_read_whole(read, web):
+    post = (
+        '<div id="p{0}"><dl><dt>Ann</dt><dd>Posts: 62</dd></dl><div>Oil it {0} times.</div></div>'
+    )
+    url = web.site.add(article(post.format(1) + post.format(2)))
+    assert (await read([f"{url}#p1"])).readings[0].text.endswith("Posts: 62\n\nOil it 1 times.")
+
+
+async def test_an_empty_anchor_covers_the_box_after_it(read, web):
+    box = "<section><p>Share</p><p>Print</p><h2>Oil</h2><p>Weekly.</p></section>"
+    url = web.site.add(article(f'<a id="care"></a>\n{box}<h2>Later</h2>'))
+    assert (await read([f"{url}#care"])).readings[0].text == "Share\n\nPrint\n\n## Oil\n\nWeekly."

@@ -5,7 +5,8 @@ from urllib.parse import unquote
 
 from researchpack.read.html.layout import BLOCK_TAGS, HEADINGS, Element, Layout
 
-_SECTIONS = frozenset({"section", "article", "main", "dl", "li", "tr", "table"})
+_REGIONS = frozenset({"section", "article", "main"})
+_SECTIONS = _REGIONS | {"dl", "li", "tr", "table"}
 _NUMBERED = re.compile(r"((?:section|appendix|page)-)[\w.]+")
 _TITLE_SIZE = 100
 
@@ -25,15 +26,16 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
     limit = content_end if start < content_end else len(layout.blocks)
     headings = [x for x in elements if x.tag in HEADINGS and x.end > start]
 
-    if elements[layout.blocks[start].box].tag == "pre" and (end := _next_like(target, elements)):
-        return range(start, max(end.end, start + 1))
+    if elements[layout.blocks[start].box].tag == "pre" and (like := _next_like(target, elements)):
+        return range(start, max(like.end, start + 1))
     if is_box and target.tag in _SECTIONS:
         return range(start, target.end)
     if headings and headings[0].start <= start and not (is_box and target.end > headings[0].end):
         # Tags compare as their levels do. A heading with nothing under it is read with the next.
         ends = (x.start for x in headings if x.start > start + 1 and x.tag <= headings[0].tag)
         return range(start, min(next(ends, limit), limit))
-    if term := next((x for x in boxes if x.tag == "dt"), None):
+    term = next((x for x in boxes if x.tag == "dt"), None)
+    if term and not (is_box and target.end > term.end):  # a post may open with its author's card
         return range(term.start, _definition_end(term, elements[term.parent]))
     if is_box and (target.end > start + 1 or layout.blocks[start].size > _TITLE_SIZE):
         return range(start, target.end)
@@ -41,7 +43,10 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
         return range(start, item.end)
     # A bare place in the text, or a title that is no heading: read on to the next heading or rule.
     breaks = (x for x in elements if x.tag in HEADINGS or x.tag == "hr")
-    return range(start, min(next((x.start for x in breaks if x.start > start + 1), limit), limit))
+    end = next((x.start for x in breaks if x.start > start + 1), limit)
+    # A section that starts at that place is read whole, as "Skip to content" means it to be.
+    whole = (x.end for x in boxes if x.tag in _REGIONS and x.start == start)
+    return range(start, min(max([end, *whole]), limit))
 
 
 def _next_like(target: Element, elements: list[Element]) -> Element | None:
