@@ -53,8 +53,18 @@ def markdown_section(text: str, name: str) -> str | None:
         chosen = code[3].split("\n")[max(first - 1, 0) : last]
         return code_block("\n".join(chosen), code[2]) if chosen else None
     found = headings(text)
-    if not (start := _named(found, name)):
-        return None
+    return _under(start, found, text) if (start := _named(found, name)) else None
+
+
+def widened(part: str, whole: str) -> str:
+    """A section of the main content as all the text has it, where a menu may share its title."""
+    titles = [heading.title for heading in headings(part) if not heading.offset]
+    found, lines = headings(whole), set(part.splitlines())
+    alike = (_under(heading, found, whole) for heading in found if heading.title in titles)
+    return max(alike, key=lambda text: len(lines.intersection(text.splitlines())), default=part)
+
+
+def _under(start: Heading, found: list[Heading], text: str) -> str:
     ends = (h.offset for h in found if h.offset > start.offset and h.level <= start.level)
     return text[start.offset : next(ends, None)].rstrip()
 

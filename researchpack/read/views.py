@@ -11,7 +11,7 @@ import anyio
 
 from researchpack.read.convert import run_on_html
 from researchpack.read.links import markdown_links
-from researchpack.read.sections import labelled_part, markdown_section
+from researchpack.read.sections import labelled_part, markdown_section, widened
 from researchpack.read.source import PackedHtml
 from researchpack.read.types import Page, PageLink
 from researchpack.text.escape import defuse
@@ -28,6 +28,13 @@ async def full_text(page: Page) -> str:
     from researchpack.read.html import visible_markdown
 
     return defuse(await _from(page.source, partial(visible_markdown, url=page.url)))
+
+
+async def full_part(page: Page, part: str) -> str:
+    """A section of the main content, with what was left out of it."""
+    if not page.source or part not in page.document.text:
+        return part
+    return await anyio.to_thread.run_sync(widened, part, await full_text(page))
 
 
 async def links_of(page: Page, *, anchors: bool = False) -> list[PageLink]:

@@ -100,7 +100,7 @@ class PagesReply(ScrapeReply):
             if closest.sentences:
                 return closest_body(page.document, closest, self.report.budget, where)
             lead = " ".join([*cautions(closest, where), NO_MATCH])
-            return glimpse(text, lead, self.offset, OPENING_CHARS)
+            return glimpse(text, lead, self.offset, OPENING_CHARS, self.unlinked.get(url))
         is_late = url in self.outlines or url in self.focused
         return text_body(text, self.offset, LATE if is_late else "", self.unlinked.get(url))
 
@@ -125,9 +125,15 @@ def highlight_note(found: Occurrences) -> str:
     return f"The words that the URL highlights are at offset={found.excerpts[0].offset}."
 
 
-def glimpse(text: str, lead: str = "", offset: int = 0, most: int = GLIMPSE_CHARS) -> Body:
+def glimpse(
+    text: str,
+    lead: str = "",
+    offset: int = 0,
+    most: int = GLIMPSE_CHARS,
+    unlinked: Unlinked | None = None,
+) -> Body:
     """The start of a text that may be worthless, and the offset that gets the rest."""
-    body = text_body(text, offset, lead)
+    body = text_body(text, offset, lead, unlinked)
     return Body(min(body.need, most), body.fit)
 
 

@@ -13,7 +13,7 @@ from researchpack.passages.literal import Occurrences, find_literal
 from researchpack.passages.rank import Closest, Ranker, Refiner, facets
 from researchpack.read.sections import anchor_in, highlight_in
 from researchpack.read.types import Page, PageLink, Reading
-from researchpack.read.views import full_text, links_in_part, links_of
+from researchpack.read.views import full_part, full_text, links_in_part, links_of
 from researchpack.render.pages import PagesReply, highlight_note, left_out_note
 from researchpack.render.reply import Report
 from researchpack.render.unlinked import Unlinked
@@ -108,13 +108,17 @@ class RawScrapeLinks(Fetching[PagesReply]):
         return TimedOut("the page was read, but not examined in time; ask for it again")
 
     async def _view(
-        self, page: Page, section: str, deadline: float, refiner: Refiner | None
+        self, whole: Page, section: str, deadline: float, refiner: Refiner | None
     ) -> _View:
-        page, is_part = await narrowed(page, section)
+        page, is_part = await narrowed(whole, section)
         text, notes = page.document.text, []
         if self.mode == "links":
             return _View(page, links=await self._links(page, is_part))
-        if not is_part and (self.find or self.mode == "full"):
+        wants_all = self.find or self.mode == "full"
+        # An anchor's part has all its text already. A heading alone has lost what stood under it.
+        if is_part and not section.startswith("#") and (wants_all or "\n" not in text):
+            text = await full_part(whole, text)
+        elif not is_part and wants_all:
             text = await full_text(page)
         elif not is_part and not self.offset and (note := left_out_note(page.document)):
             notes.append(note)
@@ -124,8 +128,10 @@ class RawScrapeLinks(Fetching[PagesReply]):
             return replace(view, found=found)
         if self.focus and self.mode != "outline":
             rank = partial(self._passages, refiner)
-            return replace(view, focused=await in_time(rank, text, deadline))
-        if self.mode == "outline" or (self.section and not is_part):  # to choose a section from
+            view = replace(view, focused=await in_time(rank, text, deadline))
+            if view.focused and view.focused[1].sentences:
+                return view
+        elif self.mode == "outline" or (self.section and not is_part):  # to choose a section from
             outline = await in_time(headings, text, deadline)
             if outline or self.mode == "outline":
                 return replace(view, outline=outline)

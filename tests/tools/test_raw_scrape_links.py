@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from researchpack import InvalidInput
 from researchpack.render.unlinked import Unlinked
 from researchpack.text.markdown import without_links
-from tests.read.html.samples import PARAGRAPHS, article, prose, site
+from tests.read.html.samples import PARAGRAPHS, article, links, prose, site
 
 MARKDOWN = {"Content-Type": "text/markdown"}
 MANUAL = site(f"""<article><h1>Gauges</h1>{prose()}
@@ -317,3 +317,13 @@ async def test_an_empty_anchor_covers_the_box_after_it(read, web):
     box = "<section><p>Share</p><p>Print</p><h2>Oil</h2><p>Weekly.</p></section>"
     url = web.site.add(article(f'<a id="care"></a>\n{box}<h2>Later</h2>'))
     assert (await read([f"{url}#care"])).readings[0].text == "Share\n\nPrint\n\n## Oil\n\nWeekly."
+
+
+async def test_all_the_text_of_a_section_can_be_read_and_searched(read, web):
+    share = f"<nav><ul>{links('Network', 12)}</ul>Tell a friend</nav>"
+    page = article(f"<h2>Oil</h2><p>{PARAGRAPHS[0]} Weekly.</p>{share}<h2>Wax</h2>{prose()}")
+    url = web.site.add(page.replace("<body>", "<body><nav><h2>Oil</h2>Shop</nav>"))
+    assert "Tell a friend" not in str(await read([url], section="Oil"))
+    text = (await read([url], section="Oil", mode="full")).readings[0].text
+    assert re.fullmatch(r"## Oil\n\n.*Weekly\..*Tell a friend", text, re.DOTALL)
+    assert (await read([url], section="Oil", find="a friend")).found[url].count == 1
