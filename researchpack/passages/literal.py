@@ -13,10 +13,13 @@ AROUND_CHARS = 120  # shown on each side of a match, within its line
 MOST_EXCERPTS = 1000  # more than a reply can show; the rest are counted
 
 _MARKS = "*`~[]\\"
+_ANY_MARK = re.compile(f"[{re.escape(_MARKS)}|]")
+_TARGET = re.compile(rf"\]{LINK_TARGET}")
 _UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]")  # beside these, a space means nothing
 _ALIKE = str.maketrans("’‘“”‐‑–—−İ⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "''\"\"-----i" + "0123456789" * 2)
 _ODD_MARKS = re.compile(r"[^\x00-\x7f\w]+")
 _LINE_REACH = 2000
+_MARKS_REACH = 20
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Occurrences:
 
 
 def find_literal(text: str, literal: str, offset: int = 0) -> Occurrences:
-    spans = [span for span in _spans(text, literal) if span[0] >= offset]
+    everywhere = list(_spans(text, literal)) or _spans_among_marks(text, literal)
+    spans = [span for span in everywhere if span[0] >= offset]
     outline = headings(text) if spans else []
     excerpts: dict[str, MatchingLine] = {}
     shown_to = 0
@@ -58,10 +62,27 @@ def letters(text: str) -> bytes:
     return shown.casefold().encode(errors="replace").translate(None, ASCII_MARKS)
 
 
-def _spans(text: str, literal: str) -> Iterator[tuple[int, int]]:
+def _spans_among_marks(text: str, literal: str) -> list[tuple[int, int]]:
+    """Where a mark that is asked for also serves Markdown, as `*` does in `f(*a*, *, *b*)`."""
+    if not (asked := _ANY_MARK.findall(literal)):
+        return []
+
+    def has_marks(start: int, end: int) -> bool:
+        before = text[max(start - _MARKS_REACH, 0) : start]
+        before = before[len(before.rstrip(_MARKS + "| ")) :]
+        after = _TARGET.sub("", text[end : end + _LINE_REACH])
+        after = after.removesuffix(after.lstrip(_MARKS + "| "))
+        marks = iter(before + _TARGET.sub("", text[start:end]) + after)
+        return all(mark in marks for mark in asked)  # in their order
+
+    return [span for span in _spans(text, literal, with_marks=False) if has_marks(*span)]
+
+
+def _spans(text: str, literal: str, *, with_marks: bool = True) -> Iterator[tuple[int, int]]:
     # A mark that is asked for, as in `*args`, is text. A backslash may still escape another.
-    marks = re.escape("".join(mark for mark in _MARKS if mark not in literal))
-    space = r"\s" if "|" in literal else r"\s|"
+    asked = literal if with_marks else ""
+    marks = re.escape("".join(mark for mark in _MARKS if mark not in asked))
+    space = r"\s" if "|" in asked else r"\s|"
     unseen = rf"\]{LINK_TARGET}|\\(?=[^\w\s\\])" + f"|[{marks}{INVISIBLE}]"
     if not re.search(r"[_^]\d", literal):  # H_2O is H2O to a reader
         unseen += r"|[_^](?=\d)"

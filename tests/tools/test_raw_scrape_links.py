@@ -327,3 +327,19 @@ async def test_all_the_text_of_a_section_can_be_read_and_searched(read, web):
     text = (await read([url], section="Oil", mode="full")).readings[0].text
     assert re.fullmatch(r"## Oil\n\n.*Weekly\..*Tell a friend", text, re.DOTALL)
     assert (await read([url], section="Oil", find="a friend")).found[url].count == 1
+
+
+@pytest.mark.parametrize(
+    ("html", "literal", "count"),
+    [
+        ("load(<i>fp</i>, *, <i>cls=None</i>)", "load(fp, *, cls=None)", 1),
+        ('See <a href="/faq">faq[7]</a> now', "See faq[7] now", 1),
+        ("<table><tr><th>Use:<td><code>On|Off</code><tr><th>Since:<td>2</table>", "Use: On|Off", 1),
+        ("load(<i>fp</i>, <i>cls</i>)", "load(fp, [cls])", 0),
+        ('See <a href="/faq">faq</a> now', "See [faq] now", 0),
+        ("Pass args", "*args", 0),
+    ],
+)
+async def test_find_tells_the_pages_marks_from_markdowns(read, web, html, literal, count):
+    url = web.site.add(article(f"<div>{html}</div>"))
+    assert (await read([url], find=literal)).found[url].count == count
