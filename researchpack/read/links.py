@@ -24,7 +24,7 @@ _IMAGE = re.compile(f"(?=!){LINK.pattern}")
 
 def absolute(address: str, base_url: str) -> str:
     """An address that can be followed, or nothing: scripts and inline data are of no use."""
-    address = address.strip().replace(" ", "%20")
+    address = address.strip().replace(" ", "%20").replace("<", "%3C").replace(">", "%3E")
     if address.startswith("https://"):
         return address
     if _FROM_ROOT.fullmatch(address) and (origin := _ORIGIN.match(base_url)):

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from researchpack.text.markdown import LINK_TARGET
 from researchpack.text.patterns import lazy_pattern
-from researchpack.text.words import CJK, UNSPACED
+from researchpack.text.words import CJK, INVISIBLE, UNSPACED
 from researchpack.verify.numbers import MINUS, SPACED_THOUSANDS
 
 _UNSEEN = "\u00ad\u200b-\u200d\u2060\ufeff"
@@ -132,7 +132,7 @@ class _Tokens:
 
     def _runs(self, typed: str) -> list[Span]:
         """The first and last token of each occurrence."""
-        wanted = [_spelling(token[0]) for token in _tokens(typed)]
+        wanted = [_spelling(token[0]) for token in _tokens(typed.strip(INVISIBLE))]
         inner = [index for index, text in enumerate(wanted) if text not in _AROUND_A_QUOTE]
         if not inner:
             return []

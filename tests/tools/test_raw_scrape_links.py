@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from researchpack import InvalidInput
 from researchpack.render.unlinked import Unlinked
 from researchpack.text.markdown import without_links
+from researchpack.verify.quotes import find_quote
 from tests.read.html.samples import PARAGRAPHS, article, links, prose, site
 
 MARKDOWN = {"Content-Type": "text/markdown"}
@@ -343,3 +344,32 @@ async def test_all_the_text_of_a_section_can_be_read_and_searched(read, web):
 async def test_find_tells_the_pages_marks_from_markdowns(read, web, html, literal, count):
     url = web.site.add(article(f"<div>{html}</div>"))
     assert (await read([url], find=literal)).found[url].count == count
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ('<span>Read “</span><a href="/t">Tides</a><span>” first</span>', "Read “Tides” first"),
+        ('<span>Read "</span><a href="/t">Tides</a><span>" first</span>', 'Read "Tides" first'),
+        ('<span>A book (</span><a href="/t">Tides</a><span>)</span>', "A book (Tides)"),
+        ('<a href="/ann">Ann</a><span>’s gauge</span>', "Ann’s gauge"),
+        ('<a href="/r">radar</a><span>-based</span>', "radar-based"),
+        ('<a href="/t">Tides</a><i>, which</i>', "Tides, which"),
+        ('Ask <a href="mailto:ann@a.example">ann@a.example</a> now', "Ask ann@a.example now"),
+        ('Ask <a href="/find?in=news>tides">the desk</a> now', "Ask the desk now"),
+    ],
+)
+async def test_words_around_a_link_are_found_and_quoted_as_shown(read, web, html, shown):
+    url = web.site.add(article(f"<p>{html}</p>"))
+    reply = await read([url], find=shown)
+    assert reply.found[url].count == 1
+    assert find_quote(shown, reply.readings[0].text)
+
+
+async def test_the_opening_of_a_page_without_a_match_has_no_targets_either(read, web):
+    url = web.site.add(
+        f"See [the pier](https://a.example/pier). {'Tides. ' * 200}", headers=MARKDOWN
+    )
+    reply = str(await read([url], focus="zebra", links=False))
+    assert "No passage matches" in reply
+    assert "See the pier." in reply

@@ -41,6 +41,7 @@ if size > 2*3:
         ('isn\'t sold in the "EU" - see the terms', "isn’t sold in the “EU” — see [the terms"),
         ("see the terms. It can’t be paused.", None),
         ("The office has a cafe\u0301", "The oﬃce has a café"),
+        ("sold in the ‘EU’\u200b", "sold in the “EU”"),
         ("Plan Requests Free 1,200", None),
         ("Free | 1,200", "Free | 1,200"),
         ("first item second snake_case item", "first item\n- second snake\\_case item"),

@@ -7,6 +7,9 @@ from researchpack.read.html.layout import Element
 from researchpack.read.html.marks import exponent
 
 _CENTS = re.compile(r"[$€£]\s*\d[\d,]*\^\d\d$")
+# Punctuation that belongs to the word before it, and to the word after it.
+_CLINGS_BACK = re.compile(r"""(?:<[bi]>)*(?:[.,;:)(\["](?![^\W_])|[”’!?]|'s\b|[-–—][^\W\d])""")
+_CLINGS_ON = re.compile(r"""(?:[(“‘]|\s")(?:</[bi]>)*$""")
 _CONTROLS = ("button", "label", "time")
 _BADGE = re.compile(r"(?<![a-z])(?:badge|pill|chip|type|req|required|optional|deprecated)(?![a-z])")
 
@@ -45,7 +48,7 @@ def _is_badge(classes: str) -> bool:
 
 def _stand_apart(before: str, after: str) -> bool:
     """Whether touching elements are separate words that a style sheet spaces out."""
-    if after[0] in ".,;:)([" and not after[1:2].isalnum():
+    if _CLINGS_BACK.match(after) or _CLINGS_ON.search(before[-12:]):
         return False
     if before.endswith(("</a>", "</del>")) or after.startswith(("<a ", "<del>")):
         return True

@@ -219,7 +219,7 @@ class _Writer:
                 return html
             return f'<div><a href="{address}">{html}</a></div>' if is_worded else html
         html = self.contents(element)
-        if address and html != address and is_worded:  # an address shows itself
+        if address and is_worded and html != address.removeprefix("mailto:"):  # which shows itself
             html = f'<a href="{address}">{html}</a>'
         is_bare = len(element.attributes) == ("href" in element.attributes)
         return self._styled(element, html) if html and not is_bare else html

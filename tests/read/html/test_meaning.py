@@ -237,7 +237,7 @@ CASES = {
     ),
     "a protected link's own label": (
         f'<a href="/cdn-cgi/l/email-protection#{enciphered("a@b.example")}">[email protected]</a>',
-        "<a@b.example>",
+        "a@b.example",
     ),
     "struck by a class's modifier": ('<span class="c-price--lg--old">£9</span>', "~~£9~~"),
     "a table by its roles": (
