@@ -61,7 +61,7 @@ class Document:
     published: str | None = None
     notes: tuple[str, ...] = ()
     signs: frozenset[Sign] = frozenset()
-    left_out: int = 0  # characters of visible text, links aside, that were not taken for content
+    left_out: int = 0  # characters of visible text, menus aside, that were not taken for content
     hurried: float | None = None  # the seconds that its call had left, if they were too few
     links: tuple["PageLink", ...] = field(default=(), repr=False)  # if `Fetched.with_links`
     html: str = field(default="", repr=False, compare=False)  # until it becomes `Page.source`

@@ -373,3 +373,14 @@ async def test_the_opening_of_a_page_without_a_match_has_no_targets_either(read,
     reply = str(await read([url], focus="zebra", links=False))
     assert "No passage matches" in reply
     assert "See the pier." in reply
+
+
+async def test_linked_titles_that_are_left_out_are_counted_but_not_menus(read, web):
+    def with_list(label):
+        more = f'<aside class="related"><ul>{links(label, 12)}</ul></aside>'
+        return web.site.add(article().replace("</main>", f"</main>{more}"))
+
+    titles = str(await read([with_list("What the harbour's oldest ledgers say of the storm of")]))
+    assert "oldest ledgers" not in titles
+    assert "mode=full" in titles
+    assert "mode=full" not in str(await read([with_list("Harbour office, department")]))

@@ -7,7 +7,7 @@ from researchpack.read.html.anchors import anchored_blocks
 from researchpack.read.html.attached import keep_attached
 from researchpack.read.html.embedded import article_body, embedded_html
 from researchpack.read.html.frames import frames, inline_frames
-from researchpack.read.html.layout import Layout
+from researchpack.read.html.layout import HEADINGS, Layout
 from researchpack.read.html.links import base_url, tree_links
 from researchpack.read.html.markdown import to_markdown
 from researchpack.read.html.metadata import Metadata, read_metadata
@@ -32,6 +32,7 @@ _SENTENCE_SIZE = 60
 _MOST_COMPARED = 500
 _MOST_HEADLINES = 5
 _MOSTLY_LINKS = 0.5
+_LABEL_SIZE = 40
 _EMBEDDED = "The page shows little without its script; text from its embedded data was added."
 _PRICED = "The price at the end is from the page's embedded data; its text does not show it."
 _UNREAD = "Most of the page's text seems to be in its script's data, which needs a browser."
@@ -189,5 +190,12 @@ def _outweighing(html: str, size: int, url: str) -> str:
 
 
 def _left_out(layout: Layout, kept: list[bool]) -> int:
+    """A menu's short links do not count, but a listing's linked titles do."""
     dropped = (block for block, keep in zip(layout.blocks, kept, strict=True) if not keep)
-    return sum(len(block.text) for block in dropped if block.linked < _MOSTLY_LINKS)
+    return sum(
+        len(block.text)
+        for block in dropped
+        if block.linked < _MOSTLY_LINKS
+        or block.size > _LABEL_SIZE
+        or layout.elements[block.box].tag in HEADINGS
+    )
