@@ -384,3 +384,17 @@ async def test_linked_titles_that_are_left_out_are_counted_but_not_menus(read, w
     assert "oldest ledgers" not in titles
     assert "mode=full" in titles
     assert "mode=full" not in str(await read([with_list("Harbour office, department")]))
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        '<a id="p{0}"></a><article><h3>Ann</h3><p>Today</p><h3>Ann</h3>{1}</article>',
+        '<article><span id="p{0}"></span><ul><li>Today</li></ul>{1}</article>',
+        '<dl><dt id="p{0}">oil(<i>gauge</i>)</dt><dd></dd></dl><p>It is slow.</p>{1}',
+    ],
+)
+async def test_a_part_runs_on_from_its_head_to_its_words(read, web, post):
+    posts = "".join(post.format(n, f"<p>Oil it {n} times.</p>") for n in (1, 2, 3))
+    text = (await read([web.site.add(article(posts)) + "#p2"])).readings[0].text
+    assert re.findall(r"Oil it (\d)", text) == ["2"]

@@ -30,13 +30,23 @@ def anchored_blocks(layout: Layout, anchor: str, content_end: int) -> range:
         return range(start, max(like.end, start + 1))
     if is_box and target.tag in _SECTIONS:
         return range(start, target.end)
+    # An empty anchor at the head of a post stands for the post, and not for its author's name.
+    post = next((x for x in boxes if x.tag == "article" and x.start == start), None)
+    if post and target.end == target.start and elements[target.parent].end >= post.end:
+        return range(start, post.end)
     if headings and headings[0].start <= start and not (is_box and target.end > headings[0].end):
         # Tags compare as their levels do. A heading with nothing under it is read with the next.
         ends = (x.start for x in headings if x.start > start + 1 and x.tag <= headings[0].tag)
         return range(start, min(next(ends, limit), limit))
     term = next((x for x in boxes if x.tag == "dt"), None)
     if term and not (is_box and target.end > term.end):  # a post may open with its author's card
-        return range(term.start, _definition_end(term, elements[term.parent]))
+        end = _definition_end(term, elements[term.parent])
+        if not any(x.tag == "dd" and term.end <= x.start < x.end <= end for x in elements):
+            # Some manuals leave the definition empty, and write its words after the list.
+            ends = (x.start for x in elements if x.tag == "dt" and x.start > end)
+            heading = next((x.start for x in headings if x.start >= end), limit)
+            end = max(end, min(next(ends, limit), heading, limit))
+        return range(term.start, end)
     if is_box and (target.end > start + 1 or layout.blocks[start].size > _TITLE_SIZE):
         return range(start, target.end)
     if item := next((x for x in boxes[:4] if x.tag in ("li", "tr") and x.start == start), None):
