@@ -77,10 +77,12 @@ class Batcher(Generic[P, Item, T]):
         with anyio.move_on_after(LONGEST_GATHERING):
             await anyio.sleep(self._link.gate.delay())
             # The store answers one by one. A batch that left in pieces would use up the rate.
-            call, count = current_call(), 0
-            while count < len(self._waiting) or call.lookups:
-                count = len(self._waiting)
+            call, coming = current_call(), True
+            while coming:
+                count, sought = len(self._waiting), call.lookups
                 await anyio.sleep(LULL)
+                # An item whose lookup ended during the lull may still be on its way here.
+                coming = bool(sought or call.lookups) or count < len(self._waiting)
         tickets, self._waiting = self._waiting, []
         requests = self._requests_for(len(tickets))
         # Neighbours tend to be alike. Kept together, those that will need a fallback wait for
