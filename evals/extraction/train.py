@@ -123,6 +123,7 @@ def main() -> None:
     parser.add_argument("--folds", type=Path, help="also save each fold's model in this folder")
     arguments = parser.parse_args()
     pages = [page for folder in arguments.sets for page in load_pages(folder)]
+    pages.sort(key=lambda page: page.dataset)  # training picks pages by their place in this list
     with threadpool_limits(1):
         models = train(pages)
     save(models.pop(None), MODEL_PATH)

@@ -79,6 +79,7 @@ def select(outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata)
         drop_entry_links(outline.elements, outline.blocks, kept)
     if kind is PageKind.STORY and not (is_manual or is_thread):
         clutter.drop_tail(outline, chances, kept)
+    structure.keep_contents(outline, kept)
     structure.keep_announced(outline, chances, kept)
     structure.keep_tables(outline, kept)
     return kept

@@ -65,6 +65,15 @@ def keep_manual(
     return True
 
 
+def keep_contents(outline: Outline, kept: list[bool]) -> None:
+    """A book, which has a key for its next page, lists chapters as terms that look like a menu."""
+    dropped = [block for block, tag in enumerate(outline.tags) if tag == "dt" and not kept[block]]
+    if dropped and any(x.attributes.get("accesskey") == "n" for x in outline.elements):
+        furniture = outline.furniture()
+        for block in dropped:
+            kept[block] = not furniture[block]
+
+
 def _is_manual(
     outline: Outline, kind: PageKind, chances: bytes, metadata: Metadata, size: int
 ) -> bool:

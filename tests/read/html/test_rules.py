@@ -163,6 +163,16 @@ def test_a_manuals_pager_is_dropped_in_any_language(pager):
     assert text.startswith("## Tides")
 
 
+def test_a_book_keeps_the_chapters_on_its_title_page():
+    chapters = "".join(f'<dt><a href="{n}.html">Chapter {n}</a></dt>' for n in range(4))
+    menu = '<nav><dl><dt><a href="/shop">Shop</a></dl></nav>'
+    html = f"{DESCRIBED}{menu}{STORY}<div><dl>{chapters}</dl></div>"
+    book = chosen(f'{html}<a accesskey="n" href="0.html">Next</a>', Chapter=5, Shop=5, Next=5)
+    assert book.count("Chapter") == 4
+    assert "Shop" not in book
+    assert "Chapter" not in chosen(html, Chapter=5, Shop=5)
+
+
 def test_a_heading_stays_just_below_its_line_in_the_contents():
     html = f'{DESCRIBED}<ul><li><a href="#a">Gauges</a></ul><h2 id="a">Gauges</h2>{prose()}'
     assert chosen(html).count("Gauges") == 2
